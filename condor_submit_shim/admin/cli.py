@@ -1,0 +1,67 @@
+"""The command line. A command is a module with `configure(parser)` and `run(options)`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+
+from .. import __version__
+from ..bindings import MissingBindings
+from . import Failure, steps
+
+PROGRAM = "condor-submit-shim"
+COMMANDS = (
+    "install",
+    "uninstall",
+    "reload",
+    "doctor",
+    "check",
+    "explain",
+    "trace",
+    "export",
+    "opt-out",
+    "opt-in",
+)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog=PROGRAM, description="Puts a site's policy in front of condor_submit.")
+    top.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    commands = top.add_subparsers(metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = importlib.import_module("." + name.replace("-", "_"), __package__)
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.add_argument("--verbose", action="store_true", help="log each step on stderr")
+        command.set_defaults(run=module.run)
+        module.configure(command)
+    return top
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # submit files need not be UTF-8
+    steps.enable(options.verbose)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit complains too
+        return 141
+    except (Failure, MissingBindings) as error:
+        message = str(error)
+    except PermissionError as error:
+        message = f"{error.filename}: permission denied; run this as its owner, or as root"
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except Exception as error:
+        steps.log("fault", error=repr(error))
+        message = f"internal fault ({type(error).__name__}: {error}); please report it"
+    print(f"{PROGRAM}: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,30 @@
+"""The user's requirements rule out every platform that the policy allows the job."""
+
+from __future__ import annotations
+
+from ..expression import evaluate
+from . import requirements_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..draft import Draft
+    from . import Finding
+
+
+def find(draft: Draft) -> Iterator[Finding]:
+    key, text = requirements_of(draft)
+    platforms = [draft.policy.platforms[name] for name in draft.platforms]
+    whole = f"({text})"
+    if evaluate(whole) is not False and all(  # a plain `false` parks a job on purpose
+        evaluate(whole, {"opsys": platform.opsys, "arch": platform.arch}) is False for platform in platforms
+    ):
+        allowed = ", ".join(f"{it.name} ({it.opsys}, {it.arch})" for it in platforms)
+        example = f'OpSys == "{platforms[0].opsys}" && Arch == "{platforms[0].arch}"'
+        yield (
+            key,
+            f"these requirements rule out all that this job may run on: {allowed}. "
+            f"It would stay idle; drop the test of the platform, or write `{example}`",
+            None,
+        )

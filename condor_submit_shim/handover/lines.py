@@ -1,0 +1,206 @@
+"""The Plan as lines of submit language.
+
+What is the same for every queue statement is appended, and so follows the user's own `-append`.
+The rest goes into the description, around its statement. Rows that differ within a statement look
+their values up in a table, so that no statement is split and the clusters stay the user's.
+"""
+
+from __future__ import annotations
+
+from ..errors import Unsure
+from ..submission.commands import is_attribute, spellings
+from ..submission.reader import COMMAND_LINE
+from .values import Values, unchanged, users_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ..kinds import Batch
+    from ..plan import Plan
+    from ..submission.statement import Description
+    from .values import Value
+
+    Block = dict[str, Value]
+
+_PAGE = 64  # rows per line of a table: the real binary splits a whole line for every job
+_APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to four bytes
+_NOTHING = "$(shim.nothing)"
+
+
+class Lines:
+    __slots__ = ("appended", "inserted")
+
+    def __init__(self) -> None:
+        self.appended: list[str] = []
+        self.inserted: dict[int, list[str]] = {}  # by the index of the line that they go before
+
+
+def spell(plan: Plan, description: Description) -> Lines:
+    """Raises Unsure if the real binary cannot be told to treat the jobs as the Plan does."""
+    lines = Lines()
+    batches = [batch for batch in plan.batches if batch.drafts]
+    if not any(draft.changes for draft in plan.drafts):
+        return lines
+    values = Values(plan)
+    blocks = _blocks(batches, values)
+    distinct = list({id(block): block for block in blocks}.values())
+    shared = {key: it for key, it in blocks[0].items() if all(b.get(key) == it for b in distinct)}
+    if sum(len(key) + len(it[0] or "") + 4 for key, it in shared.items()) > _APPEND_CHARS:
+        shared = {}
+    targets = _targets(values, distinct, batches, description)
+
+    # A line of the user's own -append would undo ours in the description, so ours is relayed.
+    theirs = {name for name, source, _ in description.assignments if source is COMMAND_LINE}
+    relayed = {
+        key: f"shim.now.{key}"
+        for block in distinct
+        for key in block
+        if key not in shared and key not in targets and key.lower() in theirs
+    }
+    for key in relayed:
+        if key.lower() in values.unknown or any(key not in b or b[key][1] for b in distinct):
+            raise Unsure(f"what {key} is after the command line has set it")
+        shared[key] = (f"$({relayed[key]})", (), True)
+
+    lines.appended = _assignments(shared.items(), targets)
+    if any(len(block) + len(relayed) > len(shared) for block in distinct):
+        _insert(lines, batches, blocks, shared.keys() - relayed, {**targets, **relayed})
+    _restore(lines, batches, values, targets, description)
+    if marks := _mark_used(values, targets, description):
+        first = (
+            lines.inserted.setdefault(batches[0].statement.first, []) if lines.inserted else lines.appended
+        )
+        first[:0] = marks
+    return lines
+
+
+def _blocks(batches: list[Batch], values: Values) -> list[Block]:
+    """What each statement needs set. Statements that are alike share one object."""
+    known: dict[int, Block] = {}
+    blocks = []
+    for batch in batches:
+        if len(batch.drafts) > 1:
+            block = _by_row(batch, [values.of_job(draft) for draft in batch.drafts], values)
+        elif (block := known.get(id(batch.drafts[0]), {})) == {}:
+            block = known[id(batch.drafts[0])] = values.of_job(batch.drafts[0])
+        blocks.append({**block, **values.of_pinned(batch.statement)} if values.pinned else block)
+    return blocks
+
+
+def _by_row(batch: Batch, jobs: list[Block], values: Values) -> Block:
+    block: Block = {}
+    keys = dict.fromkeys(key for job in jobs for key in job)
+    varying = []
+    for key in keys:
+        column = [job.get(key, ("", (), False)) for job in jobs]
+        if all(value[:2] == column[0][:2] for value in column):
+            block[key] = (*column[0][:2], any(value[2] for value in column))
+        elif key.lower() in values.unknown or any(text is None or unless for text, unless, _ in column):
+            raise Unsure(f"what {key} is in the rows that no rule changes")
+        else:
+            varying.append((key, [text for text, _, _ in column]))
+    if not varying:
+        return block
+
+    numbers: dict[tuple[str | None, ...], int] = {}
+    kinds = [numbers.setdefault(texts, len(numbers)) for texts in zip(*(texts for _, texts in varying))]
+    table = {}
+    for column_at, (key, _) in enumerate(varying):
+        table[key] = f"$(shim.{key}.$(shim.kind))"
+        table.update((f"shim.{key}.{number}", texts[column_at] or "") for texts, number in numbers.items())
+    for start in range(0, len(batch.kinds), _PAGE):
+        page = [str(kinds[kind]) for kind in batch.kinds[start : start + _PAGE]]
+        table[f"shim.page.{start // _PAGE}"] = ",".join(page)
+    # $INT() keeps a counter out of the digest that late materialization expands in advance.
+    row = "ItemIndex" if "itemindex" not in batch.statement.description.names else "Row"
+    slot = f"$INT({row})" if batch.steps == 1 else f"($INT({row}) * {batch.steps} + $INT(Step))"
+    table["shim.page_number"] = f"{slot} / {_PAGE}"
+    table["shim.offset"] = f"{slot} % {_PAGE}"
+    table["shim.page"] = "$(shim.page.$INT(shim.page_number))"
+    table["shim.kind"] = "$CHOICE(shim.offset,shim.page)"
+    return block | {key: (text, (), True) for key, text in table.items()}
+
+
+def _targets(
+    values: Values, blocks: list[Block], batches: list[Batch], description: Description
+) -> dict[str, str]:
+    """The keys that are set as SUBMIT.key, which outranks the plain macro and a queue variable.
+
+    It leaves `executable` as it is, whose spelling decides where clusters begin. And late
+    materialization, which evaluates `requirements` once for all jobs, evaluates it for each.
+    """
+    variables = {name for batch in batches for name in batch.statement.queue.variables}
+    wanted = {"executable", *variables, *description.outranked}
+    if any("shim.requirements.0" in block for block in blocks):
+        wanted.add("requirements")
+    return {
+        key: f"SUBMIT.{key}"
+        for name, key in values.keys.items()
+        if name in wanted and not is_attribute(key)
+        if all(block[key][0] is not None and not block[key][1] for block in blocks)
+    }
+
+
+def _insert(
+    lines: Lines, batches: list[Batch], blocks: list[Block], shared: set[str], targets: dict[str, str]
+) -> None:
+    touched = {key for key, target in targets.items() if target.startswith("shim.")}
+    spelled: dict[tuple[int, int], list[str]] = {}
+    for batch, block in zip(batches, blocks):
+        if (id(block), len(touched)) not in spelled:
+            touched.update(key for key, value in block.items() if value[2])
+            own = [item for item in block.items() if item[0] in touched and item[0] not in shared]
+            spelled[id(block), len(touched)] = _assignments(own, targets)
+        lines.inserted[batch.statement.first] = list(spelled[id(block), len(touched)])
+
+
+def _restore(
+    lines: Lines, batches: list[Batch], values: Values, targets: dict[str, str], description: Description
+) -> None:
+    """Give the user's text back after a statement, where what follows could tell the difference."""
+    read = description.read_while_parsing
+    watched = [name for name in values.keys if name in values.unknown or read.intersection(spellings(name))]
+    for batch in batches[:-1] if watched else []:
+        draft = batch.drafts[0]
+        restored: Block = {}
+        for name in watched:
+            key = values.keys[name]
+            if any(name in it.changes and not it.changes[name].unless for it in batch.drafts) or name in read:
+                text = unchanged(draft, key) if is_attribute(key) else users_text(draft, key)
+                restored[key] = (text, (), True)
+        if after := _assignments(restored.items(), targets):
+            lines.inserted.setdefault(batch.statement.end, [])[:0] = after
+
+
+def _mark_used(values: Values, targets: dict[str, str], description: Description) -> list[str]:
+    """The real binary warns of a macro that nothing has read, as of one that ours outranks."""
+    names = [
+        spelling
+        for name, key in values.keys.items()
+        for spelling in spellings(name)[0 if key in targets else 1 :]
+        if spelling in description.names
+    ]
+    marks = [line for name in names for line in (f"{name} = $({name})", f"if defined {name}", "endif")]
+    return ["if ! defined shim.begun", "shim.begun = true", *marks, "endif"] if marks else []
+
+
+def _assignments(block: Iterable[tuple[str, Value]], targets: dict[str, str]) -> list[str]:
+    by_guard: dict[tuple[str, ...], list[str]] = {}
+    for key, (text, unless, _) in block:
+        if text is not None:
+            by_guard.setdefault(unless, []).append(_assignment(targets.get(key, key), text))
+    lines: list[str] = []
+    for unless, guarded in by_guard.items():
+        lines += [*(f"if ! defined {name}" for name in unless), *guarded, *["endif"] * len(unless)]
+    return lines
+
+
+def _assignment(name: str, text: str) -> str:
+    if "\n" in text:
+        return f"{name} @=shim\n{text}\n@shim"
+    if text[:1] in ("@", " ", "\t"):
+        text = _NOTHING + text
+    if text[-1:] in ("\\", " ", "\t", "\r"):
+        text += _NOTHING
+    return f"{name} = {text}"

@@ -1,0 +1,82 @@
+"""How our lines reach the real binary: as one `-append`, and in a description held in memory."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import Unsure
+from ..submission.streams import in_memory, path_of, replace
+from .lines import spell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..plan import Plan
+    from ..submission.whole import Submission
+
+IN_MEMORY = "/dev/fd/N"  # in `words`, until the description has a descriptor
+
+
+class Handover:
+    """The real binary's arguments, and the description to give it in place of the user's."""
+
+    __slots__ = ("description", "file_at", "words")
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self.description: str | None = None
+        self.file_at: int | None = None  # the word that names it; None if it is stdin
+
+    def open(self) -> list[str]:
+        """Put the description in its place, and return the final arguments."""
+        words = list(self.words)
+        if self.description is not None:
+            descriptor = in_memory(os.fsencode(self.description))
+            if self.file_at is None:
+                replace(0, descriptor)
+            else:
+                words[self.file_at] = path_of(descriptor)
+        return words
+
+
+def hand_over(plan: Plan, submission: Submission) -> Handover:
+    arguments, description = submission.arguments, submission.description
+    lines = spell(plan, description)
+    handover = Handover(list(arguments.words))
+    words, file_at = handover.words, arguments.file_at
+    # Any -append keeps `-queue` from reading stdin, so then stdin has to be named.
+    must_name = bool(lines.appended) and arguments.reads_stdin and arguments.queue is not None
+    must_name &= arguments.file is None
+    if must_name and submission.rejected:
+        return handover
+
+    if lines.inserted or (must_name and not submission.unread):
+        handover.description = _with_insertions(description.lines, lines.inserted)
+    if must_name or (lines.inserted and not arguments.reads_stdin):
+        if arguments.file is None and arguments.interactive:
+            raise Unsure("how to change the default interactive job")
+        if arguments.file is None:
+            words.insert(file_at := arguments.after_appends, "")
+        words[file_at] = IN_MEMORY if handover.description is not None else path_of(0)
+        handover.file_at = file_at
+
+    before: list[str] = []
+    if handover.file_at is not None or (arguments.file and words[file_at] != arguments.file):
+        before = ["SUBMIT_FILE=" + ("" if arguments.reads_stdin else arguments.file or "null")]
+        lines.appended += ["if defined SUBMIT_FILE", "endif"]  # or old versions call it unused
+    append = ["-append", "\n".join(lines.appended)] if lines.appended else []
+    at = arguments.after_appends
+    handover.words = [*before, *words[:at], *append, *words[at:]]
+    if handover.file_at is not None:
+        handover.file_at += len(before) + (len(append) if file_at >= at else 0)
+    return handover
+
+
+def _with_insertions(physical: list[str], inserted: dict[int, list[str]]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for at in sorted(inserted):
+        pieces += physical[done:at]
+        # At the very end, a blank line first: the last one may end in a backslash.
+        pieces += ["", *inserted[at], ""] if at == len(physical) else inserted[at]
+        done = at
+    return "\n".join(pieces + physical[done:])

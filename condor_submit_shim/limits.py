@@ -1,0 +1,11 @@
+"""How much the shim reads before it gives up and follows `on_error`. See docs/limits.md."""
+
+FILE_BYTES = 64 << 20  # a description, an included file or a list of queue items
+INCLUDE_DEPTH = 19  # HTCondor's own
+INCLUDED_FILES = 20_000
+INCLUDED_LINES = 250_000
+VALUE_CHARS = 4 << 20  # one macro's value, expanded
+SUBSTITUTIONS = 10_000  # while one value is expanded
+COPIED_CHARS = 256 << 20  # by the substitutions in one value, or by all self-references
+REMEMBERED_MACROS = 5_000_000  # macros times queue statements
+NUMBERED_JOBS = 250_000  # in one statement, when a rule reads $(Process) or $(Step)

@@ -1,0 +1,49 @@
+"""The compiled copy: the policy in force, and the host's facts, in a form that loads at once.
+
+The file is MAGIC, an eight-byte checksum, and one dictionary in marshal's format 4, which every
+supported Python reads. Later releases may add keys to it, and must do without them.
+"""
+
+from __future__ import annotations
+
+import marshal
+
+from ..host import Host
+from .model import Policy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .model import Data
+
+MAGIC = b"condor-submit-shim compiled policy 1\n"
+SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when the copy is damaged
+_PRIME = (1 << 61) - 1
+
+
+class Compiled:
+    __slots__ = ("data", "host", "policy")
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+        self.policy = Policy(data["policy"])
+        self.host = Host(**data["host"])
+
+
+def dump(data: Data) -> bytes:
+    body = marshal.dumps(data, 4)
+    return MAGIC + _checksum(body) + body
+
+
+def load(path: str) -> Compiled:
+    """Raises OSError or ValueError."""
+    with open(path, "rb", buffering=0) as file:
+        content = file.read()
+    body = content[len(MAGIC) + 8 :]
+    if content[: len(MAGIC) + 8] != MAGIC + _checksum(body):
+        raise ValueError(f"the compiled policy {path} is damaged")
+    return Compiled(marshal.loads(body))
+
+
+def _checksum(body: bytes) -> bytes:
+    # marshal trusts its input, and this costs less than importing zlib.
+    return (int.from_bytes(b"\1" + body, "big") % _PRIME).to_bytes(8, "big")

@@ -1,0 +1,141 @@
+"""Reading what the real binary will read after us, without taking it away.
+
+A pipe can be read only once. So what we take from one goes straight back, as a file in memory
+under the same descriptor: no later fault can lose it, and no path needs to change.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from .. import limits
+from ..errors import OverLimit, Rejected, Unsure
+
+_CHUNK = 1 << 16
+
+
+def read_part(path: str | None) -> str:
+    """The text of a file, or of stdin for None. A named pipe is left unread."""
+    descriptor = 0 if path is None else _descriptor_named(path)
+    if path is not None and descriptor is None and is_named_stream(path):
+        raise Unsure(f"the content of {path}, which can be read only once")
+    source = 0 if path is None else os.open(path, os.O_RDONLY)
+    try:
+        data = _peek(source, descriptor)
+    finally:
+        if path is not None:
+            os.close(source)
+    if len(data) > limits.FILE_BYTES:
+        raise _too_large(path)
+    if b"\0" in data:
+        raise Unsure("a file with NUL bytes")
+    return os.fsdecode(data)
+
+
+def is_named_stream(path: str) -> bool:
+    """Whether `path` is a named pipe or a device, where we could not put back what we read."""
+    if path == os.devnull or _descriptor_named(path) is not None:
+        return False
+    mode = os.stat(path).st_mode
+    if stat.S_ISDIR(mode):
+        raise Rejected(f"{path} is a directory")
+    return not stat.S_ISREG(mode)
+
+
+def adopt(path: str) -> str:
+    """Open a named stream for good, and return a path under which it can be read again."""
+    return path_of(_inheritable(os.open(path, os.O_RDONLY)))
+
+
+def path_of(descriptor: int) -> str:
+    return f"/dev/fd/{descriptor}"
+
+
+def in_memory(data: bytes) -> int:
+    """A descriptor that survives exec, from which `data` can be read."""
+    try:
+        descriptor = os.memfd_create("condor_submit")
+    except (AttributeError, OSError):  # an old kernel or C library
+        return _fed(data, None)
+    try:
+        _write_all(descriptor, data)
+    except OSError:  # the user's limit on file sizes holds for memory too
+        os.close(descriptor)
+        return _fed(data, None)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return _inheritable(descriptor)
+
+
+def replace(target: int, replacement: int) -> None:
+    os.dup2(replacement, target)
+    os.close(replacement)
+
+
+def _descriptor_named(path: str) -> int | None:
+    directory, _, name = path.rpartition("/")
+    if directory in ("/dev/fd", "/proc/self/fd") and name.isascii() and name.isdigit():
+        return int(name)
+    return 0 if path == "/dev/stdin" else None
+
+
+def _too_large(path: str | None) -> OverLimit:
+    return OverLimit(f"{path or 'stdin'} is larger than {limits.FILE_BYTES >> 20} MiB")
+
+
+def _peek(source: int, descriptor: int | None) -> bytes:
+    status = os.fstat(source)
+    if stat.S_ISREG(status.st_mode) and status.st_size:
+        if status.st_size > limits.FILE_BYTES:
+            raise _too_large(None if source == 0 else "the file")
+        return os.pread(source, status.st_size, os.lseek(source, 0, os.SEEK_CUR))
+    data = bytearray()
+    ended = False
+    try:
+        while not ended and len(data) <= limits.FILE_BYTES:
+            chunk = os.read(source, _CHUNK)
+            data += chunk
+            ended = not chunk
+    finally:
+        if descriptor is not None and (data or ended):
+            replace(descriptor, in_memory(bytes(data)) if ended else _fed(bytes(data), source))
+    return bytes(data)
+
+
+def _fed(data: bytes, rest: int | None) -> int:
+    """A pipe, which a detached process fills with `data` and then with what `rest` still holds."""
+    reader, writer = os.pipe()
+    if child := os.fork():
+        os.close(writer)
+        try:
+            os.waitpid(child, 0)
+        except ChildProcessError:  # the caller ignores SIGCHLD
+            pass
+        return _inheritable(reader)
+    try:
+        if not os.fork():
+            for unused in {reader, 1, 2} - {writer, rest}:
+                os.closerange(unused, unused + 1)
+            _write_all(writer, data)
+            while rest is not None and (chunk := os.read(rest, _CHUNK)):
+                _write_all(writer, chunk)
+    finally:
+        os._exit(0)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def _inheritable(descriptor: int) -> int:
+    """The same file, above the standard descriptors: a caller may have closed one of those."""
+    low = []
+    while descriptor <= 2:
+        low.append(descriptor)
+        descriptor = os.dup(descriptor)
+    for spare in low:
+        os.close(spare)
+    os.set_inheritable(descriptor, True)
+    return descriptor

@@ -1,0 +1,66 @@
+"""Who is submitting. The account database is asked only for what a rule needs."""
+
+from __future__ import annotations
+
+import os
+import pwd
+
+
+class Submitter:
+    """A user. `group` is the primary one; `groups` has them all."""
+
+    __slots__ = ("_group", "_groups", "_own", "home", "primary_gid", "user")
+
+    def __init__(self, user: str, groups: list[str] | None = None) -> None:
+        self.user = user
+        self.home = ""
+        self.primary_gid: int | None = None
+        self._own = False
+        self._group = groups[0] if groups else None
+        self._groups = groups or None
+
+    @classmethod
+    def current(cls) -> Submitter:
+        """As `id` sees this process. Without a passwd entry, the name is the number."""
+        try:
+            submitter = cls._from_entry(pwd.getpwuid(os.geteuid()))
+        except KeyError:
+            submitter = cls(str(os.geteuid()))
+        submitter._own = True
+        return submitter
+
+    @classmethod
+    def named(cls, user: str) -> Submitter:
+        """Raises KeyError if there is no such account."""
+        return cls._from_entry(pwd.getpwnam(user))
+
+    @classmethod
+    def _from_entry(cls, entry: pwd.struct_passwd) -> Submitter:
+        submitter = cls(entry.pw_name)
+        submitter.home, submitter.primary_gid = entry.pw_dir, entry.pw_gid
+        return submitter
+
+    @property
+    def group(self) -> str:
+        if self._group is None:
+            gid = os.getegid() if self._own else self.primary_gid
+            self._group = self.user if gid is None else _group_name(gid)
+        return self._group
+
+    @property
+    def groups(self) -> list[str]:
+        if self._groups is None:
+            gids = os.getgroups() if self._own else []
+            if self.primary_gid is not None:
+                gids += os.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
+            self._groups = list(dict.fromkeys([self.group, *map(_group_name, gids)]))
+        return self._groups
+
+
+def _group_name(gid: int) -> str:
+    import grp
+
+    try:
+        return grp.getgrgid(gid).gr_name
+    except KeyError:
+        return str(gid)

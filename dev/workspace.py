@@ -1,0 +1,108 @@
+"""What the scripts here need and a fresh machine lacks, kept in .cache/. Standard library only."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = ROOT / ".cache"
+VERSIONS = ("10.1.0", "24.0.10", "25.7.2")
+
+
+def enter_environment():
+    """Run the calling script again, in a virtual environment that has the project and its tools."""
+    directory = CACHE / "venv"
+    if Path(sys.prefix).resolve() == directory.resolve():
+        return
+    if sys.version_info < (3, 9):  # noqa: UP036
+        sys.exit("This needs Python 3.9 or later.")
+    python = directory / "bin" / "python"
+    stamp = directory / hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if not (stamp.exists() and python.exists()):
+        print(f"Installing the project and its tools into {directory} ...", flush=True)
+        venv.create(directory, clear=True, symlinks=True)
+        _install_pip(python)
+        _run([python, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[dev]"])
+        stamp.touch()
+    os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    os.execv(python, [python, *sys.argv])
+
+
+def _install_pip(python):
+    # Debian splits ensurepip off into a package; the system's own pip can stand in for it.
+    own = [python, "-m", "ensurepip", "--default-pip"]
+    borrowed = [sys.executable, "-m", "pip", "--python", python, "install", "pip"]
+    if all(subprocess.run(command, capture_output=True).returncode for command in (own, borrowed)):
+        sys.exit("This Python has neither ensurepip nor pip; on Debian or Ubuntu, install python3-venv.")
+    _run([python, "-m", "pip", "install", "--quiet", "--upgrade", "pip"])
+
+
+def _run(command):
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{result.stdout}{result.stderr}\nThis failed: {' '.join(map(str, command))}")
+
+
+def from_conda_forge(spec, prefix):
+    """Install a package and what it needs into `prefix`, with no conda on the machine."""
+    if not (prefix / ".complete").exists():
+        print(f"Getting {spec} from conda-forge ...", flush=True)
+        _run([sys.executable, __file__, spec, prefix])  # rattler's threads must not outlive the job
+        (prefix / ".complete").touch()
+    return prefix
+
+
+def htcondor(version):
+    """The directory of a real condor_submit."""
+    return from_conda_forge(f"htcondor-utils=={version}", CACHE / "htcondor" / version) / "bin"
+
+
+def pool_root():
+    """The Debian root of the test pool, with a client of condor_submit in /opt/client."""
+    script = ROOT / "tests" / "pool" / "pool.sh"
+    root = CACHE / "pool"
+    stamp = root / hashlib.sha256(script.read_bytes()).hexdigest()
+    if not stamp.exists():
+        print("Building the test pool's root ...", flush=True)
+        shutil.rmtree(root, ignore_errors=True)
+        _run([script, "build", root])
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:"]
+        _run([*pip, "--python-version=3.13", "--target", root / "opt" / "client", "dask-jobqueue"])
+        stamp.touch()
+    return root
+
+
+def why_no_pool():
+    if os.geteuid() != 0:
+        return "they need root"
+    if not shutil.which("debootstrap", path="/usr/sbin:/usr/bin:/sbin"):
+        return "they need debootstrap"
+    if subprocess.run(
+        ["unshare", "--mount", "--pid", "--net", "--fork", "true"], capture_output=True
+    ).returncode:
+        return "this machine does not allow new namespaces"
+    return None
+
+
+async def _install(spec, prefix):
+    import rattler
+
+    packages = CACHE / "conda"
+    records = await rattler.solve(
+        ["conda-forge"],
+        [spec],
+        gateway=rattler.Gateway(cache_dir=packages / "repodata"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
+
+
+if __name__ == "__main__":
+    import asyncio
+
+    asyncio.run(_install(sys.argv[1], sys.argv[2]))
+    os._exit(0)  # rattler can crash while the interpreter shuts down

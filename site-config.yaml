@@ -1,0 +1,61 @@
+# The policy of condor-submit-shim. An edit takes effect with: condor-submit-shim reload
+# Every key is described in condor-submit-shim-policy(5), which is docs/policy.md.
+version: 1
+
+mode: enforce      # observe: change nothing, and record what would have changed
+opt_out: everyone  # or nobody, or {users: [...], groups: [...]}
+on_error: submit   # refuse: turn away what the shim cannot decide
+audit: syslog      # or none, or a file such as /var/log/condor-submit-shim/{user}.jsonl
+dag_nodes: direct  # shim: the nodes of a DAG pass through the shim too
+
+# Names for the machines in the pool, as `condor_status -af OpSys Arch` shows them.
+platforms:
+  linux: {opsys: LINUX, arch: X86_64}
+  linux-arm: {opsys: LINUX, arch: aarch64}
+  windows: {opsys: WINDOWS, arch: X86_64}
+
+rules:
+  # Charge each job to its owner's Unix group, as group_<group>.<user>.
+  - name: accounting
+    # mandatory: true  # also for users who opt out
+    accounting:
+      group: "group_{group}"
+      requested: keep  # a job that names its own group keeps it
+      # requested: override  # charge the Unix group, whatever the job asks for
+    set:
+      +Agroup: "group_{group}"
+
+  # Record where a job came from: SubmitHost, SubmitClusterID and SubmitProcID.
+  - name: provenance
+    provenance: true
+
+  # An example: `executable = povray` runs wherever one of these files lies beside it.
+  # With none of them, the job is left alone.
+  - name: povray
+    match: {executable: povray}
+    builds:
+      linux: "{executable}.LINUX.X86_64"
+      linux-arm: "{executable}.LINUX.aarch64"
+      windows: "{executable}.WINDOWS.X86_64"
+
+# `check` and `reload` run these. Keep them in step with the rules.
+tests:
+  - name: a job is charged to its owner's group
+    user: alice
+    groups: [physics]
+    submit: |
+      executable = analyse
+      queue
+    expect:
+      AccountingGroup: group_physics.alice
+      Agroup: group_physics
+      SubmitClusterID: 1
+
+  - name: povray runs where it has a build
+    submit: |
+      executable = povray
+      queue
+    files: [povray.LINUX.X86_64, povray.WINDOWS.X86_64]
+    runs:
+      linux: povray.LINUX.X86_64
+      windows: povray.WINDOWS.X86_64
