@@ -30,7 +30,7 @@ def record_renderer() -> Callable[[object], str] | None:
         structlog.ReturnLogger(),
         processors=[lambda _, __, event: event["record"], structlog.processors.JSONRenderer()],
     )
-    return lambda record: str(logger.msg(record=record))
+    return lambda record: str(logger.warning("submission", record=record))
 
 
 def stderr_logger(program: str) -> Callable[..., None]:

@@ -7,11 +7,13 @@ import os
 from .draft import Change
 from .errors import Unsure
 from .quoting import literal, quote
-from .submission.macros import find_reference
+from .submission.macros import NAME_CHARS, find_reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .draft import Draft
+
+_WORD = NAME_CHARS.strip("./") + "$"  # no word is cut in two, and no "$" put before our "$$("
 
 
 def choose_platforms(draft: Draft) -> None:
@@ -93,10 +95,8 @@ def _choice(draft: Draft, files: dict[str, str]) -> str:
     if draft.transfers_executable and len({os.path.isabs(path) for path in paths}) > 1:
         paths = [os.path.abspath(path) for path in paths]
     # What the names share, the user's own text with it, stays outside the expression.
-    shared = os.path.commonprefix(paths)
-    head = shared[: max(map(shared.rfind, "/._-")) + 1]
-    shared = os.path.commonprefix([path[len(head) :][::-1] for path in paths])
-    tail = shared[: max(map(shared.rfind, "/._-")) + 1][::-1]
+    head = os.path.commonprefix(paths).rstrip(_WORD)
+    tail = os.path.commonprefix([path[len(head) :][::-1] for path in paths]).rstrip(_WORD)[::-1]
     *others, (_, choice) = zip(files, (_string(path[len(head) : len(path) - len(tail)]) for path in paths))
     for name, middle in reversed(others):
         choice = f"ifThenElse(({_is_platform(draft, name)}) =?= true, {middle}, {choice})"

@@ -8,7 +8,7 @@ FILES = {
     "rows.txt": "a 1\nb, 2 3\npovray\t4\n  other , 5\n",
     "ragged.txt": "a 1\n\nb\npovray 2",
     "table.csv": "p,q\na,1\npovray, 2\n",
-    "part.inc": "y = inc$(x)\n+Included = 1\n",
+    "part.inc": "y = inc$(Zed)\n+Included = 1\n",
     "program.inc": "executable = povray\n",
     "d1/keep": "",
     "in1.dat": "",
@@ -65,7 +65,9 @@ class Generator(random.Random):
 
     def macro(self):
         index = self.randrange(3)
-        return self.assign(self.pick(NAMES[index], NAMES[index].upper()), self.text(NAMES[index:]))
+        name = NAMES[index]
+        itself = self.pick("", "", f"$({name})", f"$({name}:$({name}))", f"$({name}:first)", f"$Fn({name})")
+        return self.assign(self.pick(name, name.upper()), itself + self.text(NAMES[index + 1 :]))
 
     def condition(self):
         name = self.name()

@@ -49,7 +49,8 @@ class Ad(dict):
 
     def value(self, name):
         """None for an attribute that is absent or undefined."""
-        value = self.classad().eval(name) if name in self else None
+        ad = self.classad()
+        value = ad.eval(name) if name in ad else None
         return None if value is classad2.Value.Undefined else value
 
     def classad(self):
@@ -57,18 +58,13 @@ class Ad(dict):
 
     def runs(self, **extra):
         """The machines that it matches, each with the name of the file that it would run there."""
-        job = self.classad()
         found = {}
         for name, platform in MACHINES.items():
-            roomy = {
-                "Disk": 10**12,
-                "Memory": 10**9,
-                "Cpus": 99,
-                "HasFileTransfer": True,
-                "Requirements": True,
-            }
-            machine = classad2.ClassAd({**platform, **roomy, **extra})
-            if job.symmetricMatch(machine):
+            attributes = {"Disk": 10**12, "Memory": 10**9, "Cpus": 99, "HasFileTransfer": True}
+            machine = classad2.ClassAd(attributes := {**attributes, **platform, **extra})
+            job = self.classad()
+            job.update({**attributes, "Target": machine})  # a name without a scope is the machine's too
+            if job.eval("Requirements") is True:
                 found[name] = os.path.basename(_at_match_time(self.value("Cmd"), machine))
         return found
 

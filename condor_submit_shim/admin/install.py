@@ -92,7 +92,7 @@ def _place_for_front(site: Site) -> Path | None:
         if site.front.samefile(site.real):
             return None
         if not is_a_new_binary(site):
-            return site.previous
+            return None if unusable(str(site.front)) else site.previous
     elif unusable(str(site.front)) or not is_a_new_binary(site):
         raise Failure(
             f"{site.front} is a wrapper or is damaged, and there is no {site.real}; reinstall HTCondor"

@@ -179,7 +179,7 @@ def _mark_used(values: Values, targets: dict[str, str], description: Description
         spelling
         for name, key in values.keys.items()
         for spelling in spellings(name)[0 if key in targets else 1 :]
-        if spelling in description.names
+        if spelling in description.names and spelling not in description.outranked
     ]
     marks = [line for name in names for line in (f"{name} = $({name})", f"if defined {name}", "endif")]
     return ["if ! defined shim.begun", "shim.begun = true", *marks, "endif"] if marks else []

@@ -20,6 +20,7 @@ from ..submission.commands import (
     twin_of,
 )
 from ..submission.macros import names_in
+from ..submission.scope import BUILT_IN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,37 +42,29 @@ class Values:
         self.unknown = {
             name for name in self.keys if any(users_text(draft, name) is None for draft in plan.drafts)
         }
-        self._copies = {
-            spelling: _WAS + name
-            for name in self.keys
-            if name not in self.unknown
-            for spelling in spellings(name)
-        }
+        self._copies = self.keys.keys() - self.unknown
         macros = {item for batch in plan.batches for item in batch.statement.scope.values.items()}
         referring = {name for name, text in macros if "$" in text and self._redirected(text) != text}
-        self.pinned = sorted(referring.difference(self._copies, self.unknown))
+        self.pinned = sorted(referring.difference(self.keys))
         texts = [text for name, text in macros if name in referring]
         texts += [change.text for draft in plan.drafts for change in draft.changes.values()]
-        self._copied = {
-            self._copies[text[begin:end].lower()].removeprefix(_WAS)
-            for text in set(texts)
-            for begin, end in names_in(text)
-            if text[begin:end].lower() in self._copies
-        }
+        self._copied = {text[begin:end].lower() for text in set(texts) for begin, end in names_in(text)}
         self._cleared = self._strings_to_clear(plan.drafts)
 
     def of_job(self, draft: Draft) -> dict[str, Value]:
         values: dict[str, Value] = {}
         for name, key in self.keys.items():
-            change, own = draft.changes.get(name), users_text(draft, name)
+            change = draft.changes.get(name)
             text = change.text if change else unchanged(draft, key)
-            if name not in self.unknown and own is not None and text is not None:
+            if name in self._copies and text is not None:
+                spelling, own = draft.job.definition(name)
                 # Macros that only the replaced text used would be reported as unused.
                 replaced = "$" in own and own not in text
-                if replaced or name in self._copied:
-                    values[_WAS + name] = (self._redirected(own), (), True)
                 if replaced:
-                    text += f"$SUBSTR({_WAS}{name},0,0)"
+                    text += f"$SUBSTR({spelling},0,0)"
+                if replaced or name in self._copied:
+                    was = own if spelling == name else BUILT_IN.get(name, "")
+                    values[_WAS + name] = (self._redirected(was), (), True)
             text = text and self._redirected(text)
             values[key] = (text, change.unless if change else (), bool(change))
             if twin := self._cleared.get(name):
@@ -89,15 +82,15 @@ class Values:
 
     def _redirected(self, text: str) -> str:
         for begin, end in sorted(names_in(text), reverse=True):
-            if copy := self._copies.get(text[begin:end].lower()):
-                text = text[:begin] + copy + text[end:]
+            if text[begin:end].lower() in self._copies:
+                text = text[:begin] + _WAS + text[begin:]
         return text
 
     def _strings_to_clear(self, drafts: list[Draft]) -> dict[str, str]:
         """Only its attribute can take a string away from a job whose cluster has it."""
         return {
             name: twin
-            for name in self.keys.keys() - self.unknown
+            for name in self._copies
             if name in COMMANDS and COMMANDS[name][0] == STRING
             if (twin := twin_of(name)) and twin.lower() not in self.keys
             if any(name not in draft.changes and not draft.job.raw(name) for draft in drafts)

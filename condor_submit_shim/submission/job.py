@@ -46,12 +46,16 @@ class Job:
 
     def raw(self, key: str) -> str:
         """The unexpanded text of a command or attribute, under any of its spellings."""
+        return self.definition(key)[1]
+
+    def definition(self, key: str) -> tuple[str | None, str]:
+        """The spelling under which the job has `key`, and the unexpanded text."""
         for name in spellings(key):
             self.reads.add(name)
             text = self._field(name) if self.is_variable(name) else self._scope.defined(name)
             if text is not None:
-                return text
-        return ""
+                return name, text
+        return None, ""
 
     def value(self, key: str) -> str:
         if key not in self._values:

@@ -156,7 +156,7 @@ class _Reader:
             if body.partition(":")[0].lower() == name and (not function or is_file_function(function)):
                 before = evaluate_reference(function, body, self.scope.lookup) or ""
                 value = value[:begin] + before + value[at:]
-                at = begin + len(before)
+                at = begin if before in body else begin + len(before)  # a default may name it again
                 self.copied += len(value)
                 if len(value) > limits.VALUE_CHARS or self.copied > limits.COPIED_CHARS:
                     raise OverLimit(f"the macro {name} grows past {limits.VALUE_CHARS >> 20} MiB")
@@ -198,8 +198,10 @@ class _Reader:
             raise Rejected("the file of queue items is missing")
         scope = self.scope.copy()
         if queue.table is not None:
-            from .rows import table_variables
+            from .rows import NEW_ITERATOR, table_variables
 
+            if () < scope.host.version < NEW_ITERATOR:
+                raise Rejected("this version has no `queue from table`")
             try:
                 queue.variables = table_variables(queue)
             except Unsure as reason:

@@ -32,7 +32,10 @@ def load_rows(queue: Queue, version: tuple[int, ...]) -> list[Row]:
     rows: list[Row] = []
     for item in items:
         if not item.strip(_BLANK):
-            rows.append((None,) * width)  # the real binary may repeat the previous row
+            if missing is None:
+                rows.append(("", *[None] * (width - 1)))
+            else:  # the previous job's values stay
+                rows.append(rows[-1] if rows and queue.slice == slice(None) else (None,) * width)
         elif width == 1:
             rows.append((item.strip(_BLANK) if missing == "" else item,))
         elif "\x1f" in item and missing is None:

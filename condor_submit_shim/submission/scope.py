@@ -16,7 +16,7 @@ ROW_COUNTERS = frozenset({"row", "itemindex"})
 JOB_COUNTERS = frozenset({"process", "procid", "step"})
 _CHANGING = ROW_COUNTERS | JOB_COUNTERS | {"cluster", "clusterid", "jobid", "node"}
 _CLOCK = frozenset({"submit_time", "year", "month", "day"})
-_ALIASES = {
+BUILT_IN = {
     "request_cpus": "$(RequestCPUs)",
     "request_memory": "$(RequestMemory)",
     "vm_memory": "$(Request_Memory)",
@@ -72,5 +72,5 @@ class Scope:
                 raise Unsure(f"the value of $({name})")
             return self.host.config[name.upper()]
         if name in ("islinux", "iswindows"):
-            return "true" if self.lookup("opsys") == name[2:].upper() else "false"
-        return self.file if name == "submit_file" else _ALIASES.get(name)
+            return "1" if self.lookup("opsys") == name[2:].upper() else "0"
+        return self.file if name == "submit_file" else BUILT_IN.get(name)

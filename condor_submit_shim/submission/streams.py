@@ -20,14 +20,14 @@ def read_part(path: str | None) -> str:
     descriptor = 0 if path is None else _descriptor_named(path)
     if path is not None and descriptor is None and is_named_stream(path):
         raise Unsure(f"the content of {path}, which can be read only once")
-    source = 0 if path is None else os.open(path, os.O_RDONLY)
-    try:
-        data = _peek(source, descriptor)
-    finally:
-        if path is not None:
-            os.close(source)
+    # Opened by name, a file starts again from its top; a pipe might wait for a writer.
+    if descriptor is not None and (path is None or not os.path.isfile(path)):
+        data = _peek(descriptor, put_back=True)
+    else:
+        with open(path or "", "rb", buffering=0) as file:
+            data = _peek(file.fileno(), put_back=False)
     if len(data) > limits.FILE_BYTES:
-        raise _too_large(path)
+        raise _too_large()
     if b"\0" in data:
         raise Unsure("a file with NUL bytes")
     return os.fsdecode(data)
@@ -52,7 +52,7 @@ def path_of(descriptor: int) -> str:
     return f"/dev/fd/{descriptor}"
 
 
-def in_memory(data: bytes) -> int:
+def in_memory(data: bytes | bytearray) -> int:
     """A descriptor that survives exec, from which `data` can be read."""
     try:
         descriptor = os.memfd_create("condor_submit")
@@ -79,30 +79,33 @@ def _descriptor_named(path: str) -> int | None:
     return 0 if path == "/dev/stdin" else None
 
 
-def _too_large(path: str | None) -> OverLimit:
-    return OverLimit(f"{path or 'stdin'} is larger than {limits.FILE_BYTES >> 20} MiB")
+def _too_large() -> OverLimit:
+    return OverLimit(f"a file of the submission is larger than {limits.FILE_BYTES >> 20} MiB")
 
 
-def _peek(source: int, descriptor: int | None) -> bytes:
+def _peek(source: int, put_back: bool) -> bytes:
     status = os.fstat(source)
     if stat.S_ISREG(status.st_mode) and status.st_size:
         if status.st_size > limits.FILE_BYTES:
-            raise _too_large(None if source == 0 else "the file")
+            raise _too_large()
         return os.pread(source, status.st_size, os.lseek(source, 0, os.SEEK_CUR))
     data = bytearray()
-    ended = False
     try:
-        while not ended and len(data) <= limits.FILE_BYTES:
+        while len(data) <= limits.FILE_BYTES:
             chunk = os.read(source, _CHUNK)
+            if not chunk:
+                if put_back:
+                    replace(source, in_memory(data))
+                    put_back = False
+                break
             data += chunk
-            ended = not chunk
     finally:
-        if descriptor is not None and (data or ended):
-            replace(descriptor, in_memory(bytes(data)) if ended else _fed(bytes(data), source))
+        if put_back and data:  # there is more to come, or something has failed
+            replace(source, _fed(data, source))
     return bytes(data)
 
 
-def _fed(data: bytes, rest: int | None) -> int:
+def _fed(data: bytes | bytearray, rest: int | None) -> int:
     """A pipe, which a detached process fills with `data` and then with what `rest` still holds."""
     reader, writer = os.pipe()
     if child := os.fork():
@@ -123,7 +126,7 @@ def _fed(data: bytes, rest: int | None) -> int:
         os._exit(0)
 
 
-def _write_all(descriptor: int, data: bytes) -> None:
+def _write_all(descriptor: int, data: bytes | bytearray) -> None:
     view = memoryview(data)
     while view:
         view = view[os.write(descriptor, view) :]

@@ -1,0 +1,53 @@
+"""The man pages, made from the manual's Markdown so that the two cannot differ."""
+
+import gzip
+import re
+
+PAGES = (
+    ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", "commands.md"),
+    ("condor-submit-shim-policy", 5, "the policy file of condor-submit-shim", "policy.md"),
+)
+
+
+def pages(docs, version):
+    """Each compressed page, by its path under the man directory."""
+    result = {}
+    for name, section, summary, source in PAGES:
+        head = [f'.TH {name.upper()} {section} "" "condor-submit-shim {version}"', ".nh", ".ad l"]
+        head += [".SH NAME", f"{name} \\- {summary}", ".SH DESCRIPTION"]
+        text = "\n".join([*head, *_body((docs / source).read_text()), ""])
+        result[f"man{section}/{name}.{section}.gz"] = gzip.compress(text.encode(), mtime=0)
+    return result
+
+
+def _body(markdown):
+    for index, part in enumerate(re.split(r"(?m)^```\w*\n", markdown)):
+        if index % 2:
+            yield from (".IP", ".EX", *map(_escape, part.splitlines()), ".EE")
+            continue
+        for block in filter(None, map(str.strip, part.split("\n\n"))):
+            if block.startswith("#"):
+                marks, title = block.replace("`", "").split(" ", 1)
+                yield from {"#": [], "##": [f".SH {title.upper()}"]}.get(marks, [f".SS {title}"])
+            elif block.startswith("|"):
+                for row in block.splitlines()[2:]:
+                    term, *cells = (
+                        it.strip().replace("\\|", "|") for it in re.split(r"(?<!\\)\|", row)[1:-1]
+                    )
+                    yield from (".TP", _inline(term), _inline("; ".join(filter(None, cells))))
+            elif block.startswith("- "):
+                for item in re.split(r"(?m)^- ", block)[1:]:
+                    yield from (".IP \\(bu 2", _inline(item))
+            else:
+                yield from (".PP", _inline(block))
+
+
+def _escape(text):
+    return "\\&" + text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")
+
+
+def _inline(text):
+    text = re.sub(r"\[([^]]+)\]\(([^)]+\.md[^)]*)\)", r"\1 (\2)", " ".join(text.split()))
+    return re.sub(
+        r"`([^`]+)`|\*\*([^*]+)\*\*", lambda found: f"\\fB{found[1] or found[2]}\\fR", _escape(text)
+    )

@@ -1,0 +1,231 @@
+"""The shim never takes a submit host down: `on_error`, the limits, and the audit record."""
+
+import json
+import os
+import random
+import socket
+import subprocess
+
+import pytest
+from harness import ME, SHIPPED, admin, assert_tagged
+
+from condor_submit_shim import audit, limits, sinks
+from condor_submit_shim.admin.launcher import Launcher
+
+JOB = "executable = a\nqueue\n"
+RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
+FIELDS = ["timestamp", "event", "user", "host", "file", "rules", "changes", "warnings"]
+
+
+def test_a_value_that_cannot_be_known(site):
+    job = "include command : echo executable = a\nqueue\n"
+    result = site.install(RULES).submit(job)
+    assert (result.ad.value("All"), result.ad.value("Some"), result.err) == (1, None, "")
+    assert site.records[-1]["event"] == "fault" and list(site.records[-1]) == FIELDS
+
+    result = site.install(RULES, "on_error: refuse").submit(job)
+    assert (result.status, result.out) == (1, "")
+    assert "cannot know the output of `include command`" in result.err and "[some]" in result.err
+    assert site.submit("include command : echo x = 1\n" + JOB).values("Some") == [1]
+    site.write("job.sub", "bad words\n")
+    assert "Failed to parse" in site.same_as_bare("job.sub").err
+
+
+PAST_A_LIMIT = {
+    "include cycle": "include : job.sub\n",
+    "include fan-out": "include : 0.inc\n",
+    "self-doubling macro": "x = x\n" + "x = $(x)$(x)\n" * 60,
+    "doubling macros": "".join(f"m{n} = $(m{n + 1})$(m{n + 1})\n" for n in range(60))
+    + "executable = $(m0)\n",
+    "circular macros": "x = $(y)\ny = $(x)\nexecutable = $(x)\n",
+    "circular functions": "x = $INT(x)$INT(x)$INT(x)\nexecutable = $(x)\n",
+    "numbered jobs": "executable = p$(Process)\nqueue 1000000000\n",
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_past_a_limit(site, name):
+    for number in range(15):
+        site.write(f"{number}.inc", f"include : {number + 1}.inc\n" * 4 * (number < 14))
+    site.write("job.sub", PAST_A_LIMIT[name] + "queue\n")
+    site.install(RULES).record_instead()  # the real binary would not return from some of these
+    assert site.run("job.sub").out == "-append\0MY.All = 1\0job.sub\0"
+    assert site.records[-1]["event"] == "fault"
+    result = site.install(RULES, "on_error: refuse").run("job.sub")
+    assert (result.status, result.out) == (1, "") and "refused: the shim cannot" in result.err
+
+
+def test_an_oversized_description_reaches_the_real_binary_whole(site):
+    text = ("#" * 1023 + "\n") * (limits.FILE_BYTES // 1024 + 200) + JOB
+    site.install(RULES)
+    for result in (site.dry_run("-terse", "-", input=text), site.submit(text.encode())):
+        assert (result.ad.value("All"), result.ad.value("Some")) == (1, None)
+    assert all("larger than 64 MiB" in record["warnings"][0] for record in site.records)
+
+
+def test_rows_that_no_rule_reads_are_not_read(site):
+    site.install().record_instead()
+    with site.write("rows", "").open("w") as file:
+        file.truncate(limits.FILE_BYTES + 1)  # reading it would be a fault
+    site.write(
+        "job.sub",
+        "executable = a\narguments = $(x)\nrequirements = Name == $(x)\nqueue 1000000 x from rows\n",
+    )
+    assert site.run("job.sub").status == 0 and site.records[-1]["event"] == "handed-over"
+
+
+STEPS = [
+    "shim.parse_arguments",
+    "submission.whole.read_description",
+    "submission.streams.in_memory",
+    "plan.mismatch",
+    "shim.decide",
+    "shim.hand_over",
+    "audit.record",
+    "handover.route.Handover.open",
+]
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("on_error", ["submit", "refuse"])
+def test_an_exception_at_any_step_follows_on_error(site, step, on_error):
+    site.install(RULES, f"on_error: {on_error}")
+    module = "condor_submit_shim." + step.rpartition(".")[0].removesuffix(".Handover")
+    sabotage = (
+        f"import condor_submit_shim.shim, {module}\ncondor_submit_shim.{step} = lambda *_, **__: 1 / 0\n"
+    )
+    site.front.write_text(site.front.read_text().replace("sys.exit(main(", sabotage + "sys.exit(main("))
+    result = site.dry_run("-terse", "-", input="arguments = intact\n" + JOB)
+    if on_error == "submit":
+        assert (result.ad.value("Args"), result.err) == ("intact", "")
+    else:
+        assert (result.status, result.out) == (1, "")
+        assert "ZeroDivisionError" in result.err and "Traceback" not in result.err
+    if step != "audit.record":
+        assert site.records[-1]["event"] == {"submit": "fault", "refuse": "refused"}[on_error]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    ["rules: [", "", SHIPPED[: SHIPPED.index("  # Record")], None],
+    ids=["broken", "empty", "half-written", "deleted"],
+)
+def test_users_never_see_the_policy_file(site, edit):
+    site.install()
+    site.policy.unlink() if edit is None else site.policy.write_text(edit)
+    result = site.submit(JOB)
+    assert_tagged(result)
+    assert result.err == ""
+    if not (edit and "version" in edit):
+        assert admin("reload", "--bindir", site.bin).status == 1
+        assert_tagged(site.submit(JOB))
+
+
+def test_with_a_damaged_compiled_copy_jobs_go_through_untouched(site):
+    site.install(RULES, "on_error: refuse").write("job.sub", JOB)
+    good = site.state.read_bytes()
+    for damaged in (b"", good[:-9], good.replace(b"some", b"sOme"), None):
+        site.state.unlink() if damaged is None else site.state.write_bytes(damaged)
+        assert site.same_as_bare("job.sub", changed=set()).status == 0
+        assert site.dry_run("--no-shim", "job.sub").status == 0
+    assert [record["event"] for record in site.records] == ["fault"] * 8
+
+
+def test_without_its_package_the_launcher_still_submits(site):
+    launcher = Launcher.read(site.install().front)
+    launcher.package = site.root / "gone"
+    site.front.write_bytes(launcher.script())
+    assert site.submit(JOB, "--no-shim").status == 0
+
+
+@pytest.mark.parametrize("problem", ["is missing", "is the shim's own launcher"])
+def test_without_a_real_binary_there_is_one_clear_line(site, problem):
+    (real := site.install().bin / "condor_submit_real").unlink()
+    if "launcher" in problem:
+        real.symlink_to(site.front)
+    result = site.submit(JOB)
+    assert (result.status, result.out) == (1, "")
+    assert (
+        result.err
+        == f"condor_submit: the real binary, {real}, {problem}; ask your admin to run `condor-submit-shim doctor`\n"
+    )
+
+
+def test_the_audit_record(site):
+    site.install(
+        f"submit_host: ap1\naudit: {site.root}/{{user}}.log",
+        RULES.replace("+Some: 1", "environment: K=secret"),
+    )
+    site.submit('arguments = secret\nrequirements = T == "secret"\n' + JOB, "-a", "+Key = 0 // secret")
+    (line,) = (site.root / f"{ME.user}.log").read_text().splitlines()
+    record = json.loads(line)
+    assert list(record) == FIELDS and "secret" not in line
+    assert {**record, "timestamp": ""} == {
+        "timestamp": "",
+        "event": "handed-over",
+        "user": ME.user,
+        "host": "ap1",
+        "file": str(site.work / "job.sub"),
+        "rules": ["all", "some"],
+        "changes": [
+            {"rule": "all", "key": "+All", "value": "1", "observed": False},
+            {"rule": "some", "key": "environment", "value": None, "observed": False},
+        ],
+        "warnings": [],
+    }
+
+
+def test_the_routine_record_is_json_whatever_it_holds():
+    generator = random.Random(1)
+    for _ in range(300):
+        value = {
+            "k": ["".join(generator.choices('a"\\\n\x00\x7f\xe9\u2028\U0001f600\udcff', k=5)), None, True]
+        }
+        assert json.loads(audit.to_json(value)) == value and audit.to_json(value).isascii()
+
+
+@pytest.mark.parametrize("sink", ["/dev/full", "missing/audit", "unread", "stuck", "."])
+def test_a_dead_sink_costs_nothing(site, sink):
+    os.mkfifo("unread")
+    os.mkfifo("stuck")
+    stuck = os.open("stuck", os.O_RDWR | os.O_NONBLOCK)
+    os.write(stuck, b"x" * (1 << 20))
+    result = site.install(RULES, f"audit: {site.work / sink}").submit(JOB)
+    os.close(stuck)
+    assert (result.ad.value("Some"), result.err) == (1, "")
+
+
+def test_syslog_gets_whole_lines_and_is_never_waited_for(site, monkeypatch):
+    monkeypatch.setattr(sinks, "SYSLOG", "log")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as daemon:
+        daemon.bind("log")
+        for _ in range(1000):  # far more than its queue holds
+            audit.write("syslog", {"event": "handed-over", "user": "u", "rules": ["r" * 50] * 200})
+        header, _, body = daemon.recv(1 << 16).decode().partition(": ")
+    assert header == f"<14>condor-submit-shim[{os.getpid()}]"
+    assert json.loads(body)["truncated"] and len(body) < 4096
+
+
+def test_the_debug_trace(site):
+    result = site.install(RULES).submit(JOB, "--shim-debug")
+    assert "condor-submit-shim: change key='+Some' value='1' rules=['some:1']\n" in result.err
+    assert result.out == site.submit(JOB).out
+
+
+def test_a_users_text_cannot_drive_the_terminal(site):
+    site.install("rules: [{name: r, accounting: {group: g, requested: if-member}}]")
+    assert "x\\x1b[2J" in site.submit("accounting_group = x\x1b[2J\n" + JOB).err
+
+
+def test_no_job_is_lost_and_no_line_torn_while_the_admin_works(site):
+    site.install().write("job.sub", JOB)
+    loop = "for i in 1 2; do condor_submit -dry-run - job.sub || exit; done"
+    users = [subprocess.Popen(["sh", "-c", loop], stdout=subprocess.PIPE, text=True) for _ in range(50)]
+    rounds = 0
+    while rounds < 2 or any(user.poll() is None for user in users):
+        site.policy.write_text("rules: [half")
+        assert admin("reload", "--bindir", site.bin).status == 1
+        site.install(SHIPPED + f"# edit {rounds}\n")
+        rounds += 1
+    assert [user.communicate()[0].count("SubmitHost=") for user in users] == [2] * 50
+    assert [record["event"] for record in site.records] == ["handed-over"] * 100
