@@ -11,7 +11,10 @@ from .submission.macros import NAME_CHARS, find_reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .draft import Draft
+    from .policy.model import Platform, Template
 
 _WORD = NAME_CHARS.strip("./") + "$"  # no word is cut in two, and no "$" put before our "$$("
 
@@ -24,9 +27,9 @@ def choose_platforms(draft: Draft) -> None:
         if files:
             cause = draft.cause = draft.builds[0]
             draft.platforms = dict(_set_executable(draft, files, as_written=draft.builds[2]))
-    tests = [_is_platform(draft, name) for name in draft.platforms]
+    tests = [_test_for(draft, name) for name in draft.platforms]
     if tests:
-        draft.clauses.append((cause, tests[0] if len(tests) == 1 else f"({') || ('.join(tests)})"))
+        draft.clauses.append((cause, any_of(tests)))
 
 
 def add_clauses(draft: Draft) -> None:
@@ -69,10 +72,17 @@ def _closes_early(text: str) -> bool:
     return False
 
 
-def _is_platform(draft: Draft, name: str) -> str:
-    platform = draft.policy.platforms[name]
+def is_platform(platform: Platform, fill: Callable[[Template], str]) -> str:
     test = f"TARGET.OpSys == {quote(platform.opsys)} && TARGET.Arch == {quote(platform.arch)}"
-    return f"{test} && ({draft.expression(platform.require)})" if platform.require else test
+    return f"{test} && ({fill(platform.require)})" if platform.require else test
+
+
+def any_of(tests: list[str]) -> str:
+    return tests[0] if len(tests) == 1 else f"({') || ('.join(tests)})"
+
+
+def _test_for(draft: Draft, name: str) -> str:
+    return is_platform(draft.policy.platforms[name], draft.expression)
 
 
 def _set_executable(draft: Draft, files: dict[str, str], as_written: bool) -> dict[str, str]:
@@ -99,7 +109,7 @@ def _choice(draft: Draft, files: dict[str, str]) -> str:
     tail = os.path.commonprefix([path[len(head) :][::-1] for path in paths]).rstrip(_WORD)[::-1]
     *others, (_, choice) = zip(files, (_string(path[len(head) : len(path) - len(tail)]) for path in paths))
     for name, middle in reversed(others):
-        choice = f"ifThenElse(({_is_platform(draft, name)}) =?= true, {middle}, {choice})"
+        choice = f"ifThenElse(({_test_for(draft, name)}) =?= true, {middle}, {choice})"
     # The schedd ends the expression at the first "])".
     return f"{literal(head)}$$([{choice.replace('])', '] )')}]){literal(tail)}"
 

@@ -75,22 +75,23 @@ def _decide_job(
     policy: Policy, rules: list[Rule], submission: Submission, job: Job, opted_out: bool
 ) -> Draft:
     draft = Draft(policy, submission, job)
+    observed = Draft(policy, submission, job)
     matched = []
     for rule in rules:
         try:
             if not mismatch(rule, job, submission):
                 matched.append(rule)
         except Unsure as reason:
-            draft.cause = (rule.name, rule.line)
-            if not rule.observes:
-                draft.doubt(reason)
+            for unsure in [observed] if rule.observes else [observed, draft]:
+                unsure.cause = (rule.name, rule.line)
+                unsure.doubt(reason)
     draft.rules = [rule.name for rule in matched]
 
     enforced = [rule for rule in matched if not rule.observes]
     _apply(draft, enforced, opted_out, enforce=not policy.observes)
-    if policy.observes or len(enforced) < len(matched):
-        draft.observed = Draft(policy, submission, job)
-        _apply(draft.observed, matched, opted_out, enforce=True)
+    if policy.observes or len(enforced) < len(matched) or observed.doubts:
+        draft.observed = observed
+        _apply(observed, matched, opted_out, enforce=True)
     return draft
 
 

@@ -48,7 +48,9 @@ def test_a_job_without_builds_is_left_alone(site):
 def test_only_the_matching_jobs_change_and_the_clusters_stay(povray, description):
     povray.script("povray")  # so that the bare binary has something to compare with
     povray.write("rows", "other\npovray\nother\npovray\n")
-    povray.write("job.sub", "output = $Fn(executable).out\nrequirements = Cpus > 0\n" + description)
+    povray.write(
+        "job.sub", "output = $(executable).out\nlog = $Fn(output)\nrequirements = Cpus > 0\n" + description
+    )
     ads = povray.same_as_bare("job.sub", changed=SIZES).ads
     assert [ad.runs() for ad in ads] == [BOTH, OTHER, BOTH]
     assert [ad["Requirements"].count("WINDOWS") for ad in ads] == [1, 0, 1]

@@ -28,7 +28,7 @@ def _read_pair(name: Field, value: Field) -> tuple[str, Value]:
     word = key[3:] if is_attribute(key) else key.replace(".", "_")
     if not (word.isascii() and word.isidentifier()) or key.lower() in _NOT_COMMANDS:
         name.fail(f"{name.text()} is neither a submit command nor a +Attribute")
-    if value.is_mapping:
+    if value.is_mapping and not value.is_bare_placeholder:
         return key, ("expression", value.fields("expr", required=("expr",))["expr"].expression())
     if not is_attribute(key):
         return key, ("command", value.template(may_be_empty=True))

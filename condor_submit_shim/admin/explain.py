@@ -87,8 +87,8 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
         remark = ", observed only" if change["observed"] else ""
         remark += f", unless it has {' or '.join(change['unless'])}" if change["unless"] else ""
         if change["before"]:
-            yield _paint(_RED, f"  - {change['key']} = {change['before']}")
-        yield _paint(_GREEN, f"  + {change['key']} = {change['after']}") + _paint(
+            yield _paint(_RED, f"  was {change['key']} = {change['before']}")
+        yield _paint(_GREEN, f"  now {change['key']} = {change['after']}") + _paint(
             _FAINT, f"  [{causes}{remark}]"
         )
     if not kind["changes"]:

@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     policy = chosen_policy(options.policy)
     host, _ = this_host()
     users = UserMap(accounts(options.users))
-    transform = Transform(policy, policy.submit_host or host.name, dict(host.config), users)
+    transform = Transform(policy, policy.submit_host or host.name, host.config, users)
     for rule in policy.rules:
         try:
             _add_rule(transform, rule)
@@ -59,7 +59,8 @@ def _add_rule(out: Transform, rule: Rule) -> None:
     if rule.mandatory and (changed := _changed_by_the_shim(out.policy, rule)):
         test = f"!({CAME_THROUGH_CONDOR_SUBMIT}) && {test}"
         out.left_out.append(f"rule {rule.name}, to jobs from condor_submit: other rules change {changed}")
-    matched = out.flag(test)
+    out.reading.append(f"# The rule on line {rule.line} of the policy")
+    matched = out.flag("matched", test)
     for name, setting, _ in rule.actions:
         if name in EXPORTS:
             EXPORTS[name](out, rule, matched, setting)

@@ -48,10 +48,13 @@ def full_name() -> str:
 
 
 def dry_run(program: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    """Submit a trivial job, to no schedd. Its ad is on stdout."""
+    """Submit a trivial job, to no schedd. Its ad is on stdout.
+
+    With a cluster number given, the real binary does not even look for a schedd, which may be down.
+    """
     with tempfile.TemporaryDirectory() as directory:
         Path(directory, "probe.sub").write_text(_PROBE)
-        return run([str(program), *options, "-dry-run", "-", "probe.sub"], directory)
+        return run([str(program), *options, "-dry-run:cluster=1", "-", "probe.sub"], directory)
 
 
 def version_in(output: str) -> tuple[int, ...]:

@@ -57,6 +57,11 @@ class Field:
         return isinstance(self.node, yaml.MappingNode)
 
     @property
+    def is_bare_placeholder(self) -> bool:
+        """Without quotes, YAML reads {user} as a mapping."""
+        return self.is_mapping and [value.value for _, value in self.node.value] == [""]
+
+    @property
     def is_boolean(self) -> bool:
         return self.node.tag == _TAG + "bool"
 

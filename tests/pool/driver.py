@@ -14,7 +14,7 @@ from condor_submit_shim.admin.site import DEFAULT_POLICY
 HERE = Path(__file__).parent
 
 
-def wait_for(probe, seconds=180):
+def wait_for(probe, seconds=70):
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         assert time.monotonic() < deadline, "the pool did not get there"
@@ -28,16 +28,17 @@ class Root:
     def __init__(self, path):
         self.path = path
         subprocess.run(["cp", "-a", "--reflink=auto", workspace.pool_root(), path], check=True)
-        self.enter = [
-            "unshare",
+        namespaces = [
             "--mount",
             "--pid",
             "--net",
+            "--uts",
             "--fork",
+            "--kill-child",
             f"--mount-proc={path}/proc",
-            "chroot",
-            path,
         ]
+        named = 'hostname ap1.example.org; ip link set lo up; "$@"'  # or HTCondor waits a minute for DNS
+        self.enter = ["unshare", *namespaces, "chroot", path, "sh", "-c", named, "sh"]
 
     def run(self, script, user="root", check=True, **options):
         """A shell script, run in the user's home."""
@@ -48,7 +49,7 @@ class Root:
             env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=120,
             **{"input": "", **options},
         )
         assert not (check and done.returncode), done.stdout + done.stderr

@@ -74,7 +74,7 @@ def test_rows_that_differ(pool, limit):
         output = $(executable).$(Process).$(Cluster)
         should_transfer_files = yes
         {limit}
-        queue p in [1:] (skipped other povray other)
+        queue p in [1:] (other other povray other)
         """
     )
     ads = pool.finished(f"ClusterId == {cluster}", 3)
@@ -256,7 +256,9 @@ def test_dask_jobqueue_runs_a_task(pool):
         "carol.jones",
     )
     assert pool.run("PYTHONPATH=/opt/client python3 task.py", "carol.jones").stdout == "36\n"
-    assert_tagged(pool.jobs('regexp("dask", JobBatchName ?: "")'), "group_render.carol.jones")
+    assert_tagged(
+        wait_for(lambda: pool.jobs('regexp("distributed", Arguments ?: "")')), "group_render.carol.jones"
+    )
 
 
 ODD_USERS = {

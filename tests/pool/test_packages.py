@@ -100,7 +100,9 @@ def test_rpm(root):
     old, new = root.build("rpm", "1.0.0"), root.build("rpm", "1.0.1")
 
     def rpm(words):
-        assert "condor-submit-shim:" not in root.run(f"rpm {words}").stderr
+        result = root.run(f"rpm {words}")
+        print(result.stdout, result.stderr)
+        assert "condor-submit-shim:" not in result.stderr
 
     def wrapped(version, group="group_physics"):
         assert f'Agroup="{group}"' in ad(root)

@@ -40,11 +40,12 @@ def test_the_origin_joins_the_relation_that_counts(pool):
     pool.write("/srv/parse.py", PARSER)
     pool.run("python3 /srv/parse.py", input=json.dumps([*texts, *map(merged, texts)]))
     parsed = json.loads((pool.path / "srv/parsed").read_text())
-    valid = [it for it in zip(texts, parsed, parsed[len(texts) :]) if it[1]]
+    # Globus ignores an open string at the very end; there the shim is unsure, and sends nothing.
+    valid = [it for it in zip(texts, parsed, parsed[len(texts) :]) if it[1] and merged(it[0])]
+    assert all(map(merged, texts[:1000]))
     assert len(valid) > 500
     for text, before, after in valid:
         assert after and OURS in after, text
-        # The parser prints relations last to first, so the one that counts comes first.
         if '("condorsubmit" = ' in before.lower().replace("_", ""):
             assert after.replace(OURS, "") == before, text
         else:

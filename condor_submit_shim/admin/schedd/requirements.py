@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...quoting import quote
+from .transform import printed
 
 # A parenthesised group, and one operand of && that holds no weaker operator.
 _STRING = r"\x22(?:\x5c\x22|[^\x22])*+\x22"
@@ -18,22 +19,27 @@ _PINS = {
 }
 
 
-def text_of(attribute: str) -> str:
-    """Arguments of strcat() that match this attribute's expression, as the schedd prints it."""
-    return rf'"\Q", unparse({attribute}), "\E"'
+def text_of(clause: str) -> str:
+    """Arguments of strcat() that match the clause in its parentheses."""
+    return rf'"\Q", {printed(f"({clause})")}, "\E"'
 
 
 def has_clause(pattern: str) -> str:
-    """Whether Requirements is a conjunction that has the clause, so that `true || (clause)` does not count."""
+    """Whether Requirements is a conjunction with the clause in it: `true || (clause)` is not."""
     before = rf"(?(DEFINE){_GROUP}{_TERM})^(?<all>(?:(?&term) && )*(?:"
     after = r"|\((?&all)\))(?: && (?&term))*)$"
     return f"regexp(strcat({quote(before)}, {pattern}, {quote(after)}), unparse(Requirements))"
 
 
-def add_clause(clause: str, unpin: list[str]) -> list[str]:
+def add_clause(clause: str, unpin: list[str], unless: str) -> list[str]:
     text = "unparse(Requirements)"
     for name in unpin:
         text = f'replace({quote(_PINS[name])}, {text}, "")'
     # The text passes through a macro, so a user's own $(...) must not come alive in it.
     text = f'replaceAll("[$][$](*SKIP)(*FAIL)|[$]", {text}, strcat("$", "(DOLLAR)"))'
-    return [f"EVALMACRO theirs = {text}", f"SET Requirements ($(theirs)) && ({clause})"]
+    return [
+        f"if ! {unless}",
+        f"  EVALMACRO theirs = {text}",
+        f"  SET Requirements ($(theirs)) && ({clause})",
+        "endif",
+    ]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from ...policy.model import Policy, Rule
 from ...quoting import literal, quote
@@ -18,45 +18,41 @@ CAME_THROUGH_CONDOR_SUBMIT = "JobSubmitMethod =?= 0"
 
 
 class Transform:
-    def __init__(self, policy: Policy, host: str, config: dict[str, str], users: UserMap) -> None:
+    """It uses no scratch attributes: a schedd would leave them in the job, as `undefined`."""
+
+    def __init__(self, policy: Policy, host: str, config: Mapping[str, str], users: UserMap) -> None:
         self.policy = policy
         self.host = host
         self.config = config
         self.users = users
-        self.reading: list[str] = []
-        self.writing: list[str] = []
-        self.placing: list[tuple[str, list[str]]] = []  # of these only the last that applies counts
-        self.enforced: set[str] = set()  # what a mandatory rule has set so far
         self.left_out: list[str] = []
-        self._names = 0
-        self._scratch: list[str] = []
+        self.reading: list[str] = []
+        self._writing: list[str] = []
+        self._contests: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
+        self._enforced: set[str] = set()  # what a mandatory rule has set so far
 
-    def flag(self, expression: str) -> str:
+    def flag(self, label: str, expression: str) -> str:
         """A macro that says whether the job, as it arrived, meets `expression`."""
-        self._names += 1
-        self.reading.append(f"EVALMACRO holds{self._names} = ({expression}) =?= true")
-        return f"$(holds{self._names})"
+        return self._macro(label, f"({expression}) =?= true")
 
-    def keep(self, expression: str, evaluate: bool = True) -> str:
-        """An attribute that holds a value until the transform ends."""
-        self._scratch.append(name := f"CondorSubmitShim{len(self._scratch)}")
-        self.reading.append(f"{'EVALSET' if evaluate else 'SET'} {name} {expression}")
-        return name
-
-    def applies(self, rule: Rule, matched: str, what: str, already: str) -> str:
+    def applies(self, rule: Rule, matched: str, what: str, already: str = "false") -> str:
         """Whether to apply an action, which sets `what`, of a rule that matches.
 
         For a job from condor_submit, the shim has applied any rule that is not mandatory, or the
         user has opted out. Only if it has replaced a mandatory rule's value do we apply it again.
         """
         if rule.mandatory:
-            self.enforced.add(what)
+            self._enforced.add(what)
             return matched
-        again = f" || ({already})" if what in self.enforced else ""
-        return self.flag(f"{matched} && (!({CAME_THROUGH_CONDOR_SUBMIT}){again})")
+        again = f" || ({already})" if what in self._enforced else ""
+        return self.flag("applies", f"{matched} && (!({CAME_THROUGH_CONDOR_SUBMIT}){again})")
 
     def write(self, flag: str, *lines: str) -> None:
-        self.writing += [f"if {flag}", *(f"  {line}" for line in lines), "endif"]
+        self._writing += _branch("if", flag, lines) + ["endif"]
+
+    def contest(self, what: str, flag: str, *lines: str) -> None:
+        """As `write`, but only the last rule that applies to `what` runs, and before any other."""
+        self._contests.setdefault(what, []).insert(0, (flag, lines))
 
     def string(self, template: Template, convert: Callable[[str], str] = str) -> str:
         """A ClassAd expression for a template's text."""
@@ -68,25 +64,32 @@ class Transform:
         """An expression of the admin's, whose placeholders stand inside its strings."""
         text = literal(template[0])
         for name, following in zip(template[1::2], template[2::2]):
-            self._names += 1
             value = self.string(["", name, ""], lambda it: literal(it.replace('"', '\\"')))
-            self.reading.append(f"EVALMACRO text{self._names} = {value}")
-            text += f"$(text{self._names}){literal(following)}"
+            text += self._macro(name, value) + literal(following)
         return text
 
     def fill(self, template: Template, user: Submitter, **given: str) -> str:
-        values: dict[str, Any] = {"user": user.user, "group": user.group, "host": self.host, **given}
+        values = {"user": user.user, "group": user.group, "host": self.host, **given}
         return "".join(values[part] if index % 2 else part for index, part in enumerate(template))
 
     def lines(self) -> list[str]:
-        placing = []
-        for index, (flag, lines) in enumerate(reversed(self.placing)):
-            placing += [f"{'elif' if index else 'if'} {flag}", *(f"  {line}" for line in lines)]
-        return [
-            f"REQUIREMENTS isString({self.users.column(lambda _: 'yes')})",
-            *self.reading,
-            *placing,
-            *["endif"] * bool(placing),
-            *self.writing,
-            *(f"DELETE {name}" for name in self._scratch),
-        ]
+        lines = [f"REQUIREMENTS isString({self.users.column(lambda _: 'yes')})", *self.reading]
+        for branches in self._contests.values():
+            for index, (flag, body) in enumerate(branches):
+                lines += _branch("elif" if index else "if", flag, body)
+            lines.append("endif")
+        return lines + self._writing
+
+    def _macro(self, label: str, expression: str) -> str:
+        name = f"{label}_{len(self.reading)}"
+        self.reading.append(f"EVALMACRO {name} = {expression}")
+        return f"$({name})"
+
+
+def _branch(keyword: str, flag: str, lines: tuple[str, ...]) -> list[str]:
+    return [f"{keyword} {flag}", *(f"  {line}" for line in lines)]
+
+
+def printed(expression: str) -> str:
+    """A ClassAd expression for the text of another, as the schedd prints it."""
+    return f"[ShimValue = {expression}; ShimText = unparse(ShimValue)].ShimText"

@@ -52,7 +52,8 @@ def with_id(job_id: str, cluster: str = "ClusterId", proc: str = "ProcId") -> st
 def from_host(host: str, job_id: str) -> str:
     """A short name stands for any full one that begins with it."""
     name = "SubmitHost" if "." in host else 'split(SubmitHost, ".")[0]'
-    return f"{name} == {json.dumps(host, ensure_ascii=False)} && {with_id(job_id, 'SubmitClusterID', 'SubmitProcID')}"
+    numbers = with_id(job_id, "SubmitClusterID", "SubmitProcID")
+    return f"{name} == {json.dumps(host, ensure_ascii=False)} && {numbers}"
 
 
 def from_log(path: Path, job_id: str, warnings: list[str]) -> list[TracedJob]:
