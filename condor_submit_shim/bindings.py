@@ -29,18 +29,18 @@ def load(name: str) -> Any:
             os.environ.pop("CONDOR_CONFIG", None)
 
 
-def parse_expression(text: str) -> Any:
-    """An expression as submit files spell it, where a backslash escapes only a quote.
-
-    Returns None if it does not parse.
-    """
+def modern(text: str) -> str:
+    """An expression of a submit file, where a backslash escapes only a quote, in today's syntax."""
     ends_in_backslash = text.endswith('\\"') and text.replace('\\"', "").count('"') % 2
-    modern = text.replace("\\", "\\\\").replace('\\\\"', '\\"')
-    if ends_in_backslash:
-        modern = modern[:-1] + '\\"'
+    text = text.replace("\\", "\\\\").replace('\\\\"', '\\"')
+    return text[:-1] + '\\"' if ends_in_backslash else text
+
+
+def parse_expression(text: str) -> Any:
+    """An expression as submit files spell it; None if it does not parse."""
     classad = load("classad2")
     try:
-        classad.ExprTree(f"({modern})")  # on its own, some versions ignore what trails it
-        return classad.ExprTree(modern)
+        classad.ExprTree(f"({modern(text)})")  # on its own, some versions ignore what trails it
+        return classad.ExprTree(modern(text))
     except Exception:  # which one differs between versions
         return None

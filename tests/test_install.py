@@ -37,9 +37,10 @@ def test_install_and_uninstall_are_repeatable(site):
 
 
 def test_an_absent_policy_is_created_for_all_to_read(site):
+    policy = site.root / "etc" / "p.yaml"
     umask = os.umask(0o077)
     try:
-        assert admin("install", "--policy", policy := site.root / "etc" / "p.yaml").status == 0
+        assert admin("install", "--policy", policy).status == 0
     finally:
         os.umask(umask)
     assert policy.read_text() == SHIPPED

@@ -40,6 +40,8 @@ def _relations(text: str) -> Iterator[tuple[int, int]]:
     depth = begin = at = 0
     while at < len(text):
         char = text[at]
+        if not depth and not char.isspace() and char != "(" and text[: at + 1].strip() != "&":
+            raise Unsure("the meaning of the job's RSL, which has text between its relations")
         if char in "\"'" or text.startswith("(*", at) or (char == "^" and at + 1 < len(text)):
             # A doubled quote reads as two strings side by side, which ends in the same place.
             opening = 1 if char in "\"'" else 2
@@ -54,8 +56,6 @@ def _relations(text: str) -> Iterator[tuple[int, int]]:
             depth -= 1
             if depth == 0:
                 yield begin, at
-        if depth < 0:
-            break
         at += 1
     if depth:
         raise Unsure("the meaning of the job's RSL, whose parentheses do not pair up")

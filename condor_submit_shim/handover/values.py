@@ -16,7 +16,6 @@ from ..submission.commands import (
     STRING,
     as_expression,
     is_attribute,
-    spellings,
     twin_of,
 )
 from ..submission.macros import names_in

@@ -100,6 +100,8 @@ def submit(pool, lines, user="alice", **options):
         ("alice", '+Project = "x"\nexecutable = /bin/true'),
         ("alice", 'requirements = Red || Name == "$(DOLLAR)(theirs)"\nnice_user = true'),
         ("alice", "max_materialize = 5"),
+        ("alice", 'requirements = Red || size("é") == 1'),
+        ("bob", r'requirements = Red || size("\.\"") != 3'),
         ("alice", "universe = local"),
         ("bob", '+AccountingGroup = "group_render.bob"'),
         ("bob", 'requirements = OpSys == "WINDOWS"'),

@@ -100,9 +100,8 @@ def test_rpm(root):
     old, new = root.build("rpm", "1.0.0"), root.build("rpm", "1.0.1")
 
     def rpm(words):
-        result = root.run(f"rpm {words}")
-        print(result.stdout, result.stderr)
-        assert "condor-submit-shim:" not in result.stderr
+        result = root.run(f"rpm --noplugins {words}")  # one of them cannot work in a chroot
+        assert result.stderr == "" or result.stderr.endswith(".rpmsave\n")
 
     def wrapped(version, group="group_physics"):
         assert f'Agroup="{group}"' in ad(root)

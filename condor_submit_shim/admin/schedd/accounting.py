@@ -6,40 +6,42 @@ from typing import TYPE_CHECKING
 
 from ...actions.accounting import valid_name
 from ...policy.model import Rule
-from ...quoting import literal, quote
 from ...submission.submitter import Submitter
 from .conditions import GRID_TYPE
+from .syntax import string
 from .transform import REFUSAL, Transform
 
 if TYPE_CHECKING:
     from ...policy.model import Template
 
-_ATTRIBUTES = {"G": "AcctGroup", "U": "AcctGroupUser", "W": "AccountingGroup"}
-_GIVEN = "; ".join(f'{short} = isString({name}) ? {name} : ""' for short, name in _ATTRIBUTES.items())
+_ATTRIBUTES = {"their_group": "AcctGroup", "their_user": "AcctGroupUser", "their_whole": "AccountingGroup"}
+_GROUP, _USER, _WHOLE = (f"$({name})" for name in _ATTRIBUTES)
 
 
 def _begins_with(name: str) -> str:
-    return f'{name} != "" && substr(W, 0, size({name}) + 1) =?= strcat({name}, ".")'
+    return f'{name} != "" && substr({_WHOLE}, 0, size({name}) + 1) =?= strcat({name}, ".")'
 
 
 def _before(name: str) -> str:
     """One branch of a conditional: the part of AccountingGroup before `.name`."""
     cut = f"-size({name}) - 1"
-    return f'{name} != "" && substr(W, {cut}) =?= strcat(".", {name}) ? substr(W, 0, {cut})'
+    return f'{name} != "" && substr({_WHOLE}, {cut}) =?= strcat(".", {name}) ? substr({_WHOLE}, 0, {cut})'
 
 
-# The group that the job asks for, or "".
-_ASKED = (
-    f'[{_GIVEN}; Asked = W == "" || (G == "" && W == U) || ({_begins_with("G")}) ? G : '
-    f'{_before("U")} : {_before("Owner")} : replace("[.][^.]*$", W, "")].Asked'
-)
+def _asked(out: Transform) -> str:
+    """The group that the job asks for, or an empty string."""
+    for macro, name in _ATTRIBUTES.items():
+        out.define(macro, f'isString({name}) ? {name} : ""')
+    only_a_user = f'{_GROUP} == "" && {_WHOLE} == {_USER}'
+    return out.define(
+        "asked",
+        f'{_WHOLE} == "" || ({only_a_user}) || ({_begins_with(_GROUP)}) ? {_GROUP} : '
+        f'{_before(_USER)} : {_before("Owner")} : replace("[.][^.]*$", {_WHOLE}, "")',
+    )
 
 
 def _kept_user(group: str, login: str) -> str:
-    return (
-        f"[{_GIVEN}; Chosen = {group}; "
-        f'Kept = {_begins_with("Chosen")} ? substr(W, size(Chosen) + 1) : U != "" ? U : {login}].Kept'
-    )
+    return f'{_begins_with(group)} ? substr({_WHOLE}, size({group}) + 1) : {_USER} != "" ? {_USER} : {login}'
 
 
 def export(out: Transform, rule: Rule, matched: str, setting: tuple[Template, str]) -> None:
@@ -52,19 +54,20 @@ def export(out: Transform, rule: Rule, matched: str, setting: tuple[Template, st
 
         return out.users.column(of)
 
-    nice = literal(quote(out.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user")))
-    test = 'Request != ""' if mode == "keep" else f"Request == {nice}"
+    asked = _asked(out)
+    nice = string(out.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+    test = f'{asked} != ""' if mode == "keep" else f"{asked} == {nice}"
     if mode == "if-member":
-        test += f' || stringListIMember(Request, {choices(" ")}, " ")'
-    honoured = out.flag("honoured", f"[Request = {_ASKED}; Honoured = {test}].Honoured")
+        test += f' || stringListIMember({asked}, {choices(" ")}, " ")'
+    honoured = out.flag("honoured", test)
     if mode == "if-member":
-        denied = out.flag("denied", f'{matched} && !{honoured} && {_ASKED} != ""')
+        denied = out.flag("denied", f'{matched} && !{honoured} && {asked} != ""')
         message = (
-            f'Owner, " may not charge the accounting group ", {_ASKED}, "; use one of: ", {choices(", ")}'
+            f'Owner, " may not charge the accounting group ", {asked}, "; use one of: ", {choices(", ")}'
         )
         out.contest("refusal", out.applies(rule, denied, "refusal"), f"EVALSET {REFUSAL} strcat({message})")
 
-    group = f"{honoured} ? {_ASKED} : {out.string(template, valid_name)}"
+    group = f"({honoured} ? {asked} : {out.string(template, valid_name)})"
     login = out.string(["", "user", ""], valid_name)
 
     def user(group: str) -> str:

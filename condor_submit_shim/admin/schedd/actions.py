@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from ...expression import machine_attribute, tokenize
 from ...placement import any_of, is_platform
 from ...policy.model import Rule
-from ...quoting import literal, quote
 from ...submission.commands import COMMANDS, STRING, as_expression, is_attribute, shown, twin_of
 from . import NotExportable, accounting
 from .conditions import MATCHES_MACHINES, has
-from .requirements import add_clause, has_clause, text_of
-from .transform import REFUSAL, Transform, printed
+from .requirements import add_clause, has_clause, text_of, text_of_some
+from .syntax import printed, string
+from .transform import REFUSAL, Transform
 
 if TYPE_CHECKING:
     from ...actions.set import Value
@@ -56,7 +56,7 @@ def _attribute(out: Transform, key: str, value: Value) -> tuple[str, str, bool]:
 
 
 def _provenance(out: Transform, rule: Rule, matched: str, _: bool) -> None:
-    host = literal(quote(out.host))
+    host = string(out.host)
     # Late materialization shows us a cluster first, and then each of its jobs.
     own = f"SubmitHost =?= {host} && SubmitClusterID =?= ClusterId && isUndefined(SubmitterGlobalJobId)"
     first = out.flag(
@@ -64,7 +64,7 @@ def _provenance(out: Transform, rule: Rule, matched: str, _: bool) -> None:
     )
     out.write(
         out.applies(rule, first, "provenance"),
-        f"SET SubmitHost {host}",
+        f"EVALSET SubmitHost {host}",
         "EVALSET SubmitClusterID ClusterId",
         "EVALSET SubmitProcID ProcId",
     )
@@ -78,16 +78,19 @@ def _require(out: Transform, rule: Rule, matched: str, template: Template) -> No
     flag = out.applies(rule, out.flag("matched", f"{matched} && {MATCHES_MACHINES}"), f"require {rule.name}")
     # Tested when its turn comes, because an earlier rule may have added the same clause.
     test = f"EVALMACRO present = {has_clause(text_of(clause))} =?= true"
-    out.write(flag, test, *add_clause(clause, unpin, unless="$(present)"))
+    out.write(flag, test, *add_clause(clause, unpin, "$(present)", _spare(out)))
 
 
 def _run_on(out: Transform, rule: Rule, matched: str, names: list[str]) -> None:
     tests = [is_platform(out.policy.platforms[name], out.expression) for name in names]
     # `builds` may have narrowed it to some of these platforms.
-    one = '"(?:", ' + ', "|", '.join(map(text_of, tests)) + ', ")"'
-    present = out.flag("present", has_clause(rf'{one}, "|\(", {one}, "(?: \|\| ", {one}, ")+\)"'))
+    present = out.flag("present", has_clause(text_of_some(tests)))
     flag = out.applies(rule, out.flag("matched", f"{matched} && {MATCHES_MACHINES}"), "run_on", present)
-    out.contest("run_on", flag, *add_clause(any_of(tests), ["arch", "opsys"], unless=present))
+    out.contest("run_on", flag, *add_clause(any_of(tests), ["arch", "opsys"], present, _spare(out)))
+
+
+def _spare(out: Transform) -> str:
+    return f"RequirementsBefore{len(out.reading)}"
 
 
 # Requirements that name one of these are not tied to the submit host's Arch, or its OpSys.

@@ -6,9 +6,9 @@ import re
 
 from ...globs import is_pattern, matches_any
 from ...policy.model import Rule
-from ...quoting import quote
 from ...submission.commands import is_attribute, shown, twin_of
 from . import NotExportable
+from .syntax import string
 from .users import UserMap
 
 _UNIVERSE = (
@@ -55,8 +55,8 @@ def _test(key: str, patterns: list[str], users: UserMap) -> str:
     if key == "has":
         return f"({' || '.join(map(has, patterns))})"
     if key == "executable":
-        return f'regexp({quote("|".join(map(_executable, patterns)))}, Cmd ?: "")'
-    matches = f"regexp({quote('^(' + '|'.join(map(_regex, patterns)) + ')$')}, "
+        return f'regexp({string("|".join(map(_executable, patterns)))}, Cmd ?: "")'
+    matches = f"regexp({string('^(' + '|'.join(map(_regex, patterns)) + ')$')}, "
     return matches + f"{_UNIVERSE})" if key == "universe" else f"(JobUniverse == 9 && {matches}{GRID_TYPE}))"
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ...policy.model import Policy, Rule
-from ...quoting import literal, quote
+from ...quoting import literal
 from ...submission.submitter import Submitter
+from .syntax import string
 from .users import UserMap
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ class Transform:
         """A macro that says whether the job, as it arrived, meets `expression`."""
         return self._macro(label, f"({expression}) =?= true")
 
+    def define(self, name: str, expression: str) -> str:
+        """A macro that stands for `expression`, and is evaluated wherever it is used."""
+        if (line := f"{name} = ({expression})") not in self.reading:
+            self.reading.append(line)
+        return f"$({name})"
+
     def applies(self, rule: Rule, matched: str, what: str, already: str = "false") -> str:
         """Whether to apply an action, which sets `what`, of a rule that matches.
 
@@ -48,7 +55,7 @@ class Transform:
         return self.flag("applies", f"{matched} && (!({CAME_THROUGH_CONDOR_SUBMIT}){again})")
 
     def write(self, flag: str, *lines: str) -> None:
-        self._writing += _branch("if", flag, lines) + ["endif"]
+        self._writing += [*_branch("if", flag, lines), "endif"]
 
     def contest(self, what: str, flag: str, *lines: str) -> None:
         """As `write`, but only the last rule that applies to `what` runs, and before any other."""
@@ -57,7 +64,7 @@ class Transform:
     def string(self, template: Template, convert: Callable[[str], str] = str) -> str:
         """A ClassAd expression for a template's text."""
         if set(template[1::2]) <= {"host"}:
-            return literal(quote(convert(self.fill(template, Submitter("")))))
+            return string(convert(self.fill(template, Submitter(""))))
         return self.users.column(lambda user: convert(self.fill(template, user)))
 
     def expression(self, template: Template) -> str:
@@ -88,8 +95,3 @@ class Transform:
 
 def _branch(keyword: str, flag: str, lines: tuple[str, ...]) -> list[str]:
     return [f"{keyword} {flag}", *(f"  {line}" for line in lines)]
-
-
-def printed(expression: str) -> str:
-    """A ClassAd expression for the text of another, as the schedd prints it."""
-    return f"[ShimValue = {expression}; ShimText = unparse(ShimValue)].ShimText"
