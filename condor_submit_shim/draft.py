@@ -98,7 +98,7 @@ class Draft:
     def refuse(self, message: str) -> None:
         self.refusals.append((self.cause, message))
 
-    def doubt(self, reason: Exception) -> None:
+    def doubt(self, reason: Unsure | str) -> None:
         self.doubts.append((self.cause, f"the shim cannot know {reason}"))
 
     def remark(self, message: str) -> None:

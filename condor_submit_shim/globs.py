@@ -16,6 +16,8 @@ def matches_any(text: str, patterns: list[str]) -> bool:
 
 def matches(text: str, pattern: str) -> bool:
     """Whether `pattern`, with its `*`, `?` and `[...]`, matches the whole of `text`."""
+    if pattern[:1] not in "*?[" and pattern[0] != text[:1]:
+        return False  # the usual answer, in a policy with many rules
     at = position = 0
     after_star = swallowed = -1
     while at < len(text):

@@ -13,10 +13,15 @@ from .submission.scope import JOB_COUNTERS, ROW_COUNTERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterator
+    from collections.abc import Callable, Hashable
 
     from .draft import Draft
+    from .policy.model import Rule
     from .submission.statement import Statement
+
+    Verdict = tuple[tuple[Rule, str], ...]  # the rules that match, and those in doubt with the reason
+
+_COUNTERS = ROW_COUNTERS | JOB_COUNTERS
 
 
 class Batch:
@@ -39,9 +44,13 @@ class Batch:
 
 
 class Sorter:
-    def __init__(self, decide: Callable[[Job], Draft]) -> None:
-        self._decide = decide
+    """`match` finds a job's rules, and `apply` makes a Draft of them."""
+
+    def __init__(self, match: Callable[[Job], Verdict], apply: Callable[[Job, Verdict], Draft]) -> None:
+        self._match = match
+        self._apply = apply
         self._reads: set[str] = set()
+        self._applied: set[str] = set()  # the part of `_reads` that `apply` has read
         self._names: list[str] = []  # `_reads` as it was when the drafts below were made
         self._drafts: dict[Hashable, Draft] = {}
 
@@ -52,48 +61,38 @@ class Sorter:
             # Jobs that were taken for alike may differ in a macro that a later one brought up.
             stale: list[int] = []
             for index in pending:
-                known = len(self._reads)
+                known = len(self._reads), len(self._applied)
                 batches[index] = self._batch(statements[index])
-                if len(self._reads) > known:
+                if (len(self._reads), len(self._applied)) != known:
                     stale = [done for done in batches if done != index]
             pending = stale
         return [batches[index] for index in range(len(statements))]
 
     def _batch(self, statement: Statement) -> Batch:
-        if not self._varies(statement):
+        if not _live(statement, self._reads):
             draft = self._drafts.get(self._key(statement)) or self._first_draft(statement)
-            if not self._varies(statement):
-                empty = draft.refusals and statement.is_empty()
-                return Batch(statement, [] if empty else [draft])
+            if not _live(statement, self._reads):
+                self._drafts[self._key(statement)] = draft
+                return Batch(statement, [] if draft.refusals and statement.is_empty() else [draft])
         try:
             while not (batch := self._by_row(statement)):
                 pass
         except Unsure:  # the jobs cannot be told apart, so whatever reads a row will be unsure
-            batch = Batch(statement, [self._decide(Job(statement, self._reads))])
-        self._forget_if_outgrown()
+            batch = Batch(statement, [self._first_draft(statement)])
         return batch
 
     def _first_draft(self, statement: Statement) -> Draft:
-        draft = self._decide(Job(statement, self._reads))
-        self._forget_if_outgrown()
-        if not self._varies(statement):
-            self._drafts[self._key(statement)] = draft
+        return self._draft(statement, 0, 0, self._match(Job(statement, self._reads)))
+
+    def _draft(self, statement: Statement, nth: int, step: int, verdict: Verdict) -> Draft:
+        draft = self._apply(Job(statement, self._applied, nth, step), verdict)
+        self._reads |= self._applied
         return draft
 
-    def _forget_if_outgrown(self) -> None:
+    def _key(self, statement: Statement) -> Hashable:
         if len(self._names) < len(self._reads):
             self._names = list(self._reads)
             self._drafts.clear()
-
-    def _varies(self, statement: Statement) -> bool:
-        reads = self._reads
-        return not (
-            reads.isdisjoint(statement.queue.variables)
-            and reads.isdisjoint(ROW_COUNTERS)
-            and reads.isdisjoint(JOB_COUNTERS)
-        )
-
-    def _key(self, statement: Statement) -> Hashable:
         scope, leader = statement.scope, statement.leader
         return (
             *map(scope.values.get, self._names),
@@ -105,33 +104,38 @@ class Sorter:
 
     def _by_row(self, statement: Statement) -> Batch | None:
         """None if a row turned out to need more than was looked at: then it all begins again."""
-        variables = statement.queue.variables
-        live = {*variables, *ROW_COUNTERS, *JOB_COUNTERS}
-        read = live & self._reads
+        read, applied = _live(statement, self._reads), _live(statement, self._applied)
         batch = Batch(statement, [])
         if read & JOB_COUNTERS:
             batch.steps = statement.steps()
             if batch.steps * len(statement.rows()) > limits.NUMBERED_JOBS:
                 raise OverLimit(f"a rule reads the numbers of more than {limits.NUMBERED_JOBS} jobs")
         batch.kinds = [0] * (batch.steps * len(statement.rows()))
-        by_values: dict[Hashable, int] = {}
-        for nth, step, slot, values in _jobs(statement, batch.steps, read):
-            if values not in by_values:
-                draft = self._decide(Job(statement, self._reads, nth, step))
-                if live & self._reads != read:
-                    return None
-                by_values[values] = len(batch.drafts)
-                batch.drafts.append(draft)
-            batch.kinds[slot] = by_values[values]
+        to_match, to_apply = _view(statement, read), _view(statement, applied)
+        seen: dict[Hashable, int] = {}
+        kinds: dict[Hashable, int] = {}
+        for nth, row in enumerate(statement.selected()):
+            for step in range(batch.steps):
+                if (values := to_match(row, step)) not in seen:
+                    verdict = self._match(Job(statement, self._reads, nth, step))
+                    seen[values] = kinds.setdefault((verdict, to_apply(row, step)), len(kinds))
+                    if len(kinds) > len(batch.drafts):
+                        batch.drafts.append(self._draft(statement, nth, step, verdict))
+                    if (_live(statement, self._reads), _live(statement, self._applied)) != (read, applied):
+                        return None
+                batch.kinds[row * batch.steps + step] = seen[values]
         return batch
 
 
-def _jobs(statement: Statement, steps: int, read: set[str]) -> Iterator[tuple[int, int, int, Hashable]]:
-    """Each job's position, its slot in `kinds`, and what the policy can see of it."""
+def _live(statement: Statement, names: set[str]) -> set[str]:
+    """Those of `names` that differ from one job of the statement to the next."""
+    return names.intersection((*statement.queue.variables, *_COUNTERS))
+
+
+def _view(statement: Statement, names: set[str]) -> Callable[[int, int], Hashable]:
+    """From a job's row and step, to all that `names` can show of it."""
+    if not names.issubset(statement.queue.variables):
+        return lambda row, step: (row, step)
     rows = statement.rows()
-    columns = [column for column, name in enumerate(statement.queue.variables) if name in read]
-    numbered = not read.issubset(statement.queue.variables)
-    for nth, row in enumerate(statement.selected()):
-        for step in range(steps):
-            slot = row * steps + step
-            yield nth, step, slot, slot if numbered else tuple([rows[row][at] for at in columns])
+    columns = [column for column, name in enumerate(statement.queue.variables) if name in names]
+    return lambda row, _: tuple([rows[row][column] for column in columns])

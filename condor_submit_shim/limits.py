@@ -6,6 +6,7 @@ INCLUDED_FILES = 20_000
 INCLUDED_LINES = 250_000
 VALUE_CHARS = 4 << 20  # one macro's value, expanded
 SUBSTITUTIONS = 10_000  # while one value is expanded
+FUNCTION_DEPTH = 20  # $INT(a), where a is $INT(b), and so on
 COPIED_CHARS = 256 << 20  # by the substitutions in one value, or by all self-references
 REMEMBERED_MACROS = 5_000_000  # macros times queue statements
 NUMBERED_JOBS = 250_000  # in one statement, when a rule reads $(Process) or $(Step)

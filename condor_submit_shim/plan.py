@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from .draft import Note
-    from .kinds import Batch
+    from .kinds import Batch, Verdict
     from .policy.model import Policy, Rule
     from .submission.job import Job
     from .submission.whole import Submission
@@ -56,7 +56,10 @@ def decide(policy: Policy, submission: Submission) -> Plan:
 
 
 def _decide_jobs(policy: Policy, rules: list[Rule], submission: Submission, opted_out: bool) -> Plan:
-    sorter = Sorter(lambda job: _decide_job(policy, rules, submission, job, opted_out))
+    sorter = Sorter(
+        lambda job: _match(rules, submission, job),
+        lambda job, verdict: _draft(policy, submission, opted_out, job, verdict),
+    )
     try:
         plan = Plan(sorter.sort(submission.read().statements))
     except (OverLimit, Rejected) as reason:  # met in a value that only a rule looks at
@@ -71,20 +74,26 @@ def _decide_jobs(policy: Policy, rules: list[Rule], submission: Submission, opte
     return plan
 
 
-def _decide_job(
-    policy: Policy, rules: list[Rule], submission: Submission, job: Job, opted_out: bool
-) -> Draft:
-    draft = Draft(policy, submission, job)
-    observed = Draft(policy, submission, job)
-    matched = []
+def _match(rules: list[Rule], submission: Submission, job: Job) -> Verdict:
+    verdict = []
     for rule in rules:
         try:
             if not mismatch(rule, job, submission):
-                matched.append(rule)
+                verdict.append((rule, ""))
         except Unsure as reason:
-            for unsure in [observed] if rule.observes else [observed, draft]:
-                unsure.cause = (rule.name, rule.line)
-                unsure.doubt(reason)
+            verdict.append((rule, str(reason)))
+    return tuple(verdict)
+
+
+def _draft(policy: Policy, submission: Submission, opted_out: bool, job: Job, verdict: Verdict) -> Draft:
+    draft, observed = Draft(policy, submission, job), Draft(policy, submission, job)
+    for rule, doubt in verdict:
+        draft.cause = observed.cause = (rule.name, rule.line)
+        if doubt:
+            observed.doubt(doubt)
+            if not rule.observes:
+                draft.doubt(doubt)
+    matched = [rule for rule, doubt in verdict if not doubt]
     draft.rules = [rule.name for rule in matched]
 
     enforced = [rule for rule in matched if not rule.observes]

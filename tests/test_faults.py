@@ -39,6 +39,8 @@ PAST_A_LIMIT = {
     + "executable = $(m0)\n",
     "circular macros": "x = $(y)\ny = $(x)\nexecutable = $(x)\n",
     "circular functions": "x = $INT(x)$INT(x)$INT(x)\nexecutable = $(x)\n",
+    "multiplying functions": "".join(f"m{n} = {f'$SUBSTR(m{n + 1},0,0)' * 99}\n" for n in range(9))
+    + "executable = $(m0)\n",
     "numbered jobs": "executable = p$(Process)\nqueue 1000000000\n",
 }
 

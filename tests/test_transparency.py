@@ -202,7 +202,7 @@ def test_the_shims_own_options_are_taken_only_where_they_are_options(site):
 
 
 ROUTINE_STANDARD_MODULES = {
-    *("__future__", "_collections_abc", "_socket", "_stat", "genericpath", "grp", "os", "os.path"),
+    *("__future__", "gc", "_collections_abc", "_socket", "_stat", "genericpath", "grp", "os", "os.path"),
     *("posixpath", "pwd", "stat", "time", "errno", "_signal"),
 }
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import compileall
 import os
 import shutil
 import sys
@@ -12,7 +11,7 @@ from pathlib import Path
 from ..binaries import head
 from ..handover.process import NAME, is_launcher, unusable
 from . import Failure, files
-from .launcher import PACKAGE, Launcher
+from .launcher import Launcher
 from .reload import put_in_force
 from .site import DEFAULT_POLICY, Site, add_bindir, shipped_policy
 from .source import read_source
@@ -66,8 +65,6 @@ def _install(site: Site, real: Path, policy: Path) -> int:
     if aside:
         files.link(site.front, aside)
     put_in_force(site, launcher, data, digest)
-    if os.access(PACKAGE, os.W_OK):  # users could not write the bytecode, and would compile it each time
-        compileall.compile_dir(PACKAGE, quiet=2)
     files.write(site.front, launcher.script(), mode=0o755)
 
     if aside == site.previous:

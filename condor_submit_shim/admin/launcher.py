@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,9 +24,12 @@ PACKAGE = {package!a}
 POLICY = {policy!a}
 COMPILED = {compiled!a}
 REAL = {real!a}
-import sys
+import gc, sys
+gc.disable()  # the process is about to be replaced
 sys.path.append(PACKAGE)
 try:
+    from condor_submit_shim.preload import preload
+    preload()
     from condor_submit_shim.shim import main
 except Exception:  # a missing or half-upgraded package must not stop any job
     import os, signal
@@ -37,6 +41,13 @@ except Exception:  # a missing or half-upgraded package must not stop any job
     except OSError as error:
         sys.exit(f"condor_submit: cannot start {{REAL}}: {{error.strerror}}; ask your admin")
 sys.exit(main(REAL, COMPILED, sys.argv[1:]))
+"""
+_WARM = """
+import compileall, sys
+sys.path.append(sys.argv[1])
+compileall.compile_dir(sys.argv[1] + "/condor_submit_shim", quiet=2)
+from condor_submit_shim.preload import save
+save()
 """
 
 
@@ -66,6 +77,13 @@ class Launcher:
             )
         except (KeyError, SyntaxError, TypeError, ValueError):
             return None
+
+    def warm(self) -> None:
+        """Write the bytecode, which users could not, and would compile anew at each submission."""
+        package = self.package / PACKAGE.name
+        if os.access(package, os.W_OK):
+            command = [str(self.python), "-IS", "-c", _WARM, str(self.package)]
+            subprocess.run(command, umask=0o022, stdin=subprocess.DEVNULL, capture_output=True)
 
     def script(self) -> bytes:
         paths = {name: str(path) for name, path in vars(self).items()}

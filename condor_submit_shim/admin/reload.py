@@ -40,6 +40,7 @@ def put_in_force(site: Site, launcher: Launcher, policy: Data, digest: str) -> N
     files.make_directory(launcher.compiled.parent)
     files.write(sink_file(launcher.compiled), f"{policy['audit']}\n".encode(), owner=owner)
     files.write(launcher.compiled, compiled.dump(data), owner=owner)
+    launcher.warm()
 
 
 def sink_file(state: Path) -> Path:

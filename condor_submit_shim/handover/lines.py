@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     Block = dict[str, Value]
 
-_PAGE = 64  # rows per line of a table: the real binary splits a whole line for every job
+_PAGE_DIGITS = 4
 _APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to four bytes
 _NOTHING = "$(shim.nothing)"
 
@@ -105,21 +105,40 @@ def _by_row(batch: Batch, jobs: list[Block], values: Values) -> Block:
 
     numbers: dict[tuple[str | None, ...], int] = {}
     kinds = [numbers.setdefault(texts, len(numbers)) for texts in zip(*(texts for _, texts in varying))]
-    table = {}
+    names = [str(number).zfill(len(str(len(numbers) - 1))) for number in numbers.values()]
+    table = _kind_of_job(batch, [names[kinds[kind]] for kind in batch.kinds])
     for column_at, (key, _) in enumerate(varying):
         table[key] = f"$(shim.{key}.$(shim.kind))"
-        table.update((f"shim.{key}.{number}", texts[column_at] or "") for texts, number in numbers.items())
-    for start in range(0, len(batch.kinds), _PAGE):
-        page = [str(kinds[kind]) for kind in batch.kinds[start : start + _PAGE]]
-        table[f"shim.page.{start // _PAGE}"] = ",".join(page)
-    # $INT() keeps a counter out of the digest that late materialization expands in advance.
-    row = "ItemIndex" if "itemindex" not in batch.statement.description.names else "Row"
-    slot = f"$INT({row})" if batch.steps == 1 else f"($INT({row}) * {batch.steps} + $INT(Step))"
-    table["shim.page_number"] = f"{slot} / {_PAGE}"
-    table["shim.offset"] = f"{slot} % {_PAGE}"
-    table["shim.page"] = "$(shim.page.$INT(shim.page_number))"
-    table["shim.kind"] = "$CHOICE(shim.offset,shim.page)"
+        table.update((f"shim.{key}.{name}", texts[column_at] or "") for name, texts in zip(names, numbers))
     return block | {key: (text, (), True) for key, text in table.items()}
+
+
+def _kind_of_job(batch: Batch, kinds: list[str]) -> dict[str, str]:
+    """Macros by which `$(shim.kind)` gives each job its entry in `kinds`, numbers of equal width.
+
+    For every job the real binary walks all macros and copies those that it reads. So each digit is
+    cut from a long string, and a string is one page of the table.
+    """
+    # Late materialization expands plain references in advance, but not what a function names.
+    slot = "ItemIndex" if "itemindex" not in batch.statement.description.names else "Row"
+    macros = {}
+    if batch.steps > 1:
+        macros["shim.sum"] = f"$INT({slot}) * {batch.steps} + $INT(Step)"
+        macros[slot := "shim.slot"] = "$INT(shim.sum)"
+    size = 10**_PAGE_DIGITS
+    digits = [f"shim.digit{place}" for place in range(len(kinds[0]))]
+    for place, name in enumerate(digits):
+        column = "".join([kind[place] for kind in kinds])
+        if len(column) <= size:
+            macros[name] = column
+        else:  # the slot's last digits are its place on the page, and the others the page
+            macros[name] = f"$({name}.page$SUBSTR({slot},0,-{_PAGE_DIGITS}))"
+            macros |= {
+                f"{name}.page{at // size or ''}": column[at : at + size] for at in range(0, len(column), size)
+            }
+    if len(kinds) > size:
+        macros["shim.offset"], slot = f"$SUBSTR({slot},-{_PAGE_DIGITS})", "shim.offset"
+    return macros | {"shim.kind": "".join(f"$SUBSTR({name},{slot},1)" for name in digits)}
 
 
 def _targets(
@@ -132,7 +151,7 @@ def _targets(
     """
     variables = {name for batch in batches for name in batch.statement.queue.variables}
     wanted = {"executable", *variables, *description.outranked}
-    if any("shim.requirements.0" in block for block in blocks):
+    if any("$(shim.kind)" in (block.get("requirements", ("",))[0] or "") for block in blocks):
         wanted.add("requirements")
     return {
         key: f"SUBMIT.{key}"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..errors import Unsure
+from .. import limits
+from ..errors import OverLimit, Unsure
 from ..expression import evaluate
 from .lines import SPACE
 from .macros import expand, is_file_function
@@ -11,22 +12,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .macros import Lookup
+    from .macros import Budget, Lookup
 
     Resolve = Callable[[str], "str | None"]
 
-# Each level may expand a whole value again, so this is what keeps nested calls from exploding.
-_DEPTH = 3
 _PATH_FUNCTIONS = {"BASENAME": "Fnx", "DIRNAME": "Fp"}
 
 
-def call(function: str, body: str, lookup: Lookup, depth: int) -> str:
+def call(function: str, body: str, lookup: Lookup, budget: Budget) -> str:
     def resolve(name: str) -> str | None:
         value = lookup(name.lower())
-        return None if value is None else expand(value, lookup, depth)
+        if budget.depth >= limits.FUNCTION_DEPTH:
+            raise OverLimit(f"macro functions are nested more than {limits.FUNCTION_DEPTH} deep")
+        budget.spend(value or "")
+        budget.depth += 1
+        try:
+            return None if value is None else expand(value, lookup, budget)
+        finally:
+            budget.depth -= 1
 
     result = None
-    if depth <= _DEPTH and "$" not in body:
+    if "$" not in body:
         function = _PATH_FUNCTIONS.get(function, function)
         if is_file_function(function) and "," not in body:
             result = _path_part(function[1:].lower(), _operand(body, resolve))

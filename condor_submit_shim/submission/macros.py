@@ -55,11 +55,28 @@ def _end_of_name(text: str, at: int, last: int) -> int:
     return at if at <= last and text[at] == ")" else -1
 
 
-def expand(text: str, lookup: Lookup, depth: int = 0) -> str:
+class Budget:
+    """The work that one value may cost, with all the values that its functions expand."""
+
+    __slots__ = ("copied", "depth", "substitutions")
+
+    def __init__(self) -> None:
+        self.substitutions = self.copied = self.depth = 0
+
+    def spend(self, text: str) -> None:
+        self.substitutions += 1
+        self.copied += len(text)
+        if len(text) > limits.VALUE_CHARS or self.copied > limits.COPIED_CHARS:
+            raise OverLimit(f"a macro expands to more than {limits.VALUE_CHARS >> 20} MiB")
+        if self.substitutions > limits.SUBSTITUTIONS:
+            raise OverLimit(f"a macro needs more than {limits.SUBSTITUTIONS} substitutions")
+
+
+def expand(text: str, lookup: Lookup, budget: Budget | None = None) -> str:
     """The text that the real binary would end up with. Raises Unsure if that cannot be known."""
     if "$" not in text:
         return text
-    text = _substitute(text, lookup, False, depth)
+    text = _substitute(text, lookup, budget or Budget(), lenient=False)
     at = 0
     while reference := find_reference(text, at):
         begin, at, function, body = reference
@@ -71,36 +88,31 @@ def expand(text: str, lookup: Lookup, depth: int = 0) -> str:
 
 def simplify(text: str, lookup: Lookup) -> str:
     """Expand what can be known and leave the rest. The result is still submit language."""
-    return _substitute(text, lookup, True, 0) if "$" in text else text
+    return _substitute(text, lookup, Budget(), lenient=True) if "$" in text else text
 
 
-def _substitute(text: str, lookup: Lookup, lenient: bool, depth: int) -> str:
-    at = settled = copied = 0  # nothing before `settled` can become part of a reference
-    for _ in range(limits.SUBSTITUTIONS):
-        reference = find_reference(text, at)
-        if not reference:
-            return text
+def _substitute(text: str, lookup: Lookup, budget: Budget, lenient: bool) -> str:
+    at = settled = 0  # nothing before `settled` can become part of a reference
+    while reference := find_reference(text, at):
         begin, end, function, body = reference
         try:
-            replacement = evaluate_reference(function, body, lookup, depth)
+            replacement = evaluate_reference(function, body, lookup, budget)
         except Unsure:
             if not lenient:
                 raise
             replacement = None
         if replacement is None:
-            if text.find("$", settled, begin) < 0:
-                settled = end
+            settled = end if text.find("$", settled, begin) < 0 else settled
             at = end
-            continue
-        text = text[:begin] + replacement + text[end:]
-        copied += len(text)
-        if len(text) > limits.VALUE_CHARS or copied > limits.COPIED_CHARS:
-            raise OverLimit(f"a macro expands to more than {limits.VALUE_CHARS >> 20} MiB")
-        at = settled
-    raise OverLimit(f"a macro needs more than {limits.SUBSTITUTIONS} substitutions")
+            budget.spend("")
+        else:
+            text = text[:begin] + replacement + text[end:]
+            at = settled
+            budget.spend(text)
+    return text
 
 
-def evaluate_reference(function: str, body: str, lookup: Lookup, depth: int = 0) -> str | None:
+def evaluate_reference(function: str, body: str, lookup: Lookup, budget: Budget) -> str | None:
     """What one reference stands for; None for $(DOLLAR), which is replaced last of all."""
     name, has_default, default = body.partition(":")
     if not function:
@@ -110,7 +122,7 @@ def evaluate_reference(function: str, body: str, lookup: Lookup, depth: int = 0)
         return value if value is not None else default if has_default else "UNDEFINED"
     from .functions import call  # rare, and it needs the ClassAd evaluator
 
-    return call(function, body, lookup, depth + 1)
+    return call(function, body, lookup, budget)
 
 
 def names_in(text: str) -> Iterator[tuple[int, int]]:

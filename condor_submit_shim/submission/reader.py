@@ -7,7 +7,7 @@ import os
 from .. import limits
 from ..errors import OverLimit, Rejected, Unsure
 from .lines import SPACE, first_word, logical_lines
-from .macros import NAME_CHARS, evaluate_reference, expand, find_reference, is_file_function, is_name
+from .macros import NAME_CHARS, Budget, evaluate_reference, expand, find_reference, is_file_function, is_name
 from .queue import Queue, parse_queue, queue_arguments
 from .statement import Description, Statement
 from .streams import read_part
@@ -154,7 +154,7 @@ class _Reader:
         while reference := find_reference(value, at):
             begin, at, function, body = reference
             if body.partition(":")[0].lower() == name and (not function or is_file_function(function)):
-                before = evaluate_reference(function, body, self.scope.lookup) or ""
+                before = evaluate_reference(function, body, self.scope.lookup, Budget()) or ""
                 value = value[:begin] + before + value[at:]
                 at = begin if before in body else begin + len(before)  # a default may name it again
                 self.copied += len(value)

@@ -63,8 +63,8 @@ def pool(pool):
         "/srv/submit.py",
         """
         import sys, htcondor2
-        text = open(sys.argv[-1]).read().replace("queue 2", "")
-        print(htcondor2.Schedd().submit(htcondor2.Submit(text), count=2).cluster(), end=".")
+        text = open(sys.argv[-1]).read()
+        print(htcondor2.Schedd().submit(htcondor2.Submit(text)).cluster(), end=".")
         """,
     )
     pool.printed = export(pool, POLICY)

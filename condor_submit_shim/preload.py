@@ -1,0 +1,55 @@
+"""Loads the modules of a routine submission from one cache file.
+
+Importing forty small modules one by one takes longer than all the rest of the shim. The cache is
+to them what a .pyc file is to one module: if it is missing or stale, plain imports do the job.
+"""
+
+import marshal
+import posix  # `os` is not loaded yet
+import sys
+
+_PACKAGE = "condor_submit_shim"
+_ROUTINE = ("shim", "actions.set", "actions.accounting", "actions.provenance")
+_ROOT = __file__.rpartition(f"/{_PACKAGE}/")[0]
+CACHE = f"{_ROOT}/{_PACKAGE}/__pycache__/preload.{sys.implementation.cache_tag}.cache"
+
+
+def preload() -> None:
+    try:
+        with open(CACHE, "rb", buffering=0) as file:
+            entries = marshal.loads(file.read())
+        if any(_stamp(f"{_ROOT}/{path}") != stamp for _, path, stamp, _ in entries):
+            return
+    except (OSError, EOFError, TypeError, ValueError):
+        return
+    for name, path, _, code in entries:
+        parent, _, child = name.rpartition(".")
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__, module.__package__ = f"{_ROOT}/{path}", parent
+        if path.endswith("/__init__.py"):
+            module.__path__, module.__package__ = [module.__file__.rpartition("/")[0]], name
+        setattr(sys.modules[parent], child, module)
+        exec(code, module.__dict__)
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = posix.stat(path)
+    return status.st_mtime_ns, status.st_size
+
+
+def save() -> None:
+    """Needs a fresh interpreter, where sys.modules lists each module after those that it imports."""
+    import os
+
+    known = set(sys.modules)
+    for name in _ROUTINE:
+        __import__(f"{_PACKAGE}.{name}")
+    entries = []
+    for name, module in list(sys.modules.items()):
+        if name.startswith(_PACKAGE) and name not in known and (path := module.__file__):
+            with open(path, "rb") as source:
+                code = compile(source.read(), path, "exec", dont_inherit=True, optimize=2)
+            entries.append((name, os.path.relpath(path, _ROOT), _stamp(path), code))
+    with open(temporary := f"{CACHE}.{os.getpid()}", "wb") as file:
+        marshal.dump(entries, file)
+    os.replace(temporary, CACHE)
