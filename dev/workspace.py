@@ -1,11 +1,14 @@
 """What the scripts here need and a fresh machine lacks, kept in .cache/. Standard library only."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
 import venv
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -13,7 +16,7 @@ CACHE = ROOT / ".cache"
 VERSIONS = ("10.1.0", "24.0.10", "25.7.2")
 
 
-def enter_environment():
+def enter_environment() -> None:
     """Run the calling script again, in a virtual environment that has the project and its tools."""
     directory = CACHE / "venv"
     if Path(sys.prefix).resolve() == directory.resolve():
@@ -32,7 +35,7 @@ def enter_environment():
     os.execv(python, [python, *sys.argv])
 
 
-def _install_pip(python):
+def _install_pip(python: Path) -> None:
     # Debian splits ensurepip off into a package; the system's own pip can stand in for it.
     own = [python, "-m", "ensurepip", "--default-pip"]
     borrowed = [sys.executable, "-m", "pip", "--python", python, "install", "pip"]
@@ -41,13 +44,13 @@ def _install_pip(python):
     _run([python, "-m", "pip", "install", "--quiet", "--upgrade", "pip"])
 
 
-def _run(command):
+def _run(command: Sequence[str | Path]) -> None:
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         sys.exit(f"{result.stdout}{result.stderr}\nThis failed: {' '.join(map(str, command))}")
 
 
-def from_conda_forge(spec, prefix):
+def from_conda_forge(spec: str, prefix: Path) -> Path:
     """Install a package and what it needs into `prefix`, with no conda on the machine."""
     if not (prefix / ".complete").exists():
         print(f"Getting {spec} from conda-forge ...", flush=True)
@@ -56,12 +59,12 @@ def from_conda_forge(spec, prefix):
     return prefix
 
 
-def htcondor(version):
+def htcondor(version: str) -> Path:
     """The directory of a real condor_submit."""
     return from_conda_forge(f"htcondor-utils=={version}", CACHE / "htcondor" / version) / "bin"
 
 
-def pool_root():
+def pool_root() -> Path:
     """The Debian root of the test pool, with a client of condor_submit in /opt/client."""
     script = ROOT / "tests" / "pool" / "pool.sh"
     root = CACHE / "pool"
@@ -76,11 +79,11 @@ def pool_root():
     return root
 
 
-def why_no_pool():
+def why_no_pool() -> str | None:
     if os.geteuid() != 0:
         return "they need root"
-    if not shutil.which("debootstrap", path="/usr/sbin:/usr/bin:/sbin"):
-        return "they need debootstrap"
+    if not all(shutil.which(tool, path="/usr/sbin:/usr/bin:/sbin") for tool in ("debootstrap", "rpmbuild")):
+        return "they need debootstrap and rpmbuild"
     if subprocess.run(
         ["unshare", "--mount", "--pid", "--net", "--fork", "true"], capture_output=True
     ).returncode:
@@ -88,7 +91,7 @@ def why_no_pool():
     return None
 
 
-async def _install(spec, prefix):
+async def _install(spec: str, prefix: str) -> None:
     import rattler
 
     packages = CACHE / "conda"

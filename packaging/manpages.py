@@ -2,6 +2,8 @@
 
 import gzip
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
 PAGES = (
     ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", "commands.md"),
@@ -9,7 +11,7 @@ PAGES = (
 )
 
 
-def pages(docs, version):
+def pages(docs: Path, version: str) -> dict[str, bytes]:
     """Each compressed page, by its path under the man directory."""
     result = {}
     for name, section, summary, source in PAGES:
@@ -20,7 +22,7 @@ def pages(docs, version):
     return result
 
 
-def _body(markdown):
+def _body(markdown: str) -> Iterator[str]:
     for index, part in enumerate(re.split(r"(?m)^```\w*\n", markdown)):
         if index % 2:
             yield from (".IP", ".EX", *map(_escape, part.splitlines()), ".EE")
@@ -42,11 +44,11 @@ def _body(markdown):
                 yield from (".PP", _inline(block))
 
 
-def _escape(text):
+def _escape(text: str) -> str:
     return "\\&" + text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")
 
 
-def _inline(text):
+def _inline(text: str) -> str:
     text = re.sub(r"\[([^]]+)\]\(([^)]+\.md[^)]*)\)", r"\1 (\2)", " ".join(text.split()))
     return re.sub(
         r"`([^`]+)`|\*\*([^*]+)\*\*", lambda found: f"\\fB{found[1] or found[2]}\\fR", _escape(text)

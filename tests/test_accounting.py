@@ -19,6 +19,7 @@ SPELLINGS = {
     "lone attribute with the login": (f'my.accountinggroup = "{{g}}.{U}"', [], "{g}", U),
     "lone attribute without a dot": ('+AccountingGroup = "{g}"', [], "{g}", None),
     "attribute beats command": ('accounting_group = lost\n+AccountingGroup = "{g}.u"', [], "{g}", "u"),
+    "expression": ('+AccountingGroup = strcat("{g}", ".u")', [], "{g}", "u"),
     "AcctGroup": ('+AcctGroup = "{g}"', [], "{g}", None),
     "macro": ('g = {g}\n+AccountingGroup = "$(g).u"', [], "{g}", "u"),
     "append": ("", ["-a", "accounting_group = {g}"], "{g}", None),
@@ -54,7 +55,7 @@ def test_every_spelling_of_a_request(each_site, mode):
     each_site.install(policy(mode))
     for name in SPELLINGS:
         result, group, user = ask(each_site, name, "theirs")
-        if mode == "if-member" and group:
+        if mode == "if-member" and group and name != "expression":  # which cannot be judged, and loses
             message = f"{U} may not charge the accounting group theirs; use one of: {GROUP}"
             assert (result.status, result.out) == (1, "") and message in result.err, name
             result = ask(each_site, name, GROUP.upper())[0]

@@ -47,9 +47,8 @@ def package(kind, public):
 @pytest.mark.parametrize("version", ["3.9", "3.13"])
 def test_it_works_for_an_ordinary_user(public, version, kind):
     python = workspace.from_conda_forge(f"python {version}.*", public / "python") / "bin" / "python3"
-    run(python, "-m", "venv", "--without-pip", public / "venv")
-    pip = [sys.executable, "-m", "pip", "--python", public / "venv/bin/python", "install"]
-    run(*pip, package(kind, public))
+    run(python, "-m", "venv", public / "venv")
+    run(public / "venv/bin/pip", "install", package(kind, public))
     shutil.rmtree(public / "source")
     condor = workspace.from_conda_forge(f"htcondor-utils=={workspace.VERSIONS[-1]}", public / "condor")
 

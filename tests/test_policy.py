@@ -83,12 +83,14 @@ BOMB = "version: 1\nx-0: &a0 [a, a]\n" + "".join(
         (b"version: 1\n# caf\xe9\n", "p.yaml:2: this is not text"),
         ("version: 1\nrules: [{name: r, require: 'A) || (B'}]", "is not a ClassAd expression"),
         ("version: 1\nrules: [{name: r, require: 'Owner == {user}'}]", "belongs inside a string"),
+        ("version:\xa01\nmode: observe\n", "line 1 has a no-break space"),
+        ("```yaml\nversion: 1\n```\n", "remove the Markdown fence"),
         ("version: 1\nrules: &r [*r]", "stands inside what it names"),
         ("version: 1\nx-: " + "[" * 60, "nested more than 50 deep"),
         ("version: 1\n" + "#" * (1 << 20), "larger than 1 MiB"),
         (BOMB, "with its aliases the policy has over 200000 values"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_one_clear_error(site, content, message):
     result = check(site, content)
@@ -101,6 +103,7 @@ def test_ordinary_yaml(encoding):
 version: 1
 x-common: &common {mandatory: yes, match: {group: 0100}}
 checks: {crlf-script: off}
+mode: Enforce
 platforms:
 rules:
   - <<: *common
@@ -115,7 +118,7 @@ rules:
     assert (rule["mandatory"], rule["match"], rule["actions"]) == (
         True,
         {"group": ["0100"]},
-        [("require", ["A && B"], 9)],
+        [("require", ["A && B"], 10)],
     )
     assert loading.load_policy(b"version: 1\nrules:\n", "p.yaml").mistakes == []
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Unsure
-from ..quoting import literal, quote
+from ..quoting import literal, quote, unquote
 from ..submission import accounting
 from ..submission.accounting import ATTRIBUTES, GROUP, SUBMITTER, USER
 from ..submission.commands import spellings
@@ -89,7 +89,11 @@ def _charge(draft: Draft, group: str, user: str) -> None:
 
 def _without_knowing(draft: Draft, mode: str, ours: str, login: str, reason: Unsure) -> None:
     """Let the real binary, which can read all of it, test for a request."""
-    if mode == "keep":
+    if mode == "keep" and _is_lone_expression(draft):
+        split = literal(quote(rf"[.](\Q{login}\E|[^.]*)$"))
+        draft.set(GROUP, f'replace({split}, AccountingGroup, "")')
+        draft.set(USER, "substr(AccountingGroup, size(AcctGroup) + 1)")
+    elif mode == "keep":
         draft.set("accounting_group", literal(ours), unless=(*_REQUESTS, *_NICE))
     else:
         if mode == "if-member":
@@ -98,6 +102,15 @@ def _without_knowing(draft: Draft, mode: str, ours: str, login: str, reason: Uns
             draft.set(key, literal(quote(text)), unless=_NICE)
     if mode != "keep" or not any(map(draft.job.mentions, _REQUESTS)):
         _keep_at_home(draft)
+
+
+def _is_lone_expression(draft: Draft) -> bool:
+    """Whether the job has a computed +AccountingGroup, which the other two can be computed from."""
+    job = draft.job
+    if job is not job.as_seen() or not job.mentions(SUBMITTER):
+        return False
+    text = job.simplify(job.raw(SUBMITTER), rows=True)
+    return bool(text) and unquote(text) is None and "acctgroup" not in text.lower()
 
 
 def _keep_at_home(draft: Draft) -> None:

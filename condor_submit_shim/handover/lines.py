@@ -1,8 +1,7 @@
 """The Plan as lines of submit language.
 
 What is the same for every queue statement is appended, and so follows the user's own `-append`.
-The rest goes into the description, around its statement. Rows that differ within a statement look
-their values up in a table, so that no statement is split and the clusters stay the user's.
+The rest goes into the description, around its statement.
 """
 
 from __future__ import annotations
@@ -10,6 +9,7 @@ from __future__ import annotations
 from ..errors import Unsure
 from ..submission.commands import is_attribute, spellings
 from ..submission.reader import COMMAND_LINE
+from .tables import by_row
 from .values import Values, unchanged, users_text
 
 TYPE_CHECKING = False
@@ -19,11 +19,8 @@ if TYPE_CHECKING:
     from ..kinds import Batch
     from ..plan import Plan
     from ..submission.statement import Description
-    from .values import Value
+    from .values import Block, Value
 
-    Block = dict[str, Value]
-
-_PAGE_DIGITS = 4
 _APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to four bytes
 _NOTHING = "$(shim.nothing)"
 
@@ -81,64 +78,11 @@ def _blocks(batches: list[Batch], values: Values) -> list[Block]:
     blocks = []
     for batch in batches:
         if len(batch.drafts) > 1:
-            block = _by_row(batch, [values.of_job(draft) for draft in batch.drafts], values)
+            block = by_row(batch, [values.of_job(draft) for draft in batch.drafts], values)
         elif (block := known.get(id(batch.drafts[0]), {})) == {}:
             block = known[id(batch.drafts[0])] = values.of_job(batch.drafts[0])
         blocks.append({**block, **values.of_pinned(batch.statement)} if values.pinned else block)
     return blocks
-
-
-def _by_row(batch: Batch, jobs: list[Block], values: Values) -> Block:
-    block: Block = {}
-    keys = dict.fromkeys(key for job in jobs for key in job)
-    varying = []
-    for key in keys:
-        column = [job.get(key, ("", (), False)) for job in jobs]
-        if all(value[:2] == column[0][:2] for value in column):
-            block[key] = (*column[0][:2], any(value[2] for value in column))
-        elif key.lower() in values.unknown or any(text is None or unless for text, unless, _ in column):
-            raise Unsure(f"what {key} is in the rows that no rule changes")
-        else:
-            varying.append((key, [text for text, _, _ in column]))
-    if not varying:
-        return block
-
-    numbers: dict[tuple[str | None, ...], int] = {}
-    kinds = [numbers.setdefault(texts, len(numbers)) for texts in zip(*(texts for _, texts in varying))]
-    names = [str(number).zfill(len(str(len(numbers) - 1))) for number in numbers.values()]
-    table = _kind_of_job(batch, [names[kinds[kind]] for kind in batch.kinds])
-    for column_at, (key, _) in enumerate(varying):
-        table[key] = f"$(shim.{key}.$(shim.kind))"
-        table.update((f"shim.{key}.{name}", texts[column_at] or "") for name, texts in zip(names, numbers))
-    return block | {key: (text, (), True) for key, text in table.items()}
-
-
-def _kind_of_job(batch: Batch, kinds: list[str]) -> dict[str, str]:
-    """Macros by which `$(shim.kind)` gives each job its entry in `kinds`, numbers of equal width.
-
-    For every job the real binary walks all macros and copies those that it reads. So each digit is
-    cut from a long string, and a string is one page of the table.
-    """
-    # Late materialization expands plain references in advance, but not what a function names.
-    slot = "ItemIndex" if "itemindex" not in batch.statement.description.names else "Row"
-    macros = {}
-    if batch.steps > 1:
-        macros["shim.sum"] = f"$INT({slot}) * {batch.steps} + $INT(Step)"
-        macros[slot := "shim.slot"] = "$INT(shim.sum)"
-    size = 10**_PAGE_DIGITS
-    digits = [f"shim.digit{place}" for place in range(len(kinds[0]))]
-    for place, name in enumerate(digits):
-        column = "".join([kind[place] for kind in kinds])
-        if len(column) <= size:
-            macros[name] = column
-        else:  # the slot's last digits are its place on the page, and the others the page
-            macros[name] = f"$({name}.page$SUBSTR({slot},0,-{_PAGE_DIGITS}))"
-            macros |= {
-                f"{name}.page{at // size or ''}": column[at : at + size] for at in range(0, len(column), size)
-            }
-    if len(kinds) > size:
-        macros["shim.offset"], slot = f"$SUBSTR({slot},-{_PAGE_DIGITS})", "shim.offset"
-    return macros | {"shim.kind": "".join(f"$SUBSTR({name},{slot},1)" for name in digits)}
 
 
 def _targets(

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     # A text (None if it cannot be known), the macros that would cancel it, and if it is a change.
     Value = tuple["str | None", tuple[str, ...], bool]
+    Block = dict[str, Value]  # by key
 
 _WAS = "shim.was."
 # A job inherits from its cluster's first job whatever it leaves unsaid, so we say it.
@@ -50,8 +51,8 @@ class Values:
         self._copied = {text[begin:end].lower() for text in set(texts) for begin, end in names_in(text)}
         self._cleared = self._strings_to_clear(plan.drafts)
 
-    def of_job(self, draft: Draft) -> dict[str, Value]:
-        values: dict[str, Value] = {}
+    def of_job(self, draft: Draft) -> Block:
+        values: Block = {}
         for name, key in self.keys.items():
             change = draft.changes.get(name)
             text = change.text if change else unchanged(draft, key)
@@ -71,7 +72,7 @@ class Values:
                 values[twin] = (attribute, (), bool(change))
         return values
 
-    def of_pinned(self, statement: Statement) -> dict[str, Value]:
+    def of_pinned(self, statement: Statement) -> Block:
         scope = statement.scope
         return {
             name: (self._redirected(scope.values[name]), (), True)

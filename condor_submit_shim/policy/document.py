@@ -67,6 +67,11 @@ def _hint(content: bytes, line: int, problem: str) -> str:
     text = b"".join(content.splitlines()[line - 1 : line])
     if b"\t" in text[: len(text) - len(text.lstrip())]:
         return "indent with spaces, not tabs"
+    if "\N{NO-BREAK SPACE}".encode() in content:
+        number = content.partition("\N{NO-BREAK SPACE}".encode())[0].count(b"\n") + 1
+        return f"line {number} has a no-break space, as web pages do; type a plain one"
+    if text.startswith(b"```"):
+        return "remove the Markdown fence"
     if "escape" in problem:
         return "put text with backslashes in single quotes"
     if "single document" in problem:

@@ -90,9 +90,9 @@ class Field:
         return ""
 
     def choice(self, *choices: str, hint: str = "") -> str:
-        text = self.text()
+        text = self.text().lower()
         if text not in choices:
-            self.fail(f"{self.name} cannot be {text}; {suggestion(text, choices)} {hint}".rstrip())
+            self.fail(f"{self.name} cannot be {self.text()}; {suggestion(text, choices)} {hint}".rstrip())
         return text
 
     def boolean(self) -> bool:
