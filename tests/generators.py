@@ -149,6 +149,7 @@ class Generator(random.Random):
                 "p matching dirs d*",
                 "p matching files d* in2* in*",
                 "p matching d*",
+                "p matching none*",
             ),
             *(
                 f"prog, q from {cut}(\n povray 1\n # no\n\n a, 2\n)",

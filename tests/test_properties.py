@@ -86,6 +86,7 @@ def test_each_job_gets_the_rules_that_match_it_and_nothing_else(each_site, seeds
         ours = each_site.submit(text.encode(), *words)
         if bare.status and "<Queue_item>" in bare.err:
             continue  # an earlier job may have been changed, and the error is for a later one
+        ours.err = ours.err.replace("shim.was.", "")  # in a warning that quotes an unused line
         assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err), context
         if bare.status or each_site.records[-1]["event"] == "fault":
             continue

@@ -43,6 +43,7 @@ REJECTED = {
     "missing include": "include : nothing\n" + JOB,
     "missing items": "executable = a\nqueue p from nothing\n",
     "open list": "executable = a\nqueue p in (\n a\n",
+    "late invalid count": "executable = povray\nqueue\nexecutable = b\nqueue\nqueue 2 i u v\n",
     "a DAG": "JOB A a.sub\n",
     "byte order mark": b"\xef\xbb\xbf" + JOB.encode(),
     "space in a group": "accounting_group = a b\n" + JOB,
@@ -57,7 +58,8 @@ def test_every_job_is_tagged(each_site, name):
 
 @pytest.mark.parametrize("name", REJECTED)
 def test_a_rejected_file_gets_the_real_error(each_site, name):
-    each_site.install().write("job.sub", REJECTED[name])
+    each_site.install().script("povray", "povray.LINUX.X86_64")
+    each_site.write("job.sub", REJECTED[name])
     assert each_site.same_as_bare("job.sub").status != 0
 
 

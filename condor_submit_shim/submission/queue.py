@@ -67,9 +67,11 @@ def _check_count(count: str) -> None:
     from .functions import integer
 
     value = integer(count)
-    if value is None and not any(char.isdigit() for char in count.partition("#")[0]):
-        raise Rejected("an invalid queue count")
-    if "#" in count or (value or 0) < 0:
+    if value is None:
+        has_call = any(part[-1:].isalpha() for part in count.split("(")[:-1])
+        is_arithmetic = not count.strip("0123456789.e+-*/%()<>&|^ ")
+        value = 0 if is_arithmetic or (has_call and "#" not in count) else -1
+    if value < 0:
         raise Rejected("an invalid queue count")
 
 

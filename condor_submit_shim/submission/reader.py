@@ -54,7 +54,9 @@ class _Reader:
                 raise Rejected("-queue as well as a queue statement")
             end = len(description.lines)
             self.queue(found or (end, end, self.arguments.queue or ""), lines)
-        description.names = {*self.scope.values, *self.scope.doubts}
+        description.names = {*self.scope.values, *self.scope.doubts}.union(
+            *(statement.queue.variables for statement in description.statements)
+        )
         return description
 
     def lookup(self, name: str) -> str | None:
@@ -67,6 +69,8 @@ class _Reader:
         conditions: Conditions | None = None
         live: bool | None = True
         for first, end, line in lines:
+            if conditions and conditions.open:
+                line = line.removeprefix(":")  # once a way to hide a block from old versions
             name, equals, value = line.partition("=")
             name = name.rstrip(SPACE)
             if equals and name and not name.strip(NAME_CHARS) and name.lower() not in _KEYWORDS:
@@ -122,7 +126,7 @@ class _Reader:
             return
         if name.startswith(("+", "-")):
             self.assign("MY." + name[1:], value if name[0] == "+" else "", source, number, live)
-        elif is_name(name):
+        elif is_name(name) and name.lower() != "queue":
             self.assign(name, value, source, number, live)
         elif live:
             raise Rejected(f"{source}:{number} sets an invalid name")
@@ -209,9 +213,18 @@ class _Reader:
         self.remembered += len(scope.values)
         if self.remembered > limits.REMEMBERED_MACROS:
             raise OverLimit(f"macros times queue statements pass {limits.REMEMBERED_MACROS}")
-        self.description.statements.append(Statement(self.description, scope, queue, first, end))
-        for name in queue.variables:
-            self.scope.values[name] = "<Queue_item>"  # what the real binary leaves behind
+        self.description.statements.append(statement := Statement(self.description, scope, queue, first, end))
+        if queue.variables and self.leaves_variables(statement):
+            self.scope.values |= dict.fromkeys(queue.variables, "<Queue_item>")
+
+    def leaves_variables(self, statement: Statement) -> bool:
+        """The real binary overwrites them afterwards, unless the statement had no items."""
+        lines, queue = self.description.lines, statement.queue
+        if not any(lines[at].strip(SPACE) for at in range(statement.end, len(lines))):
+            return False  # nothing follows that could look, so the items stay unread
+        if queue.names_a_file and queue.slice == slice(None):
+            return os.path.getsize(queue.source) > 0
+        return not statement.is_empty()
 
     def parse_queue(self, words: str) -> Queue:
         from_unknown = ""
