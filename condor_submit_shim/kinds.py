@@ -70,9 +70,12 @@ class Sorter:
 
     def _batch(self, statement: Statement) -> Batch:
         if not _live(statement, self._reads):
-            draft = self._drafts.get(self._key(statement)) or self._first_draft(statement)
-            if not _live(statement, self._reads):
-                self._drafts[self._key(statement)] = draft
+            draft = self._drafts.get(self._key(statement))
+            if not draft:
+                first = self._first_draft(statement)
+                if not _live(statement, self._reads):
+                    draft = self._drafts[self._key(statement)] = first
+            if draft:
                 return Batch(statement, [] if draft.refusals and statement.is_empty() else [draft])
         try:
             while not (batch := self._by_row(statement)):

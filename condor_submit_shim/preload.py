@@ -37,6 +37,21 @@ def _stamp(path: str) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
+def _compile_lean(source: bytes, path: str) -> object:
+    """Without docstrings and annotations, which nothing reads at run time."""
+    import ast
+
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            node.body = [ast.copy_location(ast.Pass(), node)]
+    return compile(tree, path, "exec", dont_inherit=True, optimize=2)
+
+
 def save() -> None:
     """Needs a fresh interpreter, where sys.modules lists each module after those that it imports."""
     import os
@@ -48,7 +63,7 @@ def save() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith(_PACKAGE) and name not in known and (path := module.__file__):
             with open(path, "rb") as source:
-                code = compile(source.read(), path, "exec", dont_inherit=True, optimize=2)
+                code = _compile_lean(source.read(), path)
             entries.append((name, os.path.relpath(path, _ROOT), _stamp(path), code))
     with open(temporary := f"{CACHE}.{os.getpid()}", "wb") as file:
         marshal.dump(entries, file)

@@ -25,6 +25,7 @@ _SETTINGS = (
     "JOB_DEFAULT_REQUESTDISK",
     "JOB_DEFAULT_REQUESTMEMORY",
     "NICE_USER_ACCOUNTING_GROUP_NAME",
+    "SUBMIT_FACTORY_JOBS_BY_DEFAULT",
 )
 _PROBE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\nqueue\n"
 

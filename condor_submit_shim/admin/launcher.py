@@ -82,7 +82,7 @@ class Launcher:
         """Write the bytecode, which users could not, and would compile anew at each submission."""
         package = self.package / PACKAGE.name
         if os.access(package, os.W_OK):
-            command = [str(self.python), "-IS", "-c", _WARM, str(self.package)]
+            command = [str(self.python), "-IS", "-X", "no_debug_ranges", "-c", _WARM, str(self.package)]
             subprocess.run(command, umask=0o022, stdin=subprocess.DEVNULL, capture_output=True)
 
     def script(self) -> bytes:

@@ -9,7 +9,6 @@ from __future__ import annotations
 from ..errors import Unsure
 from ..submission.commands import is_attribute, spellings
 from ..submission.reader import COMMAND_LINE
-from .tables import by_row
 from .values import Values, unchanged, users_text
 
 TYPE_CHECKING = False
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from ..kinds import Batch
     from ..plan import Plan
     from ..submission.statement import Description
+    from ..submission.whole import Submission
     from .values import Block, Value
 
 _APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to four bytes
@@ -33,9 +33,9 @@ class Lines:
         self.inserted: dict[int, list[str]] = {}  # by the index of the line that they go before
 
 
-def spell(plan: Plan, description: Description) -> Lines:
+def spell(plan: Plan, submission: Submission) -> Lines:
     """Raises Unsure if the real binary cannot be told to treat the jobs as the Plan does."""
-    lines = Lines()
+    lines, description = Lines(), submission.description
     batches = [batch for batch in plan.batches if batch.drafts]
     if not any(draft.changes for draft in plan.drafts):
         return lines
@@ -45,7 +45,7 @@ def spell(plan: Plan, description: Description) -> Lines:
     shared = {key: it for key, it in blocks[0].items() if all(b.get(key) == it for b in distinct)}
     if sum(len(key) + len(it[0] or "") + 4 for key, it in shared.items()) > _APPEND_CHARS:
         shared = {}
-    targets = _targets(values, distinct, batches, description)
+    targets = _targets(values, distinct, submission)
 
     # A line of the user's own -append would undo ours in the description, so ours is relayed.
     theirs = {name for name, source, _ in description.assignments if source is COMMAND_LINE}
@@ -78,6 +78,8 @@ def _blocks(batches: list[Batch], values: Values) -> list[Block]:
     blocks = []
     for batch in batches:
         if len(batch.drafts) > 1:
+            from .tables import by_row  # few submissions need one
+
             block = by_row(batch, [values.of_job(draft) for draft in batch.drafts], values)
         elif (block := known.get(id(batch.drafts[0]), {})) == {}:
             block = known[id(batch.drafts[0])] = values.of_job(batch.drafts[0])
@@ -85,18 +87,19 @@ def _blocks(batches: list[Batch], values: Values) -> list[Block]:
     return blocks
 
 
-def _targets(
-    values: Values, blocks: list[Block], batches: list[Batch], description: Description
-) -> dict[str, str]:
+def _targets(values: Values, blocks: list[Block], submission: Submission) -> dict[str, str]:
     """The keys that are set as SUBMIT.key, which outranks the plain macro and a queue variable.
 
-    It leaves `executable` as it is, whose spelling decides where clusters begin. And late
-    materialization, which evaluates `requirements` once for all jobs, evaluates it for each.
+    It slows every look-up of the real binary's, so it is used only where it is needed.
     """
-    variables = {name for batch in batches for name in batch.statement.queue.variables}
-    wanted = {"executable", *variables, *description.outranked}
-    if any("$(shim.kind)" in (block.get("requirements", ("",))[0] or "") for block in blocks):
-        wanted.add("requirements")
+    statements = submission.description.statements
+    wanted = submission.description.outranked.union(*(it.queue.variables for it in statements))
+    if len(statements) > 1:
+        wanted.add("executable")  # the plain macro's spelling decides where clusters begin
+    if submission.may_materialize_late:
+        wanted.add("executable")  # old versions put the working directory before the plain one
+        if any("$(shim.kind)" in (block.get("requirements", ("",))[0] or "") for block in blocks):
+            wanted.add("requirements")  # the plain one is evaluated once, for all jobs
     return {
         key: f"SUBMIT.{key}"
         for name, key in values.keys.items()

@@ -40,7 +40,7 @@ class Handover:
 
 def hand_over(plan: Plan, submission: Submission) -> Handover:
     arguments, description = submission.arguments, submission.description
-    lines = spell(plan, description)
+    lines = spell(plan, submission)
     handover = Handover(list(arguments.words))
     words, file_at = handover.words, arguments.file_at
     # Any -append keeps `-queue` from reading stdin, so then stdin has to be named.

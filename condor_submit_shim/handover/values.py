@@ -49,6 +49,11 @@ class Values:
         texts = [text for name, text in macros if name in referring]
         texts += [change.text for draft in plan.drafts for change in draft.changes.values()]
         self._copied = {text[begin:end].lower() for text in set(texts) for begin, end in names_in(text)}
+        self._still_used = {
+            (name, draft.job.raw(name))
+            for draft in plan.drafts
+            for name in self._copies - draft.changes.keys()
+        }
         self._cleared = self._strings_to_clear(plan.drafts)
 
     def of_job(self, draft: Draft) -> Block:
@@ -59,7 +64,7 @@ class Values:
             if name in self._copies and text is not None:
                 spelling, own = draft.job.definition(name)
                 # Macros that only the replaced text used would be reported as unused.
-                replaced = "$" in own and own not in text
+                replaced = "$" in own and own not in text and (name, own) not in self._still_used
                 if replaced:
                     text += f"$SUBSTR({spelling},0,0)"
                 if replaced or name in self._copied:

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from .arguments import Arguments
     from .submitter import Submitter
 
+_LATE = (
+    "max_materialize",
+    "max_idle",
+    "materialize_max_idle",
+    "jobmaterializelimit",
+    "jobmaterializemaxidle",
+)
 _INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\n"
 
 
@@ -52,6 +59,18 @@ class Submission:
             return os.path.abspath(file)
         except OSError:  # the working directory has been deleted
             return file
+
+    @property
+    def may_materialize_late(self) -> bool:
+        setting = "SUBMIT_FACTORY_JOBS_BY_DEFAULT"
+        by_default = self.environ.get(f"_CONDOR_{setting}") or self.host.config.get(setting, "")
+        return (
+            by_default.lower() not in ("", "false")
+            or not self.host.config  # HTCondor's settings could not be learned
+            or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
+            or not self.description.names.isdisjoint(_LATE)
+            or bool(self.description.statements[0].scope.opaque)
+        )
 
     def read(self) -> Description:
         """The description, which is read when it is first needed."""
