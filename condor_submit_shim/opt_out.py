@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from . import unix
 from .globs import matches_any
 
 TYPE_CHECKING = False
@@ -17,7 +16,7 @@ VARIABLE = "CONDOR_SUBMIT_NO_SHIM"
 
 
 def file_in(home: str) -> str:
-    return os.path.join(home, ".config", "condor-submit-shim", "opt-out")
+    return f"{home}/.config/condor-submit-shim/opt-out"
 
 
 def asked_by(submission: Submission) -> str:
@@ -27,7 +26,7 @@ def asked_by(submission: Submission) -> str:
     if submission.environ.get(VARIABLE, "").lower() in ("1", "true", "yes"):
         return VARIABLE
     home = submission.environ.get("HOME") or submission.submitter.home
-    return file_in(home) if home and os.path.exists(file_in(home)) else ""
+    return file_in(home) if home and unix.exists(file_in(home)) else ""
 
 
 def is_allowed(policy: Policy, submitter: Submitter) -> bool:

@@ -5,7 +5,7 @@ to them what a .pyc file is to one module: if it is missing or stale, plain impo
 """
 
 import marshal
-import posix  # `os` is not loaded yet
+import posix
 import sys
 
 _PACKAGE = "condor_submit_shim"

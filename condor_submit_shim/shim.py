@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
 from . import audit
 from .errors import Unsure
@@ -70,7 +70,7 @@ def _submit(policy: Policy, submission: Submission, real: str) -> list[str] | No
 def carry_out(policy: Policy, submission: Submission, plan: Plan, handover: Handover) -> list[str] | None:
     host = policy.submit_host or submission.host.name
     audit.write(policy.audit, audit.record(plan, submission.submitter.user, host, submission.file))
-    if plan.warnings and os.isatty(2):  # a program may be parsing anything else
+    if plan.warnings and posix.isatty(2):  # a program may be parsing anything else
         for note in plan.warnings[:_SHOWN]:
             process.tell(f"warning: {audit.describe(note)}")
     for note in plan.refusals[:_SHOWN]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import stat
+import _stat
+import posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,25 +23,25 @@ def path_for(sink: str, user: str) -> str:
 def send(sink: str, record: Record, render: Callable[[object], str]) -> None:
     """Raises OSError."""
     if sink == "syslog":
-        header = f"<{_PRIORITIES.get(str(record['event']), 14)}>condor-submit-shim[{os.getpid()}]: "
+        header = f"<{_PRIORITIES.get(str(record['event']), 14)}>condor-submit-shim[{posix.getpid()}]: "
         _to_syslog((header + _shortened(record, render, _ATOMIC_BYTES - len(header))).encode())
         return
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK | os.O_NOCTTY
+    flags = posix.O_WRONLY | posix.O_APPEND | posix.O_CREAT | posix.O_NONBLOCK | posix.O_NOCTTY
     descriptor = _open(path_for(sink, str(record["user"])), flags)
     try:
-        is_file = stat.S_ISREG(os.fstat(descriptor).st_mode)
+        is_file = _stat.S_ISREG(posix.fstat(descriptor).st_mode)
         line = render(record) if is_file else _shortened(record, render, _ATOMIC_BYTES - 1)
-        os.write(descriptor, f"{line}\n".encode())  # in one piece, so that lines never mix
+        posix.write(descriptor, f"{line}\n".encode())  # in one piece, so that lines never mix
     finally:
-        os.close(descriptor)
+        posix.close(descriptor)
 
 
 def _open(path: str, flags: int) -> int:
     # In a sticky directory, fs.protected_regular forbids O_CREAT on another user's file.
     try:
-        return os.open(path, flags & ~os.O_CREAT)
+        return posix.open(path, flags & ~posix.O_CREAT)
     except FileNotFoundError:
-        return os.open(path, flags, 0o644)
+        return posix.open(path, flags, 0o644)
 
 
 def _shortened(record: Record, render: Callable[[object], str], limit: int) -> str:

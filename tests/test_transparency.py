@@ -203,10 +203,7 @@ def test_the_shims_own_options_are_taken_only_where_they_are_options(site):
     assert ours[:4] + ours[6:] == ["-future", "value", "-a", "x=1", "job.sub"] and ours[4] == "-append"
 
 
-ROUTINE_STANDARD_MODULES = {
-    *("__future__", "gc", "_collections_abc", "_socket", "_stat", "genericpath", "grp", "os", "os.path"),
-    *("posixpath", "pwd", "stat", "time", "errno", "_signal"),
-}
+ROUTINE_STANDARD_MODULES = {"__future__", "_signal", "_socket", "_stat", "gc", "grp", "pwd", "time"}
 
 
 def test_a_routine_submission_imports_little_and_starts_nothing(site):

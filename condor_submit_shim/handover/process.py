@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import enum
-import os
+import posix
+
+from .. import unix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +24,9 @@ def callers_environment() -> dict[str, str]:
     """In the C locale Python adds LC_CTYPE to its own, and `getenv = true` would copy that."""
     try:
         with open("/proc/self/environ", "rb", buffering=0) as file:
-            entries = os.fsdecode(file.read()).split("\0")
+            entries = unix.decode(file.read()).split("\0")
     except OSError:
-        return dict(os.environ)
+        return {unix.decode(name): unix.decode(value) for name, value in posix.environ.items()}
     environment: dict[str, str] = {}
     for entry in entries:
         name, equals, value = entry.partition("=")
@@ -43,9 +45,9 @@ def is_launcher(path: str) -> bool:
 
 def unusable(real: str) -> str | None:
     """Why the real binary cannot be run, if it cannot."""
-    if not os.path.isfile(real):
+    if not unix.is_file(real):
         return "is missing"
-    if not os.access(real, os.X_OK):
+    if not posix.access(real, posix.X_OK):
         return "is not executable"
     return "is the shim's own launcher" if is_launcher(real) else None
 
@@ -54,7 +56,7 @@ def execute(real: str, words: list[str], environment: dict[str, str]) -> NoRetur
     """The one way out to the real binary. Raises OSError."""
     for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores them, and exec would keep that
         _signal.signal(number, _signal.SIG_DFL)
-    os.execve(real, [NAME, *words], environment)
+    posix.execve(real, [NAME, *words], environment)
 
 
 def printable(text: str) -> str:
@@ -64,6 +66,6 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     try:
-        os.write(2, f"{NAME}: {printable(message)}\n".encode())
+        posix.write(2, f"{NAME}: {printable(message)}\n".encode())
     except OSError:  # the caller has closed stderr
         pass

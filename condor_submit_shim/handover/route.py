@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from .. import unix
 from ..errors import Unsure
 from ..submission.streams import in_memory, path_of, replace
 from .lines import spell
@@ -30,7 +29,7 @@ class Handover:
         """Put the description in its place, and return the final arguments."""
         words = list(self.words)
         if self.description is not None:
-            descriptor = in_memory(os.fsencode(self.description))
+            descriptor = in_memory(unix.encode(self.description))
             if self.file_at is None:
                 replace(0, descriptor)
             else:

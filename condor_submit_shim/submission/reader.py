@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
-from .. import limits
+from .. import limits, unix
 from ..errors import OverLimit, Rejected, Unsure
 from .lines import SPACE, first_word, logical_lines
 from .macros import NAME_CHARS, Budget, evaluate_reference, expand, find_reference, is_file_function, is_name
@@ -198,7 +198,7 @@ class _Reader:
         queue = self.parse_queue(words)
         if queue.source == "(" or (queue.source == "-" and self.arguments.reads_stdin):
             end = self.inline_items(queue, lines)
-        elif queue.names_a_file and not os.path.exists(queue.source):
+        elif queue.names_a_file and not unix.exists(queue.source):
             raise Rejected("the file of queue items is missing")
         scope = self.scope.copy()
         if queue.table is not None:
@@ -223,7 +223,7 @@ class _Reader:
         if not any(lines[at].strip(SPACE) for at in range(statement.end, len(lines))):
             return False  # nothing follows that could look, so the items stay unread
         if queue.names_a_file and queue.slice == slice(None):
-            return os.path.getsize(queue.source) > 0
+            return posix.stat(queue.source).st_size > 0
         return not statement.is_empty()
 
     def parse_queue(self, words: str) -> Queue:

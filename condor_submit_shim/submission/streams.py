@@ -6,13 +6,14 @@ under the same descriptor: no later fault can lose it, and no path needs to chan
 
 from __future__ import annotations
 
-import os
-import stat
+import _stat
+import posix
 
-from .. import limits
+from .. import limits, unix
 from ..errors import OverLimit, Rejected, Unsure
 
 _CHUNK = 1 << 16
+_SEEK_SET, _SEEK_CUR = 0, 1
 
 
 def read_part(path: str | None) -> str:
@@ -21,7 +22,7 @@ def read_part(path: str | None) -> str:
     if path is not None and descriptor is None and is_named_stream(path):
         raise Unsure(f"the content of {path}, which can be read only once")
     # Opened by name, a file starts again from its top; a pipe might wait for a writer.
-    if descriptor is not None and (path is None or not os.path.isfile(path)):
+    if descriptor is not None and (path is None or not unix.is_file(path)):
         data = _peek(descriptor, put_back=True)
     else:
         with open(path or "", "rb", buffering=0) as file:
@@ -30,22 +31,22 @@ def read_part(path: str | None) -> str:
         raise _too_large()
     if b"\0" in data:
         raise Unsure("a file with NUL bytes")
-    return os.fsdecode(data)
+    return unix.decode(data)
 
 
 def is_named_stream(path: str) -> bool:
     """Whether `path` is a named pipe or a device, where we could not put back what we read."""
-    if path == os.devnull or _descriptor_named(path) is not None:
+    if path == "/dev/null" or _descriptor_named(path) is not None:
         return False
-    mode = os.stat(path).st_mode
-    if stat.S_ISDIR(mode):
+    mode = posix.stat(path).st_mode
+    if _stat.S_ISDIR(mode):
         raise Rejected(f"{path} is a directory")
-    return not stat.S_ISREG(mode)
+    return not _stat.S_ISREG(mode)
 
 
 def adopt(path: str) -> str:
     """Open a named stream for good, and return a path under which it can be read again."""
-    return path_of(_inheritable(os.open(path, os.O_RDONLY)))
+    return path_of(_inheritable(posix.open(path, posix.O_RDONLY)))
 
 
 def path_of(descriptor: int) -> str:
@@ -55,21 +56,21 @@ def path_of(descriptor: int) -> str:
 def in_memory(data: bytes | bytearray) -> int:
     """A descriptor that survives exec, from which `data` can be read."""
     try:
-        descriptor = os.memfd_create("condor_submit")
+        descriptor = posix.memfd_create("condor_submit")
     except (AttributeError, OSError):  # an old kernel or C library
         return _fed(data, None)
     try:
         _write_all(descriptor, data)
     except OSError:  # the user's limit on file sizes holds for memory too
-        os.close(descriptor)
+        posix.close(descriptor)
         return _fed(data, None)
-    os.lseek(descriptor, 0, os.SEEK_SET)
+    posix.lseek(descriptor, 0, _SEEK_SET)
     return _inheritable(descriptor)
 
 
 def replace(target: int, replacement: int) -> None:
-    os.dup2(replacement, target)
-    os.close(replacement)
+    posix.dup2(replacement, target)
+    posix.close(replacement)
 
 
 def _descriptor_named(path: str) -> int | None:
@@ -84,15 +85,15 @@ def _too_large() -> OverLimit:
 
 
 def _peek(source: int, put_back: bool) -> bytes:
-    status = os.fstat(source)
-    if stat.S_ISREG(status.st_mode) and status.st_size:
+    status = posix.fstat(source)
+    if _stat.S_ISREG(status.st_mode) and status.st_size:
         if status.st_size > limits.FILE_BYTES:
             raise _too_large()
-        return os.pread(source, status.st_size, os.lseek(source, 0, os.SEEK_CUR))
+        return posix.pread(source, status.st_size, posix.lseek(source, 0, _SEEK_CUR))
     data = bytearray()
     try:
         while len(data) <= limits.FILE_BYTES:
-            chunk = os.read(source, _CHUNK)
+            chunk = posix.read(source, _CHUNK)
             if not chunk:
                 if put_back:
                     replace(source, in_memory(data))
@@ -107,29 +108,29 @@ def _peek(source: int, put_back: bool) -> bytes:
 
 def _fed(data: bytes | bytearray, rest: int | None) -> int:
     """A pipe, which a detached process fills with `data` and then with what `rest` still holds."""
-    reader, writer = os.pipe()
-    if child := os.fork():
-        os.close(writer)
+    reader, writer = posix.pipe()
+    if child := posix.fork():
+        posix.close(writer)
         try:
-            os.waitpid(child, 0)
+            posix.waitpid(child, 0)
         except ChildProcessError:  # the caller ignores SIGCHLD
             pass
         return _inheritable(reader)
     try:
-        if not os.fork():
+        if not posix.fork():
             for unused in {reader, 1, 2} - {writer, rest}:
-                os.closerange(unused, unused + 1)
+                posix.closerange(unused, unused + 1)
             _write_all(writer, data)
-            while rest is not None and (chunk := os.read(rest, _CHUNK)):
+            while rest is not None and (chunk := posix.read(rest, _CHUNK)):
                 _write_all(writer, chunk)
     finally:
-        os._exit(0)
+        posix._exit(0)
 
 
 def _write_all(descriptor: int, data: bytes | bytearray) -> None:
     view = memoryview(data)
     while view:
-        view = view[os.write(descriptor, view) :]
+        view = view[posix.write(descriptor, view) :]
 
 
 def _inheritable(descriptor: int) -> int:
@@ -137,8 +138,8 @@ def _inheritable(descriptor: int) -> int:
     low = []
     while descriptor <= 2:
         low.append(descriptor)
-        descriptor = os.dup(descriptor)
+        descriptor = posix.dup(descriptor)
     for spare in low:
-        os.close(spare)
-    os.set_inheritable(descriptor, True)
+        posix.close(spare)
+    posix.set_inheritable(descriptor, True)
     return descriptor

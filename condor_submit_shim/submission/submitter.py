@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 import pwd
 
 
@@ -23,9 +23,9 @@ class Submitter:
     def current(cls) -> Submitter:
         """As `id` sees this process. Without a passwd entry, the name is the number."""
         try:
-            submitter = cls._from_entry(pwd.getpwuid(os.geteuid()))
+            submitter = cls._from_entry(pwd.getpwuid(posix.geteuid()))
         except KeyError:
-            submitter = cls(str(os.geteuid()))
+            submitter = cls(str(posix.geteuid()))
         submitter._own = True
         return submitter
 
@@ -43,16 +43,16 @@ class Submitter:
     @property
     def group(self) -> str:
         if self._group is None:
-            gid = os.getegid() if self._own else self.primary_gid
+            gid = posix.getegid() if self._own else self.primary_gid
             self._group = self.user if gid is None else _group_name(gid)
         return self._group
 
     @property
     def groups(self) -> list[str]:
         if self._groups is None:
-            gids = os.getgroups() if self._own else []
+            gids = posix.getgroups() if self._own else []
             if self.primary_gid is not None:
-                gids += os.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
+                gids += posix.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
             self._groups = list(dict.fromkeys([self.group, *map(_group_name, gids)]))
         return self._groups
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
 from ..errors import OverLimit, Rejected, Unsure
 from .queue import Queue
@@ -56,7 +56,7 @@ class Submission:
         if file is None or file == "-":
             return "-" if self.arguments.reads_stdin else None
         try:
-            return os.path.abspath(file)
+            return file if file.startswith("/") else f"{posix.getcwd()}/{file.removeprefix('./')}"
         except OSError:  # the working directory has been deleted
             return file
 
