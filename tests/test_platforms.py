@@ -40,6 +40,7 @@ def test_a_job_without_builds_is_left_alone(site):
         "executable = $(p)\np = povray\nqueue\np = other\nqueue\np = povray\nqueue\n",
         "executable = $(p)\nqueue p in (povray other povray)\n",
         "queue executable in (povray other povray)\n",
+        "executable = $Fn(p)\nqueue p in (povray.1-2 other.3 povray.4)\n",
         "cmd = $(p)\nqueue p from [1:] rows\n",
         "executable = $CHOICE(Process,povray,other,povray)\nqueue 3\n",
         "executable = $(p)\nqueue p in (povray)\nqueue p in (other povray)\n",
@@ -72,7 +73,8 @@ def test_rows_from_stdin(povray):
 @pytest.mark.parametrize("words", [["job.sub"], ["/dev/null", "executable=$(p)"]])
 def test_a_table_too_large_for_an_argument(site, words):
     site.install(PLATFORMS, BUILDS).script(*BOTH.values())
-    names = ["povray" if number % 7 == 0 else "other" for number in range(16_000)]
+    site.script("an-other")  # not a name that a macro could have, so rows are looked up by number
+    names = ["povray" if number % 7 == 0 else "an-other" for number in range(31_000)]
     site.write("rows", "\n".join(names))
     site.write("job.sub", "executable = $(p)\n")
     ads = site.dry_run(*words, "-queue", "p", "from", "rows").ads

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from ..errors import Unsure
+from ..submission.macros import is_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..kinds import Batch
     from .values import Block, Values
 
+_FEW = 16
 _PAGE_DIGITS = 4
 
 
@@ -31,14 +33,29 @@ def by_row(batch: Batch, jobs: list[Block], values: Values) -> Block:
     numbers: dict[tuple[str | None, ...], int] = {}
     kinds = [numbers.setdefault(texts, len(numbers)) for texts in zip(*(texts for _, texts in varying))]
     names = [str(number).zfill(len(str(len(numbers) - 1))) for number in numbers.values()]
-    table = _kind_of_job(batch, [names[kinds[kind]] for kind in batch.kinds])
+    of_slot = [names[kinds[kind]] for kind in batch.kinds]
+    table = _kind_by_variable(batch, of_slot, values) or _kind_by_number(batch, of_slot)
     for column_at, (key, _) in enumerate(varying):
         table[key] = f"$(shim.{key}.$(shim.kind))"
         table.update((f"shim.{key}.{name}", texts[column_at] or "") for name, texts in zip(names, numbers))
     return block | {key: (text, (), True) for key, text in table.items()}
 
 
-def _kind_of_job(batch: Batch, kinds: list[str]) -> dict[str, str]:
+def _kind_by_variable(batch: Batch, kinds: list[str], values: Values) -> dict[str, str] | None:
+    """As `_kind_by_number`, and cheaper, if a few plain values of one variable tell the kinds apart."""
+    statement = batch.statement
+    rows, variables = statement.rows(), statement.queue.variables
+    for variable, column in {name: at for at, name in enumerate(variables) if batch.steps == 1}.items():
+        if variable in values.keys:
+            continue  # $(variable) would be our own macro, and the real binary would never return
+        pairs = {(rows[row][column] or "", kinds[row]) for row in statement.selected()}
+        macros = {f"shim.kind.{value.lower()}": kind for value, kind in sorted(pairs)}
+        if len(pairs) == len(macros) <= _FEW and all(is_name(value) for value, _ in pairs):
+            return macros | {"shim.kind": f"$(shim.kind.$({variable}))"}
+    return None
+
+
+def _kind_by_number(batch: Batch, kinds: list[str]) -> dict[str, str]:
     """Macros by which `$(shim.kind)` gives each job its entry in `kinds`, numbers of equal width.
 
     For every job the real binary walks all macros and copies those that it reads. So each digit is

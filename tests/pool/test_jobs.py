@@ -66,15 +66,16 @@ def test_the_linux_build_runs_and_the_right_group_is_charged(pool):
 
 
 @pytest.mark.parametrize("limit", ["", "max_materialize = 1"])
-def test_rows_that_differ(pool, limit):
+@pytest.mark.parametrize("suffix", ["", ".-"], ids=["by variable", "by number"])
+def test_rows_that_differ(pool, limit, suffix):
     cluster = pool.submit(
         f"""
-        executable = $(p)
+        executable = $Fn(p)
         arguments = $(Process)
         output = $(executable).$(Process).$(Cluster)
         should_transfer_files = yes
         {limit}
-        queue p in [1:] (other other povray other)
+        queue p in [1:] (other{suffix} other{suffix} povray{suffix} other{suffix})
         """
     )
     ads = pool.finished(f"ClusterId == {cluster}", 3)
