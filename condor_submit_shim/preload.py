@@ -9,7 +9,8 @@ import posix
 import sys
 
 _PACKAGE = "condor_submit_shim"
-_ROUTINE = ("shim", "actions.set", "actions.accounting", "actions.provenance")
+# Beyond what `shim` imports: every check, and the parts that nearly every policy has.
+_PARTS = {"actions": ("set", "accounting", "provenance"), "conditions": ("executable",)}
 _ROOT = __file__.rpartition(f"/{_PACKAGE}/")[0]
 CACHE = f"{_ROOT}/{_PACKAGE}/__pycache__/preload.{sys.implementation.cache_tag}.cache"
 
@@ -22,14 +23,15 @@ def preload() -> None:
             return
     except (OSError, EOFError, TypeError, ValueError):
         return
-    for name, path, _, code in entries:
-        parent, _, child = name.rpartition(".")
+    for name, path, _, _ in entries:
         module = sys.modules[name] = type(sys)(name)
-        module.__file__, module.__package__ = f"{_ROOT}/{path}", parent
+        module.__file__, module.__package__ = f"{_ROOT}/{path}", name.rpartition(".")[0]
         if path.endswith("/__init__.py"):
             module.__path__, module.__package__ = [module.__file__.rpartition("/")[0]], name
-        setattr(sys.modules[parent], child, module)
-        exec(code, module.__dict__)
+    for name, _, _, code in entries:  # a package can come after its own modules, which it imports
+        parent, _, child = name.rpartition(".")
+        setattr(sys.modules[parent], child, sys.modules[name])
+        exec(code, sys.modules[name].__dict__)
 
 
 def _stamp(path: str) -> tuple[int, int]:
@@ -57,8 +59,11 @@ def save() -> None:
     import os
 
     known = set(sys.modules)
-    for name in _ROUTINE:
-        __import__(f"{_PACKAGE}.{name}")
+    __import__(f"{_PACKAGE}.shim")
+    rules = sys.modules[f"{_PACKAGE}.rules"]
+    for kind, names in {**_PARTS, "checks": rules.checks.CHECKS}.items():
+        for name in names:
+            rules.parts.load(kind, name)
     entries = []
     for name, module in list(sys.modules.items()):
         if name.startswith(_PACKAGE) and name not in known and (path := module.__file__):

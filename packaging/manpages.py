@@ -32,16 +32,22 @@ def _body(markdown: str) -> Iterator[str]:
                 marks, title = block.replace("`", "").split(" ", 1)
                 yield from {"#": [], "##": [f".SH {title.upper()}"]}.get(marks, [f".SS {title}"])
             elif block.startswith("|"):
-                for row in block.splitlines()[2:]:
-                    term, *cells = (
-                        it.strip().replace("\\|", "|") for it in re.split(r"(?<!\\)\|", row)[1:-1]
-                    )
+                headings, _, *rows = map(_cells, block.splitlines())
+                for term, *cells in rows:
+                    cells = [
+                        f"{title.lower()}: {it.lower()}" if it in ("Yes", "No") else it
+                        for title, it in zip(headings[1:], cells)
+                    ]
                     yield from (".TP", _inline(term), _inline("; ".join(filter(None, cells))))
             elif block.startswith("- "):
                 for item in re.split(r"(?m)^- ", block)[1:]:
                     yield from (".IP \\(bu 2", _inline(item))
             else:
                 yield from (".PP", _inline(block))
+
+
+def _cells(row: str) -> list[str]:
+    return [it.strip().replace("\\|", "|") for it in re.split(r"(?<!\\)\|", row)[1:-1]]
 
 
 def _escape(text: str) -> str:

@@ -14,8 +14,8 @@ from pathlib import Path
 import classad2
 import workspace
 
-from condor_submit_shim import bindings
 from condor_submit_shim.admin import cli
+from condor_submit_shim.classad import bindings
 from condor_submit_shim.submission.submitter import Submitter
 
 ME = Submitter.current()

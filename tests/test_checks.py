@@ -77,21 +77,43 @@ def test_an_unquoted_platform_is_fixed(each_site, written, platforms):
 
 
 @pytest.mark.parametrize(
-    "lines",
+    ("lines", "mistake", "check"),
     [
-        'requirements = OpSys == "LINUX" && Arch == "X86_64"',
-        'requirements = Name != "Arch == Linux"',
-        '+Linux = "LINUX"\nrequirements = OpSys == Linux',
-        'requirements = Arch == "ppc64le" || HasEmulator',
-        'requirements = regexp("ppc", Arch)',
-        'requirements = Arch == split("a.b", ".")[1]',
-        "requirements = false",
-        "universe = grid\ngrid_resource = condor s p\nrequirements = Memory > 1",
+        ('requirements = OpSys == "LINUX"', "requirements = OpSys == LINUX", "unquoted-platform"),
+        ('requirements = Name != "Arch == Linux"', "requirements = Arch == Linux", "unquoted-platform"),
+        ('requirements = Arch == split("a.b", ".")[1]', "requirements = Arch == X86_64", "unquoted-platform"),
+        (
+            '+Linux = "LINUX"\nrequirements = OpSys == Linux',
+            "requirements = OpSys == Windows",
+            "unquoted-platform",
+        ),
+        (
+            'requirements = Arch == "ppc64le" || HasEmulator',
+            'requirements = Arch == "ppc64le" && HasEmulator',
+            "impossible-platform",
+        ),
+        ('requirements = regexp("ppc", Arch)', 'requirements = Arch == "ppc"', "impossible-platform"),
+        ("requirements = false", 'requirements = Arch == "none"', "impossible-platform"),
+        (
+            "universe = grid\ngrid_resource = condor s p\nrequirements = HasFoo",
+            "grid_resource = batch pbs",
+            "ignored-requirements",
+        ),
+        (
+            "universe = grid\ngrid_resource = batch pbs\nrequirements = (true)",
+            "requirements = HasFoo",
+            "ignored-requirements",
+        ),
     ],
 )
-def test_no_false_warning(site, lines):
-    site.install(PLATFORMS, RULES).submit(f"executable = b\n{lines}\nqueue\n")
-    assert site.records[-1]["warnings"] == []
+def test_no_false_warning(site, lines, mistake, check):
+    """Each differs from a mistake in one respect. The last line shows that the checks did look."""
+    site.install(PLATFORMS, RULES)
+    result = site.on_terminal(f"executable = b\n{lines}\nqueue\n")
+    (record,) = site.records
+    assert (result.status, len(result.ads), result.err) == (0, 1, "")
+    assert (record["event"], record["rules"], record["warnings"]) == ("handed-over", ["builds", "x86"], [])
+    assert site.on_terminal(f"executable = b\n{lines}\n{mistake}\nqueue\n").err.endswith(f"[{check}]\n")
 
 
 @pytest.mark.parametrize(

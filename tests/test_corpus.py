@@ -6,7 +6,7 @@ import sys
 
 from harness import TAGS, admin
 
-from condor_submit_shim.quoting import unquote
+from condor_submit_shim.classad.quoting import unquote
 
 CARRIERS = {"BatchExtraSubmitArgs", "ArcApplication", "GceMetadata", "EC2TagNames"}
 CARRIERS |= {f"{prefix}{name}" for prefix in ("remote_", "EC2Tag") for name in TAGS}

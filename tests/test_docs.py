@@ -8,12 +8,13 @@ import sys
 
 import pytest
 import workspace
-from harness import admin
+from harness import GROUP, ME, admin
 
 from condor_submit_shim.admin import cli
-from condor_submit_shim.checks import CHECKS
-from condor_submit_shim.policy import cases, loading
-from condor_submit_shim.policy.matching import CONDITIONS
+from condor_submit_shim.admin.compiler import cases, loading
+from condor_submit_shim.rules.actions import ACTIONS
+from condor_submit_shim.rules.checks import CHECKS
+from condor_submit_shim.rules.conditions import CONDITIONS
 
 PAGES = {
     path: path.read_text()
@@ -42,21 +43,58 @@ def test_recipes(each_site, title):
 
 
 def test_the_demo_shows_what_the_readme_says(site):
+    """The README's user, group, host, folder and cluster are made up, and `...` stands for any text."""
     shown = subprocess.check_output([sys.executable, workspace.ROOT / "dev/demo"], text=True)
-    promised = re.findall(r"(?m)^[-+] \w+ =", PAGES[workspace.ROOT / "README.md"])
-    assert promised and all(f"\n{line}" in shown for line in promised) and "povray.$$([" in shown
+    promised = re.findall(r"(?m)^[-+] \w+ = .*", PAGES[workspace.ROOT / "README.md"])
+    made_up = {
+        "group_physics.alice": f"{GROUP}.{ME.user}",
+        "ap1.example.org": "...",
+        "/home/alice": "...",
+        "42": "1",
+    }
+    assert len(promised) == 7
+    for line in promised:
+        for example, actual in made_up.items():
+            line = line.replace(example, actual)
+        assert re.search(f"(?m)^{'.+'.join(map(re.escape, line.split('...')))}$", shown), line
+
+
+def test_the_architecture_page_shows_the_real_lines(site):
+    section = PAGES[workspace.ROOT / "docs/architecture.md"].partition("## One submission")[2]
+    policy, job, appended = re.findall(r"(?s)```\w+\n(.*?)```", section)[:3]
+    site.install(policy + "audit: none").script("prep", "sim")
+    assert site.submit(job).values("RequestMemory") == [1024, 8192, 1024]
+    site.record_instead()
+    assert site.run("job.sub").out.split("\0") == ["-append", appended.rstrip("\n"), "job.sub", ""]
+
+
+def test_the_schema_and_the_reference_tables_are_current():
+    subprocess.run([sys.executable, workspace.ROOT / "dev/generate", "--check"], check=True)
 
 
 def test_the_references_are_complete():
+    """Each key has a row of its own, and each command a row with exactly its options."""
     policy, commands = (PAGES[workspace.ROOT / "docs" / name] for name in ("policy.md", "commands.md"))
-    for key in (*loading.KEYS, *loading.RULE_KEYS, *CONDITIONS, *CHECKS, *cases.KEYS):
-        assert f"`{key}`" in policy
+
+    def keys_under(heading):
+        table = policy.partition(f"\n## {heading}\n")[2].partition("\n#")[0]
+        return {
+            key for cell in re.findall(r"(?m)^\| (`.*?) \|", table) for key in re.findall("`(.*?)`", cell)
+        }
+
+    assert keys_under("Top-level keys") == set(loading.KEYS)
+    assert keys_under("Rules") == set(CONDITIONS)
+    assert keys_under("Actions") == set(ACTIONS)
+    assert keys_under("Checks") == set(CHECKS)
+    assert keys_under("Tests") == set(cases.KEYS)
+
     completion = (workspace.ROOT / "packaging/completion.bash").read_text()
     assert f'commands="{" ".join(cli.COMMANDS)}"' in completion
     (choice,) = (it for it in cli.parser()._actions if isinstance(it, argparse._SubParsersAction))
     for name, parser in choice.choices.items():
-        assert f"`{name}" in commands
-        assert all(option in commands for option in re.findall(r"--[a-z]+", parser.format_usage()))
+        rows = re.findall(rf"(?m)^\| (?:`[\w-]+`, )?`{name}[ `].*", commands)
+        options = set(re.findall(r"--[a-z]+", parser.format_usage())) - {"--verbose"}
+        assert rows and set(re.findall(r"--[a-z]+", " ".join(rows))) == options, name
 
 
 def test_links_lead_somewhere():

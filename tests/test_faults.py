@@ -9,8 +9,9 @@ import subprocess
 import pytest
 from harness import ME, SHIPPED, admin, assert_tagged
 
-from condor_submit_shim import audit, limits, sinks
-from condor_submit_shim.admin.launcher import Launcher
+from condor_submit_shim.admin.installation.launcher import Launcher
+from condor_submit_shim.audit import sinks
+from condor_submit_shim.base import limits
 
 JOB = "executable = a\nqueue\n"
 RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
@@ -78,12 +79,12 @@ def test_rows_that_no_rule_reads_are_not_read(site):
 
 STEPS = [
     "shim.parse_arguments",
-    "submission.whole.read_description",
-    "submission.streams.in_memory",
-    "plan.mismatch",
-    "shim.decide",
-    "shim.hand_over",
-    "audit.record",
+    "submission.submission.read_description",
+    "base.streams.in_memory",
+    "decide.applying.match",
+    "handover.decide",
+    "handover.spell",
+    "audit.record.of",
     "handover.route.Handover.open",
 ]
 
@@ -103,7 +104,7 @@ def test_an_exception_at_any_step_follows_on_error(site, step, on_error):
     else:
         assert (result.status, result.out) == (1, "")
         assert "ZeroDivisionError" in result.err and "Traceback" not in result.err
-    if step != "audit.record":
+    if step != "audit.record.of":
         assert site.records[-1]["event"] == {"submit": "fault", "refuse": "refused"}[on_error]
 
 
@@ -183,7 +184,7 @@ def test_the_routine_record_is_json_whatever_it_holds():
         value = {
             "k": ["".join(generator.choices('a"\\\n\x00\x7f\xe9\u2028\U0001f600\udcff', k=5)), None, True]
         }
-        assert json.loads(audit.to_json(value)) == value and audit.to_json(value).isascii()
+        assert json.loads(sinks.to_json(value)) == value and sinks.to_json(value).isascii()
 
 
 @pytest.mark.parametrize("sink", ["/dev/full", "missing/audit", "unread", "stuck", "."])
@@ -202,7 +203,7 @@ def test_syslog_gets_whole_lines_and_is_never_waited_for(site, monkeypatch):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as daemon:
         daemon.bind("log")
         for _ in range(1000):  # far more than its queue holds
-            audit.write("syslog", {"event": "handed-over", "user": "u", "rules": ["r" * 50] * 200})
+            sinks.write("syslog", {"event": "handed-over", "user": "u", "rules": ["r" * 50] * 200})
         header, _, body = daemon.recv(1 << 16).decode().partition(": ")
     assert header == f"<14>condor-submit-shim[{os.getpid()}]"
     assert json.loads(body)["truncated"] and len(body) < 4096

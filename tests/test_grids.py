@@ -2,7 +2,7 @@
 
 import pytest
 
-from condor_submit_shim.grids import rsl
+from condor_submit_shim.rules.grids import rsl
 
 POLICY = "submit_host: ap1.example.org\nrules: [{name: r, provenance: true, accounting: {group: g}}]"
 PAIRS = "SubmitHost=ap1.example.org,SubmitClusterID=1,SubmitProcID=1"

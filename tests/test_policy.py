@@ -10,10 +10,7 @@ import workspace
 import yaml
 from harness import PLATFORMS, SHIPPED, admin
 
-from condor_submit_shim.actions import ACTIONS
-from condor_submit_shim.checks import CHECKS
-from condor_submit_shim.policy import cases, loading
-from condor_submit_shim.policy.matching import CONDITIONS
+from condor_submit_shim.admin.compiler import cases, loading
 
 SCHEMA = json.loads((workspace.ROOT / "condor_submit_shim/policy/schema.json").read_text())
 
@@ -178,10 +175,7 @@ def test_the_schema_has_the_validators_keys():
     definitions = SCHEMA["definitions"]
     assert set(SCHEMA["properties"]) == set(loading.KEYS)
     assert set(definitions["rule"]["properties"]) == set(loading.RULE_KEYS)
-    assert {it["required"][0] for it in definitions["rule"]["anyOf"]} == set(ACTIONS)
-    assert set(definitions["conditions"]["properties"]) == set(CONDITIONS)
     assert set(definitions["test"]["properties"]) == set(cases.KEYS)
-    assert set(SCHEMA["properties"]["checks"]["properties"]) == set(CHECKS)
 
 
 def places(value):

@@ -1,7 +1,7 @@
 import shutil
 import subprocess
 
-from condor_submit_shim.admin.launcher import PACKAGE, Launcher
+from condor_submit_shim.admin.installation.launcher import PACKAGE, Launcher
 
 
 def test_the_cache_is_used_only_while_it_is_whole_and_current(site):
@@ -16,7 +16,7 @@ def test_the_cache_is_used_only_while_it_is_whole_and_current(site):
 
     def imports_one_by_one():
         command = [launcher.python, "-IS", "-X", "importtime", site.front, "-help"]
-        return "condor_submit_shim.plan" in subprocess.run(command, capture_output=True, text=True).stderr
+        return "condor_submit_shim.decide" in subprocess.run(command, capture_output=True, text=True).stderr
 
     assert not imports_one_by_one()
     whole = cache.read_bytes()
@@ -24,6 +24,6 @@ def test_the_cache_is_used_only_while_it_is_whole_and_current(site):
     assert imports_one_by_one()
 
     cache.write_bytes(whole)
-    source = package / "actions" / "provenance.py"
+    source = package / "rules" / "actions" / "provenance.py"
     source.write_text(source.read_text().replace('"SubmitHost"', '"Upgraded"'))
     assert site.submit("executable = a\nqueue\n").ad.value("Upgraded")

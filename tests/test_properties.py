@@ -1,17 +1,18 @@
 """Generated submissions, with the real binary as the judge. Run more with --seeds."""
 
 import os
+import re
 
 from generators import FILES, PROGRAMS, Generator
 from harness import PLATFORMS
 
-from condor_submit_shim import shim
-from condor_submit_shim.admin.site import Site as Installed
-from condor_submit_shim.errors import Unsure
+from condor_submit_shim import handover
+from condor_submit_shim.admin.installation.site import Site as Installed
+from condor_submit_shim.base.errors import Unsure
 from condor_submit_shim.submission.arguments import OPTIONS, parse_arguments
-from condor_submit_shim.submission.job import Job
+from condor_submit_shim.submission.job import Job, JobId
+from condor_submit_shim.submission.submission import Submission
 from condor_submit_shim.submission.submitter import Submitter
-from condor_submit_shim.submission.whole import Submission
 
 POLICY = """
 rules:
@@ -21,7 +22,7 @@ rules:
   - {name: local, match: {universe: local}, set: {+Local: true, +JobPrio: 5}}
   - {name: povray, match: {executable: povray}, builds: {linux: "{executable}.x86", arm: "{executable}.arm"}}
 """
-CHANGED = {"SubmitHost", "SubmitClusterID", "SubmitProcID", "Flagged", "Local"}
+SIZES = {"ExecutableSize", "ImageSize", "DiskUsage", "TransferInputSizeMB"}
 
 
 def prepare(site):
@@ -33,9 +34,7 @@ def prepare(site):
 
 def read(site, words):
     host = Installed(site.bin).in_force().host
-    submission = Submission(parse_arguments(words), Submitter.current(), host, site.env)
-    submission.read()
-    return submission
+    return Submission(parse_arguments(words), Submitter.current(), host, site.env)
 
 
 def known(function):
@@ -55,12 +54,11 @@ def test_the_reader_never_contradicts_the_real_binary(each_site, seeds):
         submission = read(each_site, [*words, "job.sub"])
         if real.status:
             continue
-        assert not submission.unread, context
-        statements = submission.description.statements
+        submission.read()
         jobs = known(
-            lambda statements=statements: [
-                Job(it, set(), nth, step)
-                for it in statements
+            lambda submission=submission: [
+                Job(submission, JobId(it.index, nth, step))
+                for it in submission.description.statements
                 for nth in range(len(it.selected()))
                 for step in range(it.steps())
             ]
@@ -78,7 +76,7 @@ def test_the_reader_never_contradicts_the_real_binary(each_site, seeds):
 
 def test_each_job_gets_the_rules_that_match_it_and_nothing_else(each_site, seeds):
     prepare(each_site)
-    checked = 0
+    checked = faults = 0
     for seed in seeds:
         text, words = Generator(-seed - 1).submission()
         context = f"seed {seed}: {words}\n{text}"
@@ -88,39 +86,44 @@ def test_each_job_gets_the_rules_that_match_it_and_nothing_else(each_site, seeds
             continue  # an earlier job may have been changed, and the error is for a later one
         ours.err = ours.err.replace("shim.was.", "")  # in a warning that quotes an unused line
         assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err), context
-        if bare.status or each_site.records[-1]["event"] == "fault":
+        if bare.status:
             continue
+        record = each_site.records[-1]
+        undecided = set(re.findall(r"cannot know .* \[(\w+)\]$", "\n".join(record["warnings"]), re.M))
+        assert bool(undecided) == (record["event"] == "fault"), context
         assert len(ours.ads) == len(bare.ads), context
         for before, after in zip(bare.ads, ours.ads):
-            compare(before, after, bare.ads, context)
-            checked += 1
-    assert checked > len(seeds)
+            compare(before, after, undecided, context)
+        checked, faults = checked + bool(bare.ads), faults + bool(undecided)
+    assert checked > len(seeds) / 3 and faults < checked / 4
 
 
-def compare(before, after, everyone, context):
+def compare(before, after, undecided, context):
+    """A rule that the audit record calls undecided may be missing from a job, but is never on another."""
     program, universe = os.path.basename(before.value("Cmd")), before.value("JobUniverse")
-    flags = [text for name, text in before.items() if name.lower() == "flag" and text != "undefined"]
-    assert after.value("SubmitProcID") == before.value("ProcId"), context
-    assert after.value("Flagged") == (True if flags else None), context
-    assert after.value("Local") == (True if universe == 12 else None), context
-    changed = CHANGED | {"JobPrio"} if universe == 12 else set(CHANGED)
-    if program == "b":
-        assert (after["RequestMemory"], after["ConcurrencyLimits"]) == ("77", '"b"'), context
+    has_flag = any(name.lower() == "flag" and text != "undefined" for name, text in before.items())
+    expected = {"SubmitHost": after["SubmitHost"], "SubmitClusterID": before["ClusterId"]}
+    expected["SubmitProcID"] = before.get("ProcId", "0")
+
+    def applies(rule, matches, shows):
+        return matches and (shows or rule not in undecided)
+
+    if applies("flagged", has_flag, after.value("Flagged")):
+        expected["Flagged"] = "true"
+    if applies("local", universe == 12, after.value("Local")):
+        expected |= {"Local": "true", "JobPrio": "5"}
+    if applies("b", program == "b", after["RequestMemory"] == "77"):
+        expected |= {"RequestMemory": "77", "ConcurrencyLimits": '"b"', "Requirements": after["Requirements"]}
         assert after["Requirements"].count("HasB") == (universe == 5), context
         assert after.runs(HasB=True) == before.runs(), context
-        changed |= {"Requirements", "RequestMemory", "ConcurrencyLimits"}
-    elif program == "povray" and universe == 5:
+    if applies("povray", program == "povray" and universe == 5, "$$" in after["Cmd"]):
         assert after.runs() == {"linux": "povray.x86", "arm": "povray.arm"}, context
-        changed |= {"Requirements", "Cmd"}
-    if any("povray" in ad["Cmd"] for ad in everyone):  # a cluster takes these from its first job's file
-        changed |= {"ExecutableSize", "ImageSize", "DiskUsage", "TransferInputSizeMB"}
+        expected |= {name: after[name] for name in ("Requirements", "Cmd")}
 
-    def rest(ad):
-        return {
-            name.lower(): text for name, text in ad.items() if name not in changed and text != "undefined"
-        }
+    def whole(ad):  # a cluster takes its sizes from its first job's file, which `builds` hides
+        return {name.lower(): text for name, text in ad.items() if text != "undefined" and name not in SIZES}
 
-    assert rest(after) == rest(before), context
+    assert whole(after) == whole(before) | whole(expected), context
 
 
 def test_the_argument_parser_finds_the_file_that_the_real_binary_reads(each_site, seeds):
@@ -167,5 +170,5 @@ def test_no_text_crashes_the_reader(site, seeds):
         site.write("job.sub", os.fsencode("".join(chars)))
         generator.shuffle(words)
         submission = read(site, ["job.sub", *words])
-        plan, handover = shim.prepare(Installed(site.bin).in_force().policy, submission)
-        assert plan.batches and handover.words, seed
+        plan, handed = handover.prepare(Installed(site.bin).in_force().policy, submission)
+        assert plan.queues and handed.words, seed

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from condor_submit_shim.admin.launcher import Launcher
+from condor_submit_shim.admin.installation.launcher import Launcher
 
 RELEASES = sorted((Path(__file__).parent / "released").iterdir())
 

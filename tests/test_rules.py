@@ -6,7 +6,7 @@ import random
 import pytest
 from harness import GROUP, ME, TAGS
 
-from condor_submit_shim import globs
+from condor_submit_shim.base import globs
 
 JOB = "executable = a\nqueue\n"
 GRID = "universe = grid\ngrid_resource = batch slurm\n"

@@ -10,7 +10,7 @@ import threading
 import pytest
 from harness import TAGS, assert_tagged
 
-from condor_submit_shim.admin.launcher import Launcher
+from condor_submit_shim.admin.installation.launcher import Launcher
 
 JOB = "executable = a\nqueue\n"
 

@@ -1,4 +1,4 @@
-"""The command line. A command is a module with `configure(parser)` and `run(options)`."""
+"""The command line, and the one place that turns an exception into a message and an exit status."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import os
 import sys
 
 from .. import __version__
-from ..bindings import MissingBindings
+from ..classad.bindings import MissingBindings
 from . import Failure, steps
 
 PROGRAM = "condor-submit-shim"
@@ -32,7 +32,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = top.add_subparsers(metavar="COMMAND", required=True)
     for name in COMMANDS:
-        module = importlib.import_module("." + name.replace("-", "_"), __package__)
+        module = importlib.import_module(".commands." + name.replace("-", "_"), __package__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.add_argument("--verbose", action="store_true", help="log each step on stderr")
         command.set_defaults(run=module.run)

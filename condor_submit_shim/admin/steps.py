@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..log import stderr_logger
+from ..base.log import stderr_logger
 
 _loggers: list[Callable[..., None]] = []
 

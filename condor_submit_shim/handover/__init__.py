@@ -1,1 +1,48 @@
 """From the Plan to the exec. Nothing else knows how a change is spelled for the real binary."""
+
+from __future__ import annotations
+
+from ..base.errors import Unreadable
+from ..decide import decide
+from .lines import spell
+from .route import Handover, hand_over
+from .values import Inexpressible
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..decide.plan import Plan
+    from ..policy.model import Policy, PolicyLocation
+    from ..submission.submission import Submission
+
+
+def prepare(
+    policy: Policy, submission: Submission, failure: Unreadable | None = None
+) -> tuple[Plan, Handover]:
+    """Everything that is decided, with nothing done yet. `explain` shows just this.
+
+    If the real binary cannot be told to make some change, the jobs are decided again without it.
+    """
+    vetoes: dict[tuple[PolicyLocation, str], str] = {}
+    while True:
+        plan = decide(policy, submission, vetoes, failure)
+        if plan.refusals:
+            return plan, Handover(submission.arguments.words)
+        try:
+            return plan, hand_over(spell(plan, submission), plan, submission)
+        except Inexpressible as problem:
+            if culprits := _culprits(plan, problem.keys) - vetoes.keys():
+                vetoes |= dict.fromkeys(culprits, str(problem))
+            elif failure:
+                raise
+            else:
+                failure = Unreadable(f"it cannot know {problem}")
+
+
+def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:
+    """The changes to these keys that only some jobs get; if there are none, all changes to them."""
+    per_job = [
+        {(location, key) for key in keys if key in edits.changes for location in edits.changes[key].locations}
+        for edits in plan.edits
+    ]
+    every = set.union(*per_job)
+    return every - set.intersection(*per_job) or every

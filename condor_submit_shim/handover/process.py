@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import enum
-import posix
 
-from .. import unix
+from ..base import unix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from ..decide.plan import Plan
 
 NAME = "condor_submit"
 LAUNCHER_MARK = b"# condor-submit-shim launcher"
+_SHOWN = 20  # messages of one kind; the audit record has the rest
 
 
 def die_quietly_on_interrupt() -> None:
@@ -26,7 +26,7 @@ def callers_environment() -> dict[str, str]:
         with open("/proc/self/environ", "rb", buffering=0) as file:
             entries = unix.decode(file.read()).split("\0")
     except OSError:
-        return {unix.decode(name): unix.decode(value) for name, value in posix.environ.items()}
+        return {unix.decode(name): unix.decode(value) for name, value in unix.environ.items()}
     environment: dict[str, str] = {}
     for entry in entries:
         name, equals, value = entry.partition("=")
@@ -36,27 +36,38 @@ def callers_environment() -> dict[str, str]:
 
 
 def is_launcher(path: str) -> bool:
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return b"\n" + LAUNCHER_MARK in file.read(512)
-    except OSError:
-        return False
+    return b"\n" + LAUNCHER_MARK in unix.head(path)[:512]
 
 
 def unusable(real: str) -> str | None:
     """Why the real binary cannot be run, if it cannot."""
     if not unix.is_file(real):
         return "is missing"
-    if not posix.access(real, posix.X_OK):
+    if not unix.access(real, unix.X_OK):
         return "is not executable"
     return "is the shim's own launcher" if is_launcher(real) else None
 
 
-def execute(real: str, words: list[str], environment: dict[str, str]) -> NoReturn:
-    """The one way out to the real binary. Raises OSError."""
+def execute(real: str, words: list[str], environment: dict[str, str]) -> int:
+    """The one way out to the real binary. Returns only if that cannot be started."""
     for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores them, and exec would keep that
         _signal.signal(number, _signal.SIG_DFL)
-    posix.execve(real, [NAME, *words], environment)
+    try:
+        unix.execve(real, [NAME, *words], environment)
+    except OSError as error:
+        return cannot_start(real, f"cannot be started ({error.strerror})")
+
+
+def cannot_start(real: str, problem: str) -> int:
+    _tell(f"the real binary, {real}, {problem}; ask your admin to run `condor-submit-shim doctor`")
+    return 1
+
+
+def tell_user(plan: Plan, warnings: bool) -> None:
+    for note in plan.warnings[:_SHOWN] if warnings else []:
+        _tell(f"warning: {note}")
+    for note in plan.refusals[:_SHOWN]:
+        _tell(f"refused: {note}")
 
 
 def printable(text: str) -> str:
@@ -64,8 +75,8 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
-def tell(message: str) -> None:
+def _tell(message: str) -> None:
     try:
-        posix.write(2, f"{NAME}: {printable(message)}\n".encode())
+        unix.write(2, f"{NAME}: {printable(message)}\n".encode())
     except OSError:  # the caller has closed stderr
         pass

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from .. import unix
-from ..errors import Unsure
-from ..submission.streams import in_memory, path_of, replace
-from .lines import spell
+from ..base import unix
+from ..base.streams import in_memory, path_of, replace
+from .values import Inexpressible
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..plan import Plan
-    from ..submission.whole import Submission
+    from ..decide.plan import Plan
+    from ..submission.submission import Submission
+    from .lines import Lines
 
 IN_MEMORY = "/dev/fd/N"  # in `words`, until the description has a descriptor
 
@@ -37,22 +37,22 @@ class Handover:
         return words
 
 
-def hand_over(plan: Plan, submission: Submission) -> Handover:
+def hand_over(lines: Lines, plan: Plan, submission: Submission) -> Handover:
     arguments, description = submission.arguments, submission.description
-    lines = spell(plan, submission)
     handover = Handover(list(arguments.words))
     words, file_at = handover.words, arguments.file_at
     # Any -append keeps `-queue` from reading stdin, so then stdin has to be named.
     must_name = bool(lines.appended) and arguments.reads_stdin and arguments.queue is not None
     must_name &= arguments.file is None
-    if must_name and submission.rejected:
+    if must_name and plan.rejected:
         return handover
 
-    if lines.inserted or (must_name and not submission.unread):
+    if lines.inserted or (must_name and not plan.unread):
         handover.description = _with_insertions(description.lines, lines.inserted)
     if must_name or (lines.inserted and not arguments.reads_stdin):
         if arguments.file is None and arguments.interactive:
-            raise Unsure("how to change the default interactive job")
+            keys = [key for edits in plan.edits for key in edits.changes]
+            raise Inexpressible("how to change the default interactive job", *keys)
         if arguments.file is None:
             words.insert(file_at := arguments.after_appends, "")
         words[file_at] = IN_MEMORY if handover.description is not None else path_of(0)

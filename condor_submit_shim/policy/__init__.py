@@ -1,1 +1,1 @@
-"""What the admin asked for. Submissions use `model`, `matching` and `compiled`, and no more."""
+"""What the admin asked for. A submission uses the model and the compiled copy, never the YAML."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import marshal
 
-from ..host import Host
+from ..base.host import Host
 from .model import Policy
 
 TYPE_CHECKING = False
@@ -47,3 +47,13 @@ def load(path: str) -> Compiled:
 def _checksum(body: bytes) -> bytes:
     # marshal trusts its input, and this costs less than importing zlib.
     return (int.from_bytes(b"\1" + body, "big") % _PRIME).to_bytes(8, "big")
+
+
+def last_sink(path: str) -> str:
+    """The audit sink of a compiled copy that cannot be loaded."""
+    try:
+        with open(path + SINK_SUFFIX, encoding="utf-8") as file:
+            sink, newline, _ = file.read().partition("\n")
+    except (OSError, ValueError):
+        return "syslog"
+    return sink if newline and (sink == "none" or sink.startswith("/")) else "syslog"

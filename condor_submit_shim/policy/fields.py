@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import yaml
 
-from ..bindings import parse_expression
+from ..classad.bindings import parse_expression
 
 if TYPE_CHECKING:
     from .model import Template

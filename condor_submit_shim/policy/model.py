@@ -2,13 +2,35 @@
 
 from __future__ import annotations
 
+from ..base.values import Value
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Data = dict[str, Any]
-    Cause = tuple[str, int]  # a rule's or a check's name, and its line in the policy
     Template = list[str]  # text and names of placeholders in turn, beginning and ending with text
+    Escape = Callable[[str, str], str]  # from a value and the text before it, to the value's text
+
+
+def fill(template: Template, value_of: Callable[[str], str], escape: Escape | None = None) -> str:
+    """Put values in for the placeholders."""
+    text = template[0]
+    for name, following in zip(template[1::2], template[2::2]):
+        text += (escape(value_of(name), text) if escape else value_of(name)) + following
+    return text
+
+
+class PolicyLocation(Value):
+    """Where a rule, a check or a top-level key is written. The line is 0 for one left at its default."""
+
+    __slots__ = ("file", "line", "name")
+
+    def __init__(self, name: str, file: str, line: int) -> None:
+        self.name = name
+        self.file = file
+        self.line = line
 
 
 class Platform:
@@ -21,17 +43,41 @@ class Platform:
         self.require: Template | None = data.get("require")
 
 
-class Rule:
-    __slots__ = ("actions", "line", "mandatory", "match", "name", "observes", "unless")
+class Action:
+    """One action of a rule. `setting` is whatever the action's own `read` returned."""
 
-    def __init__(self, data: Data) -> None:
+    __slots__ = ("location", "name", "setting")
+
+    def __init__(self, name: str, setting: Any, location: PolicyLocation) -> None:
+        self.name = name
+        self.setting = setting
+        self.location = location
+
+
+class Rule:
+    __slots__ = ("_actions", "file", "line", "mandatory", "match", "name", "observes", "unless")
+
+    def __init__(self, data: Data, file: str) -> None:
         self.name: str = data["name"]
+        self.file = file
         self.line: int = data["line"]
         self.mandatory: bool = data["mandatory"]
         self.observes: bool = data["mode"] == "observe"
-        self.match: dict[str, list[str]] = data["match"]
-        self.unless: dict[str, list[str]] = data["unless"]
-        self.actions: list[tuple[str, Any, int]] = data["actions"]  # name, setting and line
+        self.match: dict[str, Any] = data["match"]  # each condition's setting, in the order of testing
+        self.unless: dict[str, Any] = data["unless"]
+        self._actions = data["actions"]
+
+    @property
+    def location(self) -> PolicyLocation:
+        return PolicyLocation(self.name, self.file, self.line)
+
+    @property
+    def actions(self) -> list[Action]:
+        """Built when asked for: of a long policy, few rules match any one job."""
+        return [
+            Action(name, setting, PolicyLocation(self.name, self.file, line))
+            for name, setting, line in self._actions
+        ]
 
 
 class Policy:
@@ -59,12 +105,9 @@ class Policy:
         self.audit: str = data["audit"]
         self.dag_nodes: str = data["dag_nodes"]
         self.platforms = {name: Platform(name, value) for name, value in data["platforms"].items()}
-        self.rules = [Rule(rule) for rule in data["rules"]]
+        self.rules = [Rule(rule, self.file) for rule in data["rules"]]
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
 
-    @property
-    def refuses_on_error(self) -> bool:
-        return self.on_error == "refuse" and not self.observes
-
-    def cause(self, key: str) -> Cause:
-        return key, self.lines.get(key, 0)
+    def location(self, key: str) -> PolicyLocation:
+        """Of a top-level key or a check."""
+        return PolicyLocation(key, self.file, self.lines.get(key, 0))

@@ -1,1 +1,1 @@
-"""What the user asked for: the command line, the submit language, and who they are."""
+"""What the user asked for: the command line, who they are, and the jobs that they describe."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..errors import Unsure
-from ..quoting import unquote
+from ..base.errors import Unsure
+from ..classad.quoting import unquote
+from .job import is_true
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,11 +30,11 @@ def requested(job: Job, login: str) -> tuple[str, str]:
 
 
 def is_nice(job: Job) -> bool:
-    return job.flag("nice_user", False)
+    return is_true(job, "nice_user")
 
 
 def nice_group(job: Job) -> str:
-    return job.statement.scope.host.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user")
+    return job.submission.host.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user")
 
 
 def from_commands(job: Job, login: str) -> dict[str, str]:
@@ -46,13 +47,14 @@ def from_commands(job: Job, login: str) -> dict[str, str]:
 
 
 def _command(job: Job, key: str) -> str:
-    return job.simplify(job.raw(key), rows=True)
+    return job.simplify(job.text(key), rows=True)
 
 
 def _attribute(job: Job, key: str) -> str:
-    if not job.is_set(key):
+    expression = _command(job, key).strip()
+    if expression.lower() in ("", "undefined"):
         return ""
-    text = unquote(_command(job, key))
+    text = unquote(expression)
     if text is None:
         raise Unsure(f"the value of +{key[3:]}, which is not a plain string")
     return text

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .lines import SPACE
-from .macros import is_name
-from .queue import queue_arguments
+from ..language.lines import SPACE
+from ..language.macros import is_name
+from ..language.queue import queue_arguments
 
 NOTHING, VALUE, WORDS = range(3)
 
@@ -45,6 +45,7 @@ OPTIONS = (
     ("shim-debug", 10, NOTHING),
 )
 OWN_OPTIONS = ("no-shim", "shim-debug")
+OPT_OUT_VARIABLE = "CONDOR_SUBMIT_NO_SHIM"  # says the same as --no-shim
 _QUALIFIED = ("debug", "dry-run", "capabilities")  # as in -dry-run:hash
 _BATCH_ATTRIBUTES = {"batch-name": "JobBatchName", "batch-id": "JobBatchId"}
 
@@ -147,6 +148,14 @@ def parse_arguments(argv: list[str]) -> Arguments:
         at = end
     words += moved
     return arguments
+
+
+def without_own_options(argv: list[str]) -> list[str]:
+    """The real binary's arguments, for when the shim has failed before it got to them."""
+    try:
+        return parse_arguments(argv).words
+    except Exception:
+        return [word for word in argv if word.removeprefix("--") not in OWN_OPTIONS or word[:1] != "-"]
 
 
 def _option(word: str) -> tuple[str, int]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import posix
 import pwd
+
+from ..base import unix
 
 
 class Submitter:
@@ -23,9 +24,9 @@ class Submitter:
     def current(cls) -> Submitter:
         """As `id` sees this process. Without a passwd entry, the name is the number."""
         try:
-            submitter = cls._from_entry(pwd.getpwuid(posix.geteuid()))
+            submitter = cls._from_entry(pwd.getpwuid(unix.geteuid()))
         except KeyError:
-            submitter = cls(str(posix.geteuid()))
+            submitter = cls(str(unix.geteuid()))
         submitter._own = True
         return submitter
 
@@ -43,16 +44,16 @@ class Submitter:
     @property
     def group(self) -> str:
         if self._group is None:
-            gid = posix.getegid() if self._own else self.primary_gid
+            gid = unix.getegid() if self._own else self.primary_gid
             self._group = self.user if gid is None else _group_name(gid)
         return self._group
 
     @property
     def groups(self) -> list[str]:
         if self._groups is None:
-            gids = posix.getgroups() if self._own else []
+            gids = unix.getgroups() if self._own else []
             if self.primary_gid is not None:
-                gids += posix.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
+                gids += unix.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
             self._groups = list(dict.fromkeys([self.group, *map(_group_name, gids)]))
         return self._groups
 

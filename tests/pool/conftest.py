@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from .driver import Pool, Root
+from tests.pool.driver import Pool, Root
 
 
 def pytest_itemcollected(item):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import workspace
 
-from condor_submit_shim.admin.site import DEFAULT_POLICY
+from condor_submit_shim.admin.installation.site import DEFAULT_POLICY
 
 HERE = Path(__file__).parent
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import Ad
 
-from .driver import wait_for
+from tests.pool.driver import wait_for
 
 POLICY = """
 platforms:

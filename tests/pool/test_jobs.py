@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from .driver import wait_for
+from tests.pool.driver import wait_for
 
 POLICY = r"""
 dag_nodes: shim

@@ -141,8 +141,6 @@ def test_the_rpms_bundle_works_on_python_3_9(tmp_path):
     package = subprocess.check_output(build, text=True).strip()
     subprocess.run(f"rpm2archive - < {package} | tar xz", shell=True, cwd=tmp_path, check=True)
     python = workspace.from_conda_forge("python 3.9.*", tmp_path / "python") / "bin" / "python3"
-    code = (
-        "import sys; sys.path.append(sys.argv[1]); import structlog, condor_submit_shim.faults; print('ok')"
-    )
+    code = "import sys; sys.path.append(sys.argv[1]); import structlog, condor_submit_shim.audit.debug; print('ok')"
     library = tmp_path / "usr/share/condor-submit-shim"
     assert subprocess.check_output([python, "-IS", "-c", code, library], text=True) == "ok\n"

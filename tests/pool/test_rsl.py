@@ -3,8 +3,8 @@
 import json
 import random
 
-from condor_submit_shim.errors import Unsure
-from condor_submit_shim.grids import rsl
+from condor_submit_shim.base.errors import Unsure
+from condor_submit_shim.rules.grids import rsl
 
 ORIGIN = {"SubmitHost": "ap1.example.org", "SubmitClusterID": "7"}
 OURS = '("+SubmitHost" """ap1.example.org""" ) ("+SubmitClusterID" "7" ) '

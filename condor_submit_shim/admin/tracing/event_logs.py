@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ... import bindings
+from ...classad import bindings
 
 Event = dict[str, Any]
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ...grids.batch import SYSTEMS
+from ...rules.grids.batch import SYSTEMS
 
 _GLOBUS = re.compile(r"https://[^/\s]+/(\d+)/(\d{1,10})/?$")
 

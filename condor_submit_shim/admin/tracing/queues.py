@@ -7,7 +7,7 @@ import os
 from multiprocessing.connection import Connection
 from typing import Any
 
-from ... import bindings
+from ...classad import bindings
 
 Ad = dict[str, Any]
 

@@ -1,0 +1,127 @@
+"""Is the shim in place and working? Names the remedy for whatever is not."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...handover.process import NAME, is_launcher, unusable
+from ...policy import compiled
+from ..compiler.source import read_source
+from ..installation import access, facts
+from ..installation.access import Problem
+from ..installation.launcher import Launcher
+from ..installation.site import Site, add_bindir
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_bindir(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    site = Site.find(options.bindir)
+    launcher = Launcher.read(site.launcher_path)
+    if not launcher:
+        return 1 - _report("launcher", [_no_launcher(site)])
+    in_force = site.in_force()
+    healthy = [
+        _report("launcher", list(_launcher(site, launcher))),
+        _report("real binary", list(_real_binary(site, launcher))),
+        _report("policy", list(_policy(site, launcher, in_force))),
+        _report("permissions", list(access.of_installation(site, launcher))),
+    ]
+    if in_force:
+        healthy.append(_report("host facts", list(_drift(site, launcher, in_force))))
+        healthy.append(_report("audit sink", list(access.of_sink(in_force.policy.audit))))
+    healthy.append(_report("dry run", list(_dry_run(site))))
+    return 0 if all(healthy) else 1
+
+
+def _report(subject: str, problems: list[Problem]) -> bool:
+    for cause, remedy in problems:
+        print(f"FAIL  {subject}: {cause}\n      remedy: {remedy}")
+    if not problems:
+        print(f"ok    {subject}")
+    return not problems
+
+
+def _no_launcher(site: Site) -> Problem:
+    remedy = f"run `{site.command('install')}`"
+    if is_launcher(str(site.launcher_path)):
+        return f"{site.launcher_path} is damaged", remedy
+    if site.compiled_path.exists() or site.real.exists():
+        return (
+            f"{site.launcher_path} has been overwritten or removed, perhaps by an upgrade of HTCondor",
+            remedy,
+        )
+    ours = [it for it in os.get_exec_path() if is_launcher(os.path.join(it, NAME))]
+    if ours:
+        return f"{site.launcher_path} shadows the launcher in {ours[0]}", f"put {ours[0]} first in PATH"
+    return f"the shim is not installed as {site.launcher_path}", remedy
+
+
+def _launcher(site: Site, launcher: Launcher) -> Iterator[Problem]:
+    if not os.access(launcher.python, os.X_OK):
+        yield f"its interpreter, {launcher.python}, is gone", f"run `{site.command('install')}`"
+    if not (launcher.package / "condor_submit_shim" / "shim.py").exists():
+        yield f"its package is gone from {launcher.package}", f"run `{site.command('install')}`"
+    first = shutil.which(NAME)
+    on_path = any(Path(it).resolve() == site.bindir.resolve() for it in os.get_exec_path())
+    if first and not is_launcher(first) and (on_path or launcher.real != site.real):
+        yield f"it is shadowed by {first}", f"put {site.bindir} before {os.path.dirname(first)} in PATH"
+
+
+def _real_binary(site: Site, launcher: Launcher) -> Iterator[Problem]:
+    real = launcher.real
+    remedy = f"reinstall HTCondor, then run `{site.command('install')}`"
+    if problem := unusable(str(real)):
+        yield f"{real} {problem}", remedy
+        return
+    result = facts.dry_run(real)
+    if result.returncode:
+        yield f"{real} is stale or broken; a dry run says: {_last_line(result.stderr)}", remedy
+    elif tool := shutil.which("condor_version", path=real.parent):
+        ours, theirs = facts.version_in(result.stdout), facts.version_in(facts.run([tool]).stdout)
+        if ours and theirs and ours != theirs:
+            yield f"{real} is stale: it is {facts.dotted(ours)}, and HTCondor {facts.dotted(theirs)}", remedy
+
+
+def _policy(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) -> Iterator[Problem]:
+    reload = f"run `{site.command('reload')}`"
+    source = read_source(launcher.policy)
+    if source.errors:
+        yield "it is invalid:\n        " + "\n        ".join(source.errors), f"mend it, then {reload}"
+    if not in_force:
+        yield f"the compiled copy, {launcher.compiled}, is missing or damaged, so no job is changed", reload
+    elif not source.errors and source.digest != in_force.data["digest"]:
+        yield f"{launcher.policy} has an edit that is not yet in force", reload
+
+
+def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Iterator[Problem]:
+    then, now = in_force.host, facts.learn(launcher.real, site.launcher_path)
+    pairs = {"the host's name": (then.name, now["name"])}
+    if now["version"]:
+        pairs["HTCondor's version"] = (facts.dotted(then.version), facts.dotted(now["version"]))
+        for name in sorted({*then.config, *now["config"]}):
+            pairs[name] = (then.config.get(name, "unset"), now["config"].get(name, "unset"))
+    for name, (old, new) in pairs.items():
+        if old != new:
+            yield f"{name} has changed from {old} to {new}", f"run `{site.command('reload')}`"
+
+
+def _dry_run(site: Site) -> Iterator[Problem]:
+    result = facts.dry_run(site.launcher_path, "--shim-debug")
+    remedy = f"mend the rest first; then see `{site.launcher_path} --shim-debug -dry-run - FILE`"
+    if "condor-submit-shim: refusal" in result.stderr:
+        return  # the policy turns our trivial job away, which also shows it at work
+    if result.returncode:
+        yield f"it failed: {_last_line(result.stderr)}", remedy
+    elif "condor-submit-shim: exec" not in result.stderr:
+        yield "the job went through without the policy", remedy
+
+
+def _last_line(text: str) -> str:
+    return (text.strip().splitlines() or ["nothing"])[-1]

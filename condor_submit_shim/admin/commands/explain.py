@@ -1,0 +1,105 @@
+"""Show what `condor_submit ARGS` would change, and which rule says so. Submits nothing."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from ...decide.plan import Plan
+from ...handover import prepare
+from ...handover.process import callers_environment, printable
+from ...handover.route import Handover
+from ...submission.arguments import parse_arguments
+from ...submission.submission import Submission
+from ...submission.submitter import Submitter
+from .. import Failure
+from ..compiler.source import add_policy, chosen_policy, this_host
+from ..reports.explanation import explanation
+
+_KINDS = 20  # shown as text; --json has all
+_BOLD, _FAINT, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_policy(parser)
+    parser.add_argument("--user", metavar="NAME", help="explain it for this user (default: you)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("words", metavar="ARGS", nargs="*", help="condor_submit's arguments, after --")
+
+
+def run(options: argparse.Namespace) -> int:
+    policy = chosen_policy(options.policy)
+    host, real = this_host()
+    environment = callers_environment()
+    submitter = Submitter.current()
+    if options.user and options.user != submitter.user:
+        try:
+            submitter = Submitter.named(options.user)
+        except KeyError:
+            raise Failure(f"there is no account named {options.user}; check it with `id`") from None
+        environment["HOME"] = submitter.home
+    submission = Submission(parse_arguments(options.words), submitter, host, environment)
+    if not options.words and os.isatty(0):
+        raise Failure("name what to explain, as in `condor-submit-shim explain -- job.sub`")
+    file = submission.arguments.file
+    if file not in (None, "-") and not os.path.exists(file or ""):
+        raise Failure(f"there is no submit file {file}; check the path")
+    if submission.arguments.submits:
+        plan, handover = prepare(policy, submission)
+    else:
+        plan, handover = Plan(), Handover(submission.arguments.words)
+    report = explanation(policy, submission, plan, handover, real)
+    print(json.dumps(report, indent=2) if options.json else "\n".join(_text(report)))
+    return 0
+
+
+def _paint(colour: str, text: str) -> str:
+    text = printable(text)
+    return f"\033[{colour}m{text}\033[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
+
+
+def _text(report: dict[str, Any]) -> Iterator[str]:
+    yield f"Policy {report['policy']}, for {report['user']} (groups: {', '.join(report['groups'])})"
+    if report["opted_out"]:
+        yield f"Opted out by {report['opted_out']}: only mandatory rules apply."
+    for kind in report["jobs"][:_KINDS]:
+        yield from _kind(kind, os.path.basename(report["policy"]))
+    if len(report["jobs"]) > _KINDS:
+        yield f"\nAnd {len(report['jobs']) - _KINDS} more kinds of job; --json has them all."
+    for title, colour in (("warnings", _YELLOW), ("notes", _YELLOW), ("refusals", _RED)):
+        if report[title]:
+            yield "\n" + _paint(_BOLD, title.capitalize())
+        for note in report[title]:
+            yield _paint(colour, f"  {note['message']}") + _paint(_FAINT, f"  [{note['rule']}]")
+    if report["command"] is None:
+        yield "\nThe submission is refused; nothing would run."
+        return
+    yield "\n" + _paint(_BOLD, "Command")
+    yield _paint("0", "  " + shlex.join(report["command"]))
+    if report["description"] is not None:
+        yield "  The jobs differ, so their description is handed over in memory; --json shows it."
+
+
+def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
+    count = {None: "Jobs", 1: "1 job"}.get(kind["count"], f"{kind['count']} jobs")
+    row = ", ".join(f"{name} = {value}" for name, value in kind["variables"].items())
+    yield "\n" + _paint(_BOLD, f"{count} from {kind['at']}" + (f", such as {row}" if row else ""))
+    for change in kind["changes"]:
+        causes = ", ".join(f"{it['rule']} at {policy}:{it['line']}" for it in change["rules"])
+        remark = ", observed only" if change["observed"] else ""
+        remark += f", unless it has {' or '.join(change['unless'])}" if change["unless"] else ""
+        if change["before"]:
+            yield _paint(_RED, f"  was {change['key']} = {change['before']}")
+        yield _paint(_GREEN, f"  now {change['key']} = {change['after']}") + _paint(
+            _FAINT, f"  [{causes}{remark}]"
+        )
+    if not kind["changes"]:
+        yield "  no change"
+    for rule in kind["rules"]:
+        if rule["reason"]:
+            yield _paint(_FAINT, f"  not {rule['rule']} ({policy}:{rule['line']}): {rule['reason']}")

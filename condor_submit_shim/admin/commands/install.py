@@ -1,0 +1,132 @@
+"""Put the shim in place of condor_submit."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from ...base.unix import head
+from ...handover.process import NAME, is_launcher, unusable
+from .. import Failure
+from ..compiler.source import read_source
+from ..installation import files
+from ..installation.in_force import put_in_force
+from ..installation.launcher import Launcher
+from ..installation.site import DEFAULT_POLICY, Site, add_bindir, shipped_policy
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_bindir(parser)
+    parser.add_argument(
+        "--policy", metavar="FILE", type=Path, help=f"default: {DEFAULT_POLICY}; created if it is absent"
+    )
+    parser.add_argument(
+        "--shadow", metavar="DIR", type=Path, help="write the launcher here, and leave the real binary alone"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.shadow:
+        site = Site(options.shadow.absolute())
+        real = _shadowed(site, options.bindir)
+        files.make_directory(site.bindir)
+    else:
+        site = Site.find(options.bindir)
+    with files.locked(site.bindir):
+        installed = Launcher.read(site.launcher_path)
+        if not options.shadow:
+            real = installed.real if installed else site.real
+        return _install(site, real, _policy_path(site, installed, options.policy))
+
+
+def _install(site: Site, real: Path, policy: Path) -> int:
+    """Each step leaves a condor_submit that works, and the launcher comes last."""
+    launcher = Launcher.for_this_python(policy, site.compiled_path, real)
+    aside = _place_aside(site) if real == site.real else None
+    if aside != real and (problem := unusable(str(real))):
+        raise Failure(f"the real binary, {real}, {problem}; reinstall HTCondor, then install again")
+
+    in_force = site.in_force()
+    if not os.path.lexists(policy) and not (in_force and in_force.policy.file == str(policy)):
+        files.make_directory(policy.parent)
+        files.write(policy, shipped_policy().read_bytes())
+        print(f"Created {policy} from the shipped policy.")
+    source = read_source(policy)
+    data, digest = source.data, source.digest
+    if source.errors:
+        print(*source.errors, sep="\n", file=sys.stderr)
+        if not in_force or in_force.policy.file != str(policy):
+            raise Failure("nothing was installed; mend the policy and install again")
+        # A pending edit must not keep the launcher from coming back after an upgrade.
+        data, digest = in_force.data["policy"], in_force.data["digest"]
+
+    if aside:
+        files.link(site.launcher_path, aside)
+    put_in_force(site, launcher, data, digest)
+    files.write(site.launcher_path, launcher.script(), mode=0o755)
+
+    if aside == site.previous:
+        print(f"The former {NAME} was not HTCondor's own; it is kept as {aside}.")
+    if source.errors:
+        raise Failure("the launcher is in place, with the policy that was in force; mend the file and reload")
+    print(f"Installed {site.launcher_path}, in front of {real}, with the policy {policy}.")
+    if real != site.real:
+        print(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
+    return 0
+
+
+def _place_aside(site: Site) -> Path | None:
+    """Where the present condor_submit must be kept before the launcher takes its name."""
+    if is_launcher(str(site.launcher_path)):
+        return None
+    if not site.launcher_path.exists():
+        if not site.real.exists():
+            raise Failure(f"there is no {site.launcher_path}; --bindir takes the directory that holds it")
+        return None
+    if site.real.exists():
+        if site.launcher_path.samefile(site.real):
+            return None
+        if not is_a_new_binary(site):
+            return None if unusable(str(site.launcher_path)) else site.previous
+    elif unusable(str(site.launcher_path)) or not is_a_new_binary(site):
+        raise Failure(
+            f"{site.launcher_path} is a wrapper or is damaged, and there is no {site.real}; "
+            "reinstall HTCondor"
+        )
+    return site.real
+
+
+def is_a_new_binary(site: Site) -> bool:
+    """As after an upgrade. A hand-written wrapper, or a wreck, must not replace the real binary."""
+    start = head(str(site.launcher_path))
+    if start.startswith(b"#!"):
+        return site.real.name.encode() not in site.launcher_path.read_bytes() and b"\n" in start
+    return start.startswith(b"\x7fELF")
+
+
+def _shadowed(site: Site, bindir: str | None) -> Path:
+    """The real binary that a launcher in `site` is to stand in front of."""
+    if os.path.lexists(site.launcher_path) and not is_launcher(str(site.launcher_path)):
+        raise Failure(
+            f"{site.launcher_path} exists; give --shadow another directory, or install with --bindir"
+        )
+    others = [it for it in os.get_exec_path() if Path(it).resolve() != site.bindir.resolve()]
+    found = shutil.which(NAME, path=bindir or os.pathsep.join(others))
+    if not found:
+        if not bindir and (installed := Launcher.read(site.launcher_path)):
+            return installed.real
+        raise Failure(f"there is no {NAME} in {bindir or 'PATH'}; name its directory with --bindir")
+    behind = Launcher.read(Path(found))
+    return behind.real if behind else Path(found).absolute()
+
+
+def _policy_path(site: Site, installed: Launcher | None, given: Path | None) -> Path:
+    if given:
+        return given.absolute()
+    if installed:
+        return installed.policy
+    in_force = site.in_force()  # it outlives a launcher that an upgrade has overwritten
+    return Path(in_force.policy.file) if in_force else DEFAULT_POLICY

@@ -1,0 +1,29 @@
+"""Check the installed policy and, if it passes, put it in force."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .. import Failure
+from ..compiler.source import read_source
+from ..installation import files
+from ..installation.in_force import put_in_force
+from ..installation.site import Site, add_bindir
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_bindir(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    site = Site.find(options.bindir)
+    with files.locked(site.bindir):
+        launcher = site.launcher()
+        source = read_source(launcher.policy)
+        if source.errors:
+            print(*source.errors, sep="\n", file=sys.stderr)
+            raise Failure("the policy in force stays as it was; mend the file and reload again")
+        put_in_force(site, launcher, source.data, source.digest)
+    print(f"{launcher.policy} is in force.")
+    return 0

@@ -1,0 +1,58 @@
+"""A job's ad without condor_submit, as far as a policy has a hand in it."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from ...base.errors import Unsure
+from ...classad import bindings
+from ...classad.quoting import quote
+from ...language.commands import COMMANDS, as_expression, attribute_for, is_attribute
+from ...rules.edits import Change
+from ...submission import accounting
+from ...submission.job import Job
+
+_CLUSTER = re.compile(r"(?i)(?<!\$)\$\(cluster(id)?\)")
+
+
+def job_ad(job: Job, changes: dict[str, Change]) -> Any:
+    """The job as the first of cluster 1. Commands that HTCondor works over appear as written."""
+    job = job.ignoring_unknowns()
+
+    def expand(text: str) -> str:
+        text = _CLUSTER.sub("1", job.simplify(text, rows=True))
+        with suppress(Unsure):
+            return job.expand(text)
+        return text
+
+    def value(key: str) -> str:
+        change = changes.get(key.lower())
+        return expand(change.text if change else job.text(key))
+
+    texts = {}
+    for command in COMMANDS:
+        if (text := value(command)) and (attribute := attribute_for(command)):
+            texts[attribute] = as_expression(command, text) or quote(text)
+    with suppress(Unsure):
+        derived = accounting.from_commands(job, job.submission.submitter.user)
+        texts |= {key: quote(expand(text)) for key, text in derived.items() if text}
+    for key in filter(is_attribute, [*job.names(), *changes]):
+        texts[key] = value(key) or "undefined"
+
+    ad = bindings.load("classad2").ClassAd({"Owner": job.submission.submitter.user})
+    for key, text in texts.items():
+        if (expression := bindings.parse_expression(text)) is not None:
+            ad[key[3:]] = expression
+    return ad
+
+
+def evaluate(ad: Any, expression: Any, machine: dict[str, str] | None = None) -> Any:
+    """The value of `expression` in the job's ad, beside a machine that has these attributes."""
+    classad = bindings.load("classad2")
+    scope = classad.ClassAd({**(machine or {}), "Target": classad.ClassAd(machine or {})})
+    for name in ad:
+        scope[name] = ad.lookup(name)
+    scope["ShimValue"] = expression
+    return scope.eval("ShimValue")

@@ -1,0 +1,69 @@
+"""The policy's own `tests:`, as data."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from ...classad.quoting import quote
+from ...policy.fields import Field
+
+EXPECTATIONS = ("expect", "runs", "warns", "refused")
+KEYS = ("name", "user", "groups", "arguments", "submit", "files", *EXPECTATIONS)
+
+
+@dataclass
+class Case:
+    name: str
+    line: int
+    user: str
+    groups: list[str]
+    arguments: list[str]
+    submit: str
+    files: list[str]  # stand-ins, for the builds that a rule looks for
+    expect: dict[str, tuple[int, str]]  # for each attribute, its line and its ClassAd expression
+    runs: dict[str, str] | None  # the platforms that the jobs match, each with its executable
+    warns: list[str] | None  # the checks that warn
+    refused: str | None  # a part of the message
+
+
+def read_case(item: Field) -> Case:
+    item.name = "a test"
+    fields = item.fields(*KEYS, required=("submit",))
+    if not fields.keys() & set(EXPECTATIONS) and len(fields) >= len(item.entries()):
+        item.fail("this test cannot fail; give it expect, runs, warns or refused")
+
+    def texts(key: str) -> list[str]:
+        return [] if key not in fields or fields[key].node.value == [] else fields[key].each(Field.text)
+
+    for name in texts("files"):
+        if os.path.isabs(name) or ".." in name.split("/") or name.endswith("/"):
+            fields["files"].fail(f"{name} cannot be a stand-in; give a file's relative path, without ..")
+    user = fields["user"].text() if "user" in fields else "user"
+    return Case(
+        name=fields["name"].text() if "name" in fields else f"the test on line {item.line}",
+        line=item.line,
+        user=user,
+        groups=texts("groups") or [user],
+        arguments=texts("arguments"),
+        submit=fields["submit"].text(),
+        files=texts("files"),
+        expect=fields["expect"].pairs(_read_expected) if "expect" in fields else {},
+        runs=fields["runs"].pairs(lambda key, it: (key.platform(), it.text())) if "runs" in fields else None,
+        warns=texts("warns") if "warns" in fields else None,
+        refused=_read_refused(fields["refused"]) if "refused" in fields else None,
+    )
+
+
+def _read_expected(key: Field, value: Field) -> tuple[str, tuple[int, str]]:
+    if value.is_mapping:
+        expression = "".join(value.fields("expr", required=("expr",))["expr"].expression())
+    else:
+        expression = (
+            "undefined" if value.is_null else value.constant() or quote(value.text(may_be_empty=True))
+        )
+    return key.text().removeprefix("+"), (key.line, expression)
+
+
+def _read_refused(value: Field) -> str | None:
+    return ("" if value.boolean() else None) if value.is_boolean else value.text()

@@ -1,0 +1,128 @@
+"""Runs a policy's own `tests:`, with no pool and no condor_submit."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import Unsure
+from ...base.host import Host
+from ...classad import bindings
+from ...classad.expression import evaluate as evaluate_partly
+from ...decide import decide
+from ...decide.plan import Plan
+from ...policy.model import Platform, Policy
+from ...rules.edits import REFUSAL, WARNING, Change
+from ...submission.arguments import parse_arguments
+from ...submission.job import Job, JobId
+from ...submission.submission import Submission
+from ...submission.submitter import Submitter
+from .ads import evaluate, job_ad
+from .cases import Case
+
+_JOBS = 200  # of one test
+# The same on every machine, so that a policy passes or fails wherever it is checked.
+_HOST = Host("submit.example.org", (25, 0, 0), {"OPSYS": "LINUX", "ARCH": "X86_64"}, "/usr/bin/condor_submit")
+
+
+def failures(policy: Policy, case: Case) -> list[tuple[int, str]]:
+    submission = Submission(
+        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), _HOST, {}
+    )
+    submission.text = case.submit
+    with tempfile.TemporaryDirectory() as directory, working_in(Path(directory)):
+        for name in case.files:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text("#!/bin/sh\n")
+        found = list(_compare(policy, case, submission))
+    return [(line, f"test failed: {case.name}: {problem}") for line, problem in dict.fromkeys(found)]
+
+
+@contextmanager
+def working_in(directory: Path) -> Iterator[None]:
+    before = os.open(".", os.O_PATH)
+    try:
+        os.chdir(directory)
+        yield
+    finally:
+        os.fchdir(before)
+        os.close(before)
+
+
+def _compare(policy: Policy, case: Case, submission: Submission) -> Iterator[tuple[int, str]]:
+    plan = decide(policy, submission)
+    if plan.unread:
+        yield case.line, f"its description cannot be read: {plan.unread}"
+        return
+    # A rule that is only being observed is tested for what it will do.
+    refusals = [note.message for note in plan.refusals]
+    refusals += [note.message for edits in plan.edits for note in edits.intended_notes(REFUSAL)]
+    if case.refused is None and refusals:
+        yield case.line, f"the submission is refused: {refusals[0]}"
+    elif case.refused is not None and not any(case.refused in message for message in refusals):
+        yield case.line, f"expected a refusal, and got {f'another: {refusals[0]}' if refusals else 'none'}"
+    warned = sorted({note.location.name for edits in plan.edits for note in edits.intended_notes(WARNING)})
+    if case.warns is not None and warned != sorted(case.warns):
+        yield case.line, f"expected warnings from {case.warns}, and got them from {warned}"
+
+    jobs = list(islice(_jobs(plan, submission), _JOBS))
+    if not jobs and (case.expect or case.runs):
+        yield case.line, "its description queues no job"
+    for job, changes in jobs:
+        ad = job_ad(job, changes)
+        for name, (line, text) in case.expect.items():
+            actual = ad.lookup(name) if name in ad else bindings.parse_expression("undefined")
+            if _spelled(actual) != _spelled(bindings.parse_expression(text)):
+                yield line, f"expected {name} to be {text}, and it is {_spelled(actual)}"
+        if case.runs is not None and (runs := _runs(policy, ad)) != case.runs:
+            yield case.line, f"expected it to run as {case.runs}, and it runs as {runs}"
+
+
+def _spelled(expression: Any) -> str:
+    return repr(bindings.load("classad2").ExprTree(expression))
+
+
+def _jobs(plan: Plan, submission: Submission) -> Iterator[tuple[Job, dict[str, Change]]]:
+    if not plan.queues:  # an opt-out: the jobs are as written
+        for statement in submission.read().statements:
+            yield Job(submission, JobId(statement.index)), {}
+    for queue in plan.queues:
+        statement = submission.description.statements[queue.statement]
+        try:
+            rows, steps = statement.selected(), statement.steps()
+        except Unsure:
+            rows, steps = range(1), 1
+        for nth, row in enumerate(rows if queue.edits else []):
+            for step in range(steps):
+                job = Job(submission, JobId(statement.index, nth, step))
+                yield job, queue.edits_of(row, step).intended_changes()
+
+
+def _runs(policy: Policy, ad: Any) -> dict[str, str]:
+    """The platforms that the job's requirements do not rule out, each with its executable."""
+    requirements = repr(ad.lookup("Requirements")) if "Requirements" in ad else "true"
+    for name in ("OpSys", "Arch"):
+        if not re.search(rf"(?i)\b{name}\b", requirements):  # the real binary pins it
+            requirements = f'({requirements}) && {name} == "{_HOST.config[name.upper()]}"'
+    return {
+        name: _executable(ad, platform)
+        for name, platform in policy.platforms.items()
+        if evaluate_partly(requirements, {"opsys": platform.opsys, "arch": platform.arch}) is not False
+    }
+
+
+def _executable(ad: Any, platform: Platform) -> str:
+    machine = {"OpSys": platform.opsys, "Arch": platform.arch}
+
+    def resolve(found: re.Match[str]) -> str:
+        # A test's machines have nothing but a platform, so a platform's own `require` counts as met.
+        text = (found[1] or found[2]).replace("=?= true, ", "=!= false, ")
+        return str(evaluate(ad, bindings.parse_expression(text), machine))
+
+    return re.sub(r"\$\$\(\[(.*?)\]\)|\$\$\((\w+)\)", resolve, ad.get("Cmd", ""))

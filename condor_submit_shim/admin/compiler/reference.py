@@ -1,0 +1,127 @@
+"""The JSON Schema and the reference tables, made from what each condition, action and check declares."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ...policy.schemas import BOOLEAN, TEXT, fields, pairs
+from ...rules import parts
+from ...rules.actions import ACTIONS
+from ...rules.checks import CHECKS
+from ...rules.conditions import CONDITIONS
+from . import cases
+from .loading import CHOICES, FORMAT, can_fix
+
+if TYPE_CHECKING:
+    from ...policy.schemas import Schema
+
+_NAMES = {"conditions": CONDITIONS, "actions": ACTIONS, "checks": CHECKS}
+_HEADINGS = {
+    "conditions": "| Key | Compared with | At the schedd |",
+    "actions": "| Action | Effect | At the schedd |",
+    "checks": "| Check | Finds | Can fix |",
+}
+
+
+def tables() -> dict[str, list[str]]:
+    """The rows of each Markdown table, by its heading row."""
+    return {
+        heading: [
+            f"| `{name}` | {_summary(kind, name)} | {_last_cell(kind, name)} |" for name in _NAMES[kind]
+        ]
+        for kind, heading in _HEADINGS.items()
+    }
+
+
+def _summary(kind: str, name: str) -> str:
+    return " ".join(parts.load(kind, name).__doc__.split("\n\n")[0].split()).removesuffix(".")
+
+
+def _last_cell(kind: str, name: str) -> str:
+    part = parts.load(kind, name)
+    if kind == "checks":
+        return "Yes" if can_fix(name) else "No"
+    return "Yes" if hasattr(part, "edit") or hasattr(part, "export") else "No"
+
+
+def schema() -> Schema:
+    platform = fields({"opsys": TEXT, "arch": TEXT, "require": TEXT}, "opsys", "arch")
+    names = {"anyOf": [_ref("list"), {"type": "null"}]}
+    top = {
+        "version": {"enum": [FORMAT, str(FORMAT)]},
+        "submit_host": _described(
+            "The value of SubmitHost; default: this host's full name", type="string", pattern=r"^\S+$"
+        ),
+        "mode": _ref("mode"),
+        "on_error": _described("What to do when the shim cannot decide", enum=CHOICES["on_error"]),
+        "dag_nodes": _described(
+            "Whether the nodes of a DAG pass through the shim", enum=CHOICES["dag_nodes"]
+        ),
+        "opt_out": _described(
+            "Who may opt out",
+            anyOf=[{"enum": ["everyone", "nobody"]}, fields({"users": names, "groups": names})],
+        ),
+        "audit": _described(
+            "syslog, none, or a file's path, which may hold {user}",
+            type="string",
+            pattern="^(syslog$|none$|/)",
+        ),
+        "platforms": {"type": ["object", "null"], "additionalProperties": platform},
+        "rules": {"type": ["array", "null"], "items": _ref("rule")},
+        "checks": fields({name: _levels(name) for name in CHECKS}) | {"type": ["object", "null"]},
+        "tests": {"type": ["array", "null"], "items": _ref("test")},
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "The policy of condor-submit-shim",
+        **fields(top, "version"),
+        "definitions": _definitions(),
+    }
+
+
+def _definitions() -> Schema:
+    rule = {
+        "name": TEXT,
+        "mandatory": _described("Apply it also when the user opts out", **BOOLEAN),
+        "mode": _ref("mode"),
+        "match": _ref("conditions"),
+        "unless": _ref("conditions"),
+        **_of_parts("actions"),
+    }
+    test = {
+        **dict.fromkeys(("name", "user", "submit", "refused"), TEXT),
+        **dict.fromkeys(("groups", "arguments", "files", "warns"), _ref("list")),
+        "expect": pairs({"anyOf": [_ref("value"), {"type": "null"}]}),
+        "runs": pairs(TEXT),
+    }
+    return {
+        "rule": fields(rule, "name") | _one_of(ACTIONS),
+        "test": fields(test, "submit") | _one_of(cases.EXPECTATIONS),
+        "conditions": fields(_of_parts("conditions")) | {"type": ["object", "null"]},
+        "mode": _described("observe changes and refuses nothing", enum=CHOICES["mode"]),
+        "value": {"anyOf": [{"type": ["string", "number", "boolean"]}, fields({"expr": TEXT}, "expr")]},
+        "text": {"type": ["string", "number", "boolean"], "minLength": 1},
+        "texts": {"anyOf": [TEXT, {"type": "array", "minItems": 1, "items": TEXT}]},
+        "list": {"anyOf": [TEXT, {"type": "array", "items": TEXT}]},
+    }
+
+
+def _of_parts(kind: str) -> Schema:
+    return {name: _described(_summary(kind, name), **parts.load(kind, name).SCHEMA) for name in _NAMES[kind]}
+
+
+def _levels(check: str) -> Schema:
+    levels = ["off", False, "warn", "refuse", *(["fix"] if can_fix(check) else [])]
+    return _described(_summary("checks", check), enum=levels)
+
+
+def _one_of(keys: tuple[str, ...]) -> Schema:
+    return {"anyOf": [{"required": [key]} for key in keys]}
+
+
+def _described(description: str, **keywords: Any) -> Schema:
+    return {"description": description, **keywords}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}

@@ -1,0 +1,94 @@
+"""A policy file, checked and tested; and the choice of policy for commands that only read one."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...base.host import Host
+from ...handover.process import NAME
+from ...policy import compiled
+from ...policy.model import Policy
+from .. import Failure
+from ..installation import facts
+from ..installation.site import DEFAULT_POLICY, launcher_on_path
+from . import document
+from .loading import load_policy
+from .policy_tests import failures
+
+if TYPE_CHECKING:
+    from ...policy.model import Data
+
+
+@dataclass
+class Source:
+    path: Path
+    digest: str
+    data: Data
+    tests: int
+    errors: list[str]  # as FILE:LINE: message
+
+    @property
+    def policy(self) -> Policy:
+        if self.errors:
+            raise Failure(f"{self.path} has errors:\n" + "\n".join(self.errors))
+        return Policy(self.data)
+
+
+def read_source(path: Path) -> Source:
+    try:
+        with path.open("rb") as file:
+            content = file.read(document.MAX_BYTES + 1)
+    except OSError as error:
+        return Source(
+            path, "", {}, 0, [f"{path}:1: cannot read the policy: {error.strerror}; check the path"]
+        )
+    loaded = load_policy(content, str(path.absolute()))
+    mistakes = loaded.mistakes or [
+        failure for case in loaded.cases for failure in failures(Policy(loaded.data), case)
+    ]
+    errors = [f"{path}:{line}: {message}" for line, message in mistakes]
+    return Source(path, hashlib.sha256(content).hexdigest(), loaded.data, len(loaded.cases), errors)
+
+
+def installed_policy() -> Path:
+    launcher = launcher_on_path()
+    return launcher.policy if launcher else DEFAULT_POLICY
+
+
+def add_policy(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--policy", metavar="FILE", type=Path, help="default: the policy in force")
+
+
+def policy_in_force() -> Policy:
+    launcher = launcher_on_path()
+    if not launcher:
+        raise Failure(f"the {NAME} on PATH is not the shim, so no policy is in force; name one with --policy")
+    try:
+        return compiled.load(str(launcher.compiled)).policy
+    except (OSError, ValueError) as error:
+        raise Failure(f"no policy is in force ({error}); run `condor-submit-shim reload`") from None
+
+
+def chosen_policy(path: Path | None) -> Policy:
+    return read_source(path).policy if path else policy_in_force()
+
+
+def this_host() -> tuple[Host, str]:
+    """The host as the installed shim knows it, or as it would; and the real binary's path."""
+    launcher = launcher_on_path()
+    if launcher:
+        try:
+            return compiled.load(str(launcher.compiled)).host, str(launcher.real)
+        except (OSError, ValueError):
+            pass
+    found = shutil.which(NAME)
+    if not found:
+        return Host(facts.full_name(), (), {}, NAME), f"{NAME}_real"
+    real = launcher.real if launcher else Path(os.path.abspath(found))
+    return Host(**facts.learn(real, Path(found))), str(real)

@@ -1,0 +1,100 @@
+"""For `doctor`: can every user read what they must, and write the audit record and nothing else?"""
+
+from __future__ import annotations
+
+import os
+import pwd
+import socket
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...audit import sinks
+from .launcher import Launcher
+from .site import Site
+
+Problem = tuple[str, str]  # the cause and the remedy
+
+
+def of_installation(site: Site, launcher: Launcher) -> Iterator[Problem]:
+    code = launcher.package / "condor_submit_shim" / "shim.py"
+    needed = [site.launcher_path, launcher.real, launcher.policy, launcher.compiled, launcher.python, code]
+    for path in filter(Path.exists, needed):
+        if not path.stat().st_mode & stat.S_IROTH:
+            yield f"users cannot read {path}", f"run `chmod a+rX {path}`"
+        elif _is_public(site) and (closed := _closed_directory(path)):
+            yield f"users cannot reach {path}", f"run `chmod a+x {closed}`, or install from elsewhere"
+    guarded = [site.launcher_path, launcher.policy, launcher.compiled]
+    for path in filter(Path.exists, dict.fromkeys([*guarded, *(path.parent for path in guarded)])):
+        if _others_can_write(path):
+            yield f"others can write {path}", f"run `chmod go-w {path}`"
+
+
+def of_sink(sink: str) -> Iterator[Problem]:
+    if sink == "syslog":
+        if not _syslog_listens():
+            yield (
+                f"nothing listens on {sinks.SYSLOG}",
+                "start a syslog daemon, or set `audit` to a file or none",
+            )
+    elif sink != "none":
+        yield from _of_file(Path(sink))
+
+
+def _of_file(path: Path) -> Iterator[Problem]:
+    if "{user}" in str(path) or not path.exists():
+        directory = next(parent for parent in path.parents if "{user}" not in str(parent))
+        if not (directory.is_dir() and os.access(directory, os.W_OK)):
+            yield f"no file can be created in {directory}", f"run `install -d -m 1777 {directory}`"
+            return
+        path = directory
+    elif not path.is_file():
+        try:
+            descriptor = os.open(path, os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
+            try:
+                os.write(descriptor, b"")  # /dev/full refuses even this
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            yield f"{path} takes no records ({error.strerror})", "start its reader, or set `audit` to a file"
+        return
+    elif not os.access(path, os.W_OK):
+        yield f"{path} cannot be written", f"run `chmod 622 {path}`"
+    space = os.statvfs(path)
+    if space.f_blocks and not space.f_bavail:
+        yield f"the file system of {path} is full", "free some space there"
+    if os.geteuid() == 0 and not _closed_directory(path) and not path.stat().st_mode & 0o022:
+        mode = "1777" if path.is_dir() else "622"
+        yield f"only its owner can write {path}, so users' records are lost", f"run `chmod {mode} {path}`"
+
+
+def _syslog_listens() -> bool:
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_STREAM):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, kind) as connection:
+            connection.settimeout(1)
+            connection.connect(sinks.SYSLOG)
+            return True
+    return False
+
+
+def _is_public(site: Site) -> bool:
+    """A launcher in a private directory serves its owner alone, who can reach the rest."""
+    return not _closed_directory(site.launcher_path)
+
+
+def _closed_directory(path: Path) -> Path | None:
+    parents = [*path.parents, *path.resolve().parents]
+    return next((parent for parent in parents if not parent.stat().st_mode & stat.S_IXOTH), None)
+
+
+def _others_can_write(path: Path) -> bool:
+    status = path.stat()
+    if path.is_dir() and status.st_mode & stat.S_ISVTX:
+        return False
+    own_group = False
+    with suppress(KeyError):  # many systems give each user a group, and a umask to match
+        own_group = (
+            status.st_uid != 0 and status.st_gid == pwd.getpwuid(status.st_uid).pw_gid == status.st_uid
+        )
+    return bool(status.st_mode & (stat.S_IWOTH if own_group else stat.S_IWOTH | stat.S_IWGRP))

@@ -1,0 +1,100 @@
+"""The script that stands in for condor_submit, and the paths that it holds."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...handover.process import LAUNCHER_MARK, is_launcher
+from .. import Failure
+
+PACKAGE = Path(__file__).absolute().parents[2]
+_SHEBANG_BYTES = 127  # what every kernel reads
+
+# -I ignores PYTHONHOME and PYTHONPATH; -S skips site-packages, and the time that they take.
+_SCRIPT = """\
+#!{python} -IS
+{mark}. `condor-submit-shim uninstall` takes it away.
+PACKAGE = {package!a}
+POLICY = {policy!a}
+COMPILED = {compiled!a}
+REAL = {real!a}
+import gc, sys
+gc.disable()  # the process is about to be replaced
+sys.path.append(PACKAGE)
+try:
+    from condor_submit_shim.preload import preload
+    preload()
+    from condor_submit_shim.shim import main
+except Exception:  # a missing or half-upgraded package must not stop any job
+    import os, signal
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    words = [word for word in sys.argv[1:] if word not in ("--no-shim", "--shim-debug")]
+    try:
+        os.execv(REAL, ["condor_submit", *words])
+    except OSError as error:
+        sys.exit(f"condor_submit: cannot start {{REAL}}: {{error.strerror}}; ask your admin")
+sys.exit(main(REAL, COMPILED, sys.argv[1:]))
+"""
+_WARM = """
+import compileall, sys
+sys.path.append(sys.argv[1])
+compileall.compile_dir(sys.argv[1] + "/condor_submit_shim", quiet=2)
+from condor_submit_shim.preload import save
+save()
+"""
+
+
+@dataclass
+class Launcher:
+    python: Path
+    package: Path  # the directory that holds it
+    policy: Path
+    compiled: Path
+    real: Path
+
+    @classmethod
+    def for_this_python(cls, policy: Path, compiled: Path, real: Path) -> Launcher:
+        return cls(_interpreter(), PACKAGE.parent, policy, compiled, real)
+
+    @classmethod
+    def read(cls, path: Path) -> Launcher | None:
+        """None if `path` is something else, or a launcher that is damaged."""
+        if not is_launcher(str(path)):
+            return None
+        text = os.fsdecode(path.read_bytes())
+        try:
+            paths = {name: ast.literal_eval(it) for name, it in re.findall(r"(?m)^([A-Z]+) = (.*)$", text)}
+            python = text[2:].split()[0]
+            return cls(
+                Path(python), *(Path(paths[name]) for name in ("PACKAGE", "POLICY", "COMPILED", "REAL"))
+            )
+        except (KeyError, SyntaxError, TypeError, ValueError):
+            return None
+
+    def warm(self) -> None:
+        """Write the bytecode, which users could not, and would compile anew at each submission."""
+        package = self.package / PACKAGE.name
+        if os.access(package, os.W_OK):
+            command = [str(self.python), "-IS", "-X", "no_debug_ranges", "-c", _WARM, str(self.package)]
+            subprocess.run(command, umask=0o022, stdin=subprocess.DEVNULL, capture_output=True)
+
+    def script(self) -> bytes:
+        paths = {name: str(path) for name, path in vars(self).items()}
+        return os.fsencode(_SCRIPT.format(mark=LAUNCHER_MARK.decode(), **paths))
+
+
+def _interpreter() -> Path:
+    """A virtual environment's own name for it if that fits a #! line, else the file itself."""
+    for path in (sys.executable, os.path.realpath(sys.executable)):
+        if len(os.fsencode(f"#!{path} -IS")) <= _SHEBANG_BYTES and len(path.split()) == 1:
+            return Path(path)
+    raise Failure(
+        f"{sys.executable} cannot stand in a #! line; use a Python whose path is short and has no spaces"
+    )

@@ -1,0 +1,1 @@
+"""What a policy does to submissions, for people and programs to read."""

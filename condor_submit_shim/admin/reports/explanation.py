@@ -1,0 +1,138 @@
+"""The Plan as the JSON that `explain` prints; docs/commands.md has its shape. Nothing is decided here."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from ...base.errors import OverLimit, Unsure
+from ...decide.plan import JobEdits, Plan, QueuePlan
+from ...handover.route import Handover
+from ...language.commands import shown
+from ...language.description import Statement
+from ...policy.model import Policy, Rule
+from ...rules import parts
+from ...rules.edits import OBSERVED, Change, Note
+from ...rules.matching import EXCEPTED, MATCHED, UNKNOWN, Finding, Outcome
+from ...submission.job import Job
+from ...submission.submission import Submission
+
+Json = dict[str, Any]
+
+
+def explanation(policy: Policy, submission: Submission, plan: Plan, handover: Handover, real: str) -> Json:
+    return {
+        "policy": policy.file,
+        "user": submission.submitter.user,
+        "groups": submission.submitter.groups,
+        "opted_out": plan.opted_out or None,
+        "jobs": _kinds(policy, submission, plan),
+        "warnings": _notes(plan.warnings),
+        "notes": _notes([*plan.undecided, *plan.audit_notes]),
+        "refusals": _notes(plan.refusals),
+        "command": None if plan.refusals else [real, *handover.words],
+        "description": None if plan.refusals else handover.description,
+    }
+
+
+def _notes(notes: list[Note]) -> list[Json]:
+    return [{"rule": it.location.name, "line": it.location.line, "message": it.message} for it in notes]
+
+
+def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
+    """Autoclusters that the same rules change in the same way are shown as one kind of job."""
+    counts: dict[JobEdits, int | None] = {}
+    for queue in plan.queues:
+        for edits, count in _counts(submission.description.statements[queue.statement], queue).items():
+            counts[edits] = _sum(counts.get(edits, 0), count)
+    kinds: dict[str, Json] = {}
+    for edits in plan.edits:
+        job = Job(submission, edits.job)
+        changes = [_change(job, change) for change in edits.all_changes]
+        if (key := repr((edits.rules, changes))) not in kinds:
+            outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
+            kinds[key] = {
+                "at": job.statement.place(),
+                "count": 0,
+                "variables": _variables(job),
+                "changes": changes,
+                "rules": [_rule(rule, outcomes.get(rule)) for rule in policy.rules],
+            }
+        kinds[key]["count"] = _sum(kinds[key]["count"], counts[edits])
+    return list(kinds.values())
+
+
+def _sum(left: int | None, right: int | None) -> int | None:
+    return None if left is None or right is None else left + right
+
+
+def _counts(statement: Statement, queue: QueuePlan) -> dict[JobEdits, int | None]:
+    try:
+        rows, steps = statement.selected(), statement.steps()
+    except (Unsure, OverLimit):
+        return dict.fromkeys(queue.edits)
+    found = Counter(queue.edits_of(row, step) for row in rows for step in range(queue.steps) if queue.edits)
+    return {edits: found[edits] * steps // queue.steps for edits in queue.edits}
+
+
+def _variables(job: Job) -> dict[str, str]:
+    with suppress(Unsure, OverLimit):
+        return {name: job.text(name) for name in job.statement.queue.variables}
+    return {}
+
+
+def _change(job: Job, change: Change) -> Json:
+    known = job.ignoring_unknowns()
+    before = None
+    with suppress(Unsure):
+        before = known.simplify(known.text(change.key)) or None
+    return {
+        "key": shown(change.key),
+        "before": before,
+        "after": job.simplify(change.text),
+        "rules": [{"rule": it.name, "line": it.line} for it in change.locations],
+        "unless": [shown(name) for name in change.unless],
+        "observed": change.mode == OBSERVED,
+    }
+
+
+def _rule(rule: Rule, outcome: Outcome | None) -> Json:
+    """A rule has no outcome if the user has opted out of it."""
+    return {
+        "rule": rule.name,
+        "line": rule.line,
+        "matched": outcome is not None and outcome.result == MATCHED,
+        "reason": _why_not(outcome) if outcome else "the user has opted out",
+        "tested": [
+            {"condition": it.condition, "wanted": _wanted(it), "found": _text(it.found), "holds": it.holds}
+            for it in (outcome.findings if outcome else [])
+        ],
+    }
+
+
+def _why_not(outcome: Outcome) -> str | None:
+    if outcome.result == MATCHED:
+        return None
+    if outcome.result == UNKNOWN:
+        return f"the shim cannot know {outcome.unknown}"
+    if outcome.result == EXCEPTED:
+        return (
+            f"its `unless` holds ({'; '.join(f'{it.condition}: {_wanted(it)}' for it in outcome.findings)})"
+        )
+    failed = outcome.findings[-1]
+    part = parts.load("conditions", failed.condition)
+    if hasattr(part, "why_not"):
+        return str(part.why_not(failed.setting, failed.found))
+    return f"{failed.condition} is {_text(failed.found) or 'not set'}, not {_wanted(failed)}"
+
+
+def _wanted(finding: Finding) -> str:
+    part = parts.load("conditions", finding.condition)
+    return str(part.show(finding.setting)) if hasattr(part, "show") else _text(finding.setting, " or ")
+
+
+def _text(value: object, separator: str = ", ") -> str:
+    if isinstance(value, list):
+        return separator.join(map(_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,1 @@
+"""The audit record, one JSON line per submission; where it goes; and the trace of `--shim-debug`."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, globs, and the operating system."""

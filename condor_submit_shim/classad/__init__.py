@@ -1,0 +1,1 @@
+"""The ClassAd language: quoting and evaluating expressions."""

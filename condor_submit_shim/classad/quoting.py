@@ -1,0 +1,27 @@
+"""Text as a ClassAd string, in the syntax of submit files, where a backslash escapes only a quote."""
+
+from __future__ import annotations
+
+from ..base.errors import Unsure
+
+
+def quote(text: str) -> str:
+    return '"' + text.replace('"', '\\"') + '"'
+
+
+def inside_string(text: str) -> str:
+    """`text` as a part of a longer string."""
+    if text.endswith("\\"):  # it would escape a quote that follows
+        raise Unsure(f"how to put {text} into a ClassAd string")
+    return quote(text)[1:-1]
+
+
+def unquote(expression: str) -> str | None:
+    """The text of a ClassAd string, or None for any other expression."""
+    expression = expression.strip()
+    if len(expression) < 2 or expression[0] != '"' or expression[-1] != '"':
+        return None
+    inner = expression[1:-1]
+    if '"' in inner.replace('\\"', ""):
+        return None
+    return inner.replace('\\"', '"')

@@ -1,0 +1,69 @@
+"""What happens when something cannot be known. Nothing else looks at the policy's `on_error`.
+
+One value is unknown (Unsure)      The rule that needed it is skipped, with an UNDECIDED note.
+The description is (Unreadable)    The jobs are taken for one job of which nothing is known, so
+                                   rules that need nothing of the job still apply.
+The shim itself has failed         No job is changed.
+
+Under `on_error: refuse`, each of these becomes a refusal.
+"""
+
+from __future__ import annotations
+
+from ..base.errors import Rejected, Unreadable, Unsure
+from ..policy.model import PolicyLocation
+from ..rules.edits import AUDIT, REFUSAL, UNDECIDED, Note
+from .plan import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..policy.model import Policy
+    from ..rules.job_editor import JobEditor
+    from ..submission.submission import Submission
+
+
+def attempt(editor: JobEditor, step: Callable[..., None], *settings: object) -> None:
+    """Run one action. If it needs an unknown value, the others still run."""
+    try:
+        step(editor, *settings)
+    except Unsure as reason:
+        editor.undecided(reason)
+
+
+def follow(
+    policy: Policy, submission: Submission, decide_jobs: Callable[[], Plan], failure: Unreadable | None
+) -> Plan:
+    """The Plan of `decide_jobs`, with whatever it could not decide dealt with."""
+    if not failure:
+        try:
+            submission.read()
+            plan = decide_jobs()
+        except Unreadable as reason:  # also from a value or a row that only a rule looks at
+            failure = reason
+    if failure:
+        submission.forget_description()
+        plan = decide_jobs()
+        plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
+        plan.undecided.clear()  # one reason explains them all
+        kind = AUDIT if plan.rejected else UNDECIDED  # the user's mistake is no fault of ours
+        plan.add(Note(kind, policy.location("on_error"), f"the shim cannot read the jobs: {failure}"))
+    if _refuses(policy):
+        for note in plan.undecided:
+            plan.refusals.append(Note(REFUSAL, note.location, f"{note.message}; this site refuses such jobs"))
+    return plan
+
+
+def after_fault(policy: Policy | None, reason: str) -> Plan:
+    """The last resort. Without a policy, because its compiled copy is damaged, jobs go through."""
+    plan = Plan()
+    where = policy.location("on_error") if policy else PolicyLocation("on_error", "", 0)
+    plan.add(Note(UNDECIDED, where, f"the shim failed ({reason})"))
+    if policy and _refuses(policy):
+        plan.add(Note(REFUSAL, where, f"the shim failed ({reason}); tell your admin"))
+    return plan
+
+
+def _refuses(policy: Policy) -> bool:
+    return policy.on_error == "refuse" and not policy.observes

@@ -1,0 +1,90 @@
+"""The Plan: what the policy makes of a submission, and why. It is plain data."""
+
+from __future__ import annotations
+
+from ..rules.edits import AUDIT, INTERIM, OBSERVED, REFUSAL, UNDECIDED, WARNING, Note
+from ..rules.matching import MATCHED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..rules.edits import Change
+    from ..rules.matching import Outcome
+    from ..submission.job import JobId
+
+
+class JobEdits:
+    """What happens to the jobs of one autocluster. `job` is the first of them."""
+
+    __slots__ = ("all_changes", "changes", "job", "notes", "outcomes", "refuses")
+
+    def __init__(self, job: JobId, outcomes: list[Outcome], changes: list[Change], notes: list[Note]) -> None:
+        self.job = job
+        self.outcomes = outcomes  # why each rule matched or did not
+        self.all_changes = changes  # the observed ones too
+        self.changes = {it.key.lower(): it for it in changes if it.mode != OBSERVED}
+        self.notes = notes
+        self.refuses = bool(self.enforced_notes(REFUSAL))
+
+    @property
+    def rules(self) -> list[str]:
+        """The names of those that matched."""
+        return [outcome.rule.name for outcome in self.outcomes if outcome.result == MATCHED]
+
+    def enforced_notes(self, kind: str) -> list[Note]:
+        return [note for note in self.notes if note.kind == kind and note.mode != OBSERVED]
+
+    def intended_notes(self, kind: str) -> list[Note]:
+        """As they would be if nothing were in observe mode."""
+        return [note for note in self.notes if note.kind == kind and note.mode != INTERIM]
+
+    def intended_changes(self) -> dict[str, Change]:
+        return {change.key.lower(): change for change in self.all_changes if change.mode != INTERIM}
+
+
+class QueuePlan:
+    """The jobs of the queue statement with the index `statement`.
+
+    If they differ, `choices[row * steps + step]` is the index of a job's own `edits`. `steps` is 1
+    where the jobs of a row are alike.
+    """
+
+    __slots__ = ("choices", "edits", "statement", "steps")
+
+    def __init__(self, statement: int, edits: list[JobEdits]) -> None:
+        self.statement = statement
+        self.edits = edits
+        self.choices: list[int] = []
+        self.steps = 1
+
+    def edits_of(self, row: int, step: int) -> JobEdits:
+        return self.edits[self.choices[row * self.steps + step % self.steps] if self.choices else 0]
+
+
+class Plan:
+    def __init__(self, queues: list[QueuePlan] | None = None, reads: set[str] | None = None) -> None:
+        self.queues = queues or []
+        self.reads = reads or set()  # the macros that tell its autoclusters apart
+        self.edits = list(dict.fromkeys(edits for queue in self.queues for edits in queue.edits))
+        self.opted_out = ""  # the flag, variable or file by which the user did
+        self.unread = ""  # why nothing is known of the jobs
+        self.rejected = False  # and that is because we expect the real binary to reject them
+        self.refusals: list[Note] = []
+        self.undecided: list[Note] = []
+        self.warnings: list[Note] = []
+        self.audit_notes: list[Note] = []
+        self._noted: set[tuple[object, ...]] = set()
+        for edits in self.edits:
+            self.add(*edits.notes)
+
+    def add(self, *notes: Note) -> None:
+        """Each note once, however many jobs have it."""
+        lists = {REFUSAL: self.refusals, UNDECIDED: self.undecided, WARNING: self.warnings}
+        for note in notes:
+            if note.mode == OBSERVED and note.kind == REFUSAL:
+                note = Note(AUDIT, note.location, f"would refuse: {note.message}")
+            if (
+                note.mode != OBSERVED
+                and (said := (note.kind, note.location, note.message)) not in self._noted
+            ):
+                self._noted.add(said)
+                lists.get(note.kind, self.audit_notes).append(note)

@@ -1,0 +1,23 @@
+"""Keeps text as text in the submit language."""
+
+from __future__ import annotations
+
+from .macros import find_reference
+
+
+def literal(text: str) -> str:
+    """Submit language that expands to `text`. A line break, which it cannot hold, is a space."""
+    text = text.replace("\r", " ").replace("\n", " ")
+    at = 0
+    while reference := find_reference(text, at):
+        begin = reference[0]
+        text = f"{text[:begin]}$(DOLLAR){text[begin + 1 :]}"
+        at = begin + len("$(DOLLAR)")
+    return text
+
+
+def list_word(text: str, in_quotes: bool = False) -> str:
+    """`text` as part of one word in the double-quoted syntax of `arguments` and `environment`."""
+    escaped = text.replace('"', '""').replace("'", "''")
+    needs_quotes = not in_quotes and any(char in text for char in " \t'")
+    return f"'{escaped}'" if needs_quotes else escaped

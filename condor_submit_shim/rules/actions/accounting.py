@@ -1,0 +1,207 @@
+"""Sets `AcctGroup`, `AcctGroupUser` and `AccountingGroup` (`<group>.<user>`), in agreement; see below."""
+
+from __future__ import annotations
+
+from ...base.errors import Unsure
+from ...classad.quoting import quote, unquote
+from ...language.commands import spellings
+from ...language.escaping import literal
+from ...language.lines import SPACE
+from ...policy.schemas import TEXT, fields
+from ...submission import accounting
+from ...submission.accounting import ATTRIBUTES, GROUP, SUBMITTER, USER
+from ..edits import REFUSAL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...policy.model import Template
+    from ...submission.submitter import Submitter
+    from ..back_ends import Schedd
+    from ..job_editor import JobEditor
+
+    Setting = tuple[Template, str]  # the group, and what to do about one that the user asks for
+
+_MODES = ("override", "keep", "if-member")
+SCHEMA = fields({"group": TEXT, "requested": {"enum": list(_MODES)}}, "group")
+
+_NICE = tuple(spellings("nice_user"))
+_REQUESTS = (*spellings("accounting_group"), GROUP.lower(), SUBMITTER.lower())
+
+
+def read(field: Field) -> Setting:
+    given = field.fields("group", "requested", required=("group",))
+    requested = given.get("requested")
+    mode = requested.choice(*_MODES) if requested else "override"
+    return given["group"].template(), mode
+
+
+def apply(editor: JobEditor, setting: Setting) -> None:
+    template, mode = setting
+    ours = _valid_name(editor.fill(template))
+    login = _valid_name(editor.submission.submitter.user)
+    try:
+        group, user = _request(editor, mode, login)
+    except Unsure as reason:
+        _without_knowing(editor, mode, ours, login, reason)
+        return
+    if mode == "if-member" and group and group != accounting.nice_group(editor.job):
+        group = _if_member(editor, template, editor.job.expand(group))
+    _charge(editor, group or literal(ours), user or literal(login))
+    if not group:
+        _keep_at_home(editor)
+
+
+def _valid_name(name: str) -> str:
+    """HTCondor rejects white space in a group or a user."""
+    return "".join("_" if char in SPACE else char for char in name)
+
+
+def _request(editor: JobEditor, mode: str, login: str) -> tuple[str, str]:
+    """The part of the user's request that `mode` looks at."""
+    job = editor.job
+    nice = accounting.nice_group(job) if accounting.is_nice(job) else ""
+    if mode == "override" and not nice:
+        return "", ""
+    if mode == "keep":
+        # An attribute that we set now would outrank what a later, unreadable part asks for.
+        job.statement.description.statements[-1].macros.defined("accounting_group")
+    group, user = accounting.requested(job, login)
+    if nice and group in ("", nice):  # with any other group, HTCondor ignores nice_user
+        return nice, user if mode == "keep" else ""
+    return {"keep": (group, user), "if-member": (group, ""), "override": ("", "")}[mode]
+
+
+def _if_member(editor: JobEditor, template: Template, group: str) -> str:
+    submitter = editor.submission.submitter
+    allowed = [_valid_name(editor.fill(template, group=name)) for name in submitter.groups]
+    for name in allowed:
+        if name.lower() == group.lower():
+            return literal(name)
+    choices = ", ".join(dict.fromkeys(allowed))
+    editor.note(
+        REFUSAL, f"{submitter.user} may not charge the accounting group {group}; use one of: {choices}"
+    )
+    return ""
+
+
+def _charge(editor: JobEditor, group: str, user: str) -> None:
+    known = editor.job.ignoring_unknowns()
+    certain = known is editor.job
+    derived = accounting.from_commands(known, editor.submission.submitter.user)
+    for key, text in {GROUP: group, USER: user, SUBMITTER: f"{group}.{user}"}.items():
+        given = known.simplify(known.text(key), rows=True) if known.spelling(key) else quote(derived[key])
+        if certain and given == quote(text):
+            editor.withdraw(key)
+        else:
+            editor.write(key, quote(text))
+
+
+def _without_knowing(editor: JobEditor, mode: str, ours: str, login: str, reason: Unsure) -> None:
+    """Let the real binary, which can read all of it, test for a request."""
+    if mode == "keep" and _is_lone_expression(editor):
+        split = literal(quote(rf"[.](\Q{login}\E|[^.]*)$"))
+        editor.write(GROUP, f'replace({split}, AccountingGroup, "")')
+        editor.write(USER, "substr(AccountingGroup, size(AcctGroup) + 1)")
+    elif mode == "keep":
+        editor.write("accounting_group", literal(ours), unless=(*_REQUESTS, *_NICE))
+    else:
+        if mode == "if-member":
+            editor.undecided(reason)
+        for key, text in {GROUP: ours, USER: login, SUBMITTER: f"{ours}.{login}"}.items():
+            editor.write(key, literal(quote(text)), unless=_NICE)
+    if mode != "keep" or not any(map(editor.job.ignoring_unknowns().spelling, _REQUESTS)):
+        _keep_at_home(editor)
+
+
+def _is_lone_expression(editor: JobEditor) -> bool:
+    """Whether the job has a computed +AccountingGroup, which the other two can be computed from."""
+    job = editor.job
+    if job is not job.ignoring_unknowns() or not job.spelling(SUBMITTER):
+        return False
+    text = job.simplify(job.text(SUBMITTER), rows=True)
+    return bool(text) and unquote(text) is None and "acctgroup" not in text.lower()
+
+
+def _keep_at_home(editor: JobEditor) -> None:
+    """Condor-C would forward our group to a pool that has never heard of it."""
+    job = editor.job.ignoring_unknowns()
+    if job.grid_resource[:1] == ["condor"]:
+        for attribute in ATTRIBUTES:
+            key = "MY.remote_" + attribute.removeprefix("MY.")
+            if not job.text(key):
+                editor.write(key, "undefined")
+
+
+# At the schedd, where a request is read from the ad as submission/accounting.py reads it from the file.
+
+_THEIRS = {"their_group": "AcctGroup", "their_user": "AcctGroupUser", "their_whole": "AccountingGroup"}
+_GROUP, _USER, _WHOLE = "$(their_group)", "$(their_user)", "$(their_whole)"
+
+
+def export(schedd: Schedd, setting: Setting) -> None:
+    from ..conditions import grid_type
+
+    template, mode = setting
+
+    def choices(separator: str) -> str:
+        def of(user: Submitter) -> str:
+            names = (_valid_name(schedd.fill(template, user, group=group)) for group in user.groups)
+            return separator.join(dict.fromkeys(names))
+
+        return schedd.per_user(of)
+
+    asked = _asked_for(schedd)
+    nice = schedd.quote(schedd.setting("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+    test = f'{asked} != ""' if mode == "keep" else f"{asked} == {nice}"
+    if mode == "if-member":
+        test += f' || stringListIMember({asked}, {choices(" ")}, " ")'
+    honoured = schedd.flag("honoured", test)
+    if mode == "if-member":
+        schedd.refuse_if(
+            schedd.flag("denied", f'{schedd.matched} && !{honoured} && {asked} != ""'),
+            f'strcat(Owner, " may not charge the accounting group ", {asked}, '
+            f'"; use one of: ", {choices(", ")})',
+        )
+
+    group = f"({honoured} ? {asked} : {schedd.string(template, _valid_name)})"
+    login = schedd.string(["", "user", ""], _valid_name)
+
+    def user(group: str) -> str:
+        kept = f'{_begins_with(group)} ? substr({_WHOLE}, size({group}) + 1) : {_USER} != "" ? {_USER}'
+        return f"{kept} : {login}" if mode == "keep" else login
+
+    already = f'AccountingGroup =?= strcat({group}, ".", {user(group)})'
+    keep_at_home = schedd.flag("condor_c", f'!{honoured} && {grid_type.IN_AD} == "condor"')
+    schedd.last_rule_wins(
+        "accounting",
+        schedd.applies(schedd.matched, "accounting", already),
+        f"EVALSET AcctGroup {group}",
+        f"EVALSET AcctGroupUser {user('AcctGroup')}",
+        'EVALSET AccountingGroup strcat(AcctGroup, ".", AcctGroupUser)',
+        f"if {keep_at_home}",
+        *(f"  DEFAULT remote_{name} undefined" for name in _THEIRS.values()),
+        "endif",
+    )
+
+
+def _asked_for(schedd: Schedd) -> str:
+    """The group that the job asks for, or an empty string."""
+    for macro, name in _THEIRS.items():
+        schedd.define(macro, f'isString({name}) ? {name} : ""')
+    only_a_user = f'{_GROUP} == "" && {_WHOLE} == {_USER}'
+    return schedd.define(
+        "asked",
+        f'{_WHOLE} == "" || ({only_a_user}) || ({_begins_with(_GROUP)}) ? {_GROUP} : '
+        f'{_before(_USER)} : {_before("Owner")} : replace("[.][^.]*$", {_WHOLE}, "")',
+    )
+
+
+def _begins_with(name: str) -> str:
+    return f'{name} != "" && substr({_WHOLE}, 0, size({name}) + 1) =?= strcat({name}, ".")'
+
+
+def _before(name: str) -> str:
+    """One branch of a conditional: the part of AccountingGroup before `.name`."""
+    cut = f"-size({name}) - 1"
+    return f'{name} != "" && substr({_WHOLE}, {cut}) =?= strcat(".", {name}) ? substr({_WHOLE}, 0, {cut})'

@@ -1,0 +1,137 @@
+"""Gives each platform its own executable, or is `as-written`; see [mixed pools](mixed-pools.md)."""
+
+from __future__ import annotations
+
+import os
+
+from ...base.errors import Unsure
+from ...classad.expression import machine_attribute, tokenize
+from ...classad.quoting import quote
+from ...language.escaping import literal
+from ...language.macros import NAME_CHARS
+from ...policy.schemas import TEXT, pairs
+from ...submission.job import is_true
+from ..binaries import is_foreign
+from ..placement import is_platform
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...policy.model import Platform, Template
+    from ..job_editor import JobEditor
+
+AS_WRITTEN = "as-written"
+SCHEMA = {"anyOf": [{"const": AS_WRITTEN}, pairs(TEXT)]}
+NOT_EXPORTED = "it needs the user's files"
+
+_WORD = NAME_CHARS.strip("./") + "$"  # no word is cut in two, and no "$" put before our "$$("
+
+
+def read(field: Field) -> str | dict[str, Template]:
+    if not field.is_mapping:
+        word = field.choice(AS_WRITTEN, hint="or a file name for each platform")
+        if not field.platforms:
+            field.fail("builds: as-written needs a `platforms` table")
+        return word
+    placeholders = ("executable", "stem", "opsys", "arch")
+    return field.pairs(lambda key, value: (key.platform(), value.template(*placeholders)))
+
+
+def keys(_: object) -> list[str]:
+    return ["executable"]
+
+
+def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:
+    job = editor.job
+    # A virtual machine's executable is only a label.
+    if editor.submission.arguments.interactive or not job.matches_machines or job.universe == "vm":
+        return
+    files = _as_written(editor) if isinstance(setting, str) else _from_templates(editor, setting)
+    if files and editor.transfers_executable:
+        files = {name: file for name, file in files.items() if os.path.isfile(file)}
+        if isinstance(setting, str):
+            files = _without_strays(editor, files)
+    if files:  # a later rule's `run_on` may still narrow them down
+        editor.choose_builds = editor.location, lambda: _choose(editor, files, isinstance(setting, str))
+
+
+def _from_templates(editor: JobEditor, templates: dict[str, Template]) -> dict[str, str]:
+    executable = editor.value("executable").rstrip()
+    if not executable or "$$(" in executable:
+        return {}
+    names = {"executable": executable, "stem": os.path.splitext(executable)[0]}
+    platforms = editor.policy.platforms
+    return {
+        name: editor.fill(template, None, opsys=platforms[name].opsys, arch=platforms[name].arch, **names)
+        for name, template in templates.items()
+    }
+
+
+def _as_written(editor: JobEditor) -> dict[str, str]:
+    executable = editor.job.simplify(editor.text("executable"), rows=True).lower()
+    if "$$(opsys)" not in executable and "$$(arch)" not in executable:
+        return {}
+    requirements = editor.job.simplify(editor.text(editor.requirements_key), rows=True)
+    if any(machine_attribute(token) in ("opsys", "arch") for _, token in tokenize(requirements)):
+        return {}
+    executable = editor.value("executable").rstrip()
+    files = {name: _on(platform, executable) for name, platform in editor.policy.platforms.items()}
+    return {name: file for name, file in files.items() if "$$(" not in file}
+
+
+def _on(platform: Platform, executable: str) -> str:
+    path, *pieces = executable.split("$$(")
+    values = {"opsys": platform.opsys, "arch": platform.arch}
+    for piece in pieces:
+        name, _, rest = piece.partition(")")
+        path += values[name.lower()] + rest if name.lower() in values else "$$(" + piece
+    return path
+
+
+def _without_strays(editor: JobEditor, files: dict[str, str]) -> dict[str, str]:
+    """`run.$$(Arch)` names one file for Linux and for Windows; its header says whose it is."""
+    shared = {file for file in files.values() if list(files.values()).count(file) > 1}
+    return {
+        name: file
+        for name, file in files.items()
+        if file not in shared or not is_foreign(file, editor.policy.platforms[name])
+    }
+
+
+def _choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
+    """Set the executable, and let the job run only where it has a build."""
+    files = {name: file for name, file in files.items() if not editor.platforms or name in editor.platforms}
+    if not files:
+        return
+    editor.check_veto(editor.requirements_key)
+    spools = editor.submission.arguments.spools or is_true(editor.job, "copy_to_spool")
+    if spools and editor.transfers_executable:
+        first = next(iter(files))  # the file is sent now, before any machine is known
+        files, as_written = {first: files[first]}, False
+    if not as_written:
+        editor.write("executable", _choice(editor, files))
+    editor.platforms, editor.platforms_location = dict(files), editor.location
+
+
+def _choice(editor: JobEditor, files: dict[str, str]) -> str:
+    """An executable that the schedd resolves at match time."""
+    paths = list(files.values())
+    if len(set(paths)) == 1:
+        return literal(paths[0])
+    if editor.transfers_executable and len({os.path.isabs(path) for path in paths}) > 1:
+        paths = [os.path.abspath(path) for path in paths]
+    # What the names share, the user's own text with it, stays outside the expression.
+    head = os.path.commonprefix(paths).rstrip(_WORD)
+    tail = os.path.commonprefix([path[len(head) :][::-1] for path in paths]).rstrip(_WORD)[::-1]
+    *others, (_, choice) = zip(files, (_string(path[len(head) : len(path) - len(tail)]) for path in paths))
+    for name, middle in reversed(others):
+        test = is_platform(editor.policy.platforms[name], editor.expression)
+        choice = f"ifThenElse(({test}) =?= true, {middle}, {choice})"
+    # The schedd ends the expression at the first "])".
+    return f"{literal(head)}$$([{choice.replace('])', '] )')}]){literal(tail)}"
+
+
+def _string(text: str) -> str:
+    if '"' in text or "])" in text or "\\\\" in text or text.endswith("\\"):
+        raise Unsure(f"how to choose a build named {text} at match time")
+    return literal(quote(text))

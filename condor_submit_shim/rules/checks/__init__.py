@@ -1,0 +1,67 @@
+"""Checks look at the job after the rules, for mistakes that HTCondor would accept."""
+
+from __future__ import annotations
+
+from ...base.errors import Unsure
+from .. import parts
+from ..edits import REFUSAL, WARNING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..job_editor import JobEditor
+
+# Those that can fix come first, so that the others see the mended job.
+CHECKS = (
+    "unquoted-platform",
+    "executable-beside-file",
+    "impossible-platform",
+    "crlf-script",
+    "wrong-binary",
+    "ignored-requirements",
+)
+
+
+class Mistake:
+    __slots__ = ("key", "mended", "problem")
+
+    def __init__(self, key: str, problem: str, mended: str | None = None) -> None:
+        self.key = key  # whose line is at fault
+        self.problem = problem  # what will go wrong, and how to mend it
+        self.mended = mended  # the key's text without the mistake
+
+
+def run(editor: JobEditor, enforce: bool) -> None:
+    for name in CHECKS:
+        level = editor.policy.checks.get(name, "warn")
+        try:
+            for mistake in parts.load("checks", name).find(editor) if level != "off" else ():
+                editor.location = editor.policy.location(name)
+                if level == "fix" and enforce and mistake.mended is not None:
+                    editor.write(mistake.key, mistake.mended, public=False)
+                else:
+                    kind = REFUSAL if level == "refuse" and enforce else WARNING
+                    editor.note(kind, f"{editor.job.place(mistake.key)}: {mistake.problem}")
+        except Unsure:
+            pass  # a check reports only what it is sure of
+
+
+def requirements_of(editor: JobEditor) -> tuple[str, str]:
+    """The key that holds the job's requirements, and their text.
+
+    Rows are read only where the text is, or compares a platform to, a queue variable.
+    """
+    key = editor.requirements_key
+    text = editor.job.simplify(editor.text(key))
+    lowered = text.lower()
+    if "$" in text and ("opsys" in lowered or "arch" in lowered or text.startswith("$")):
+        text = editor.job.simplify(text, rows=True)
+    return key, text
+
+
+def files_of(editor: JobEditor) -> Iterator[tuple[str, str]]:
+    """Each platform that the job may run on, with the file that will be sent there."""
+    if editor.platforms and editor.transfers_executable:
+        for name, build in editor.platforms.items():
+            yield name, build or editor.value("executable")

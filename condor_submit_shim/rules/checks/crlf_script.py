@@ -1,0 +1,26 @@
+"""A Unix build whose `#!` line ends in a carriage return."""
+
+from __future__ import annotations
+
+from ...base.unix import head
+from . import Mistake, files_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..job_editor import JobEditor
+
+
+def find(editor: JobEditor) -> Iterator[Mistake]:
+    if "allow-crlf-script" in editor.submission.arguments.options:
+        return
+    for name, file in files_of(editor):
+        line = head(file).partition(b"\n")[0]
+        is_unix = editor.policy.platforms[name].opsys.upper() != "WINDOWS"
+        if is_unix and line.startswith(b"#!") and line.endswith(b"\r"):
+            yield Mistake(
+                "executable",
+                f"{file} has Windows line ends, so on {name} its interpreter will not be found; "
+                f"run `dos2unix {file}`",
+            )

@@ -1,0 +1,34 @@
+"""A relative executable that is missing from the working directory but lies beside the submit file,
+so that the job works by hand and fails in a DAG.
+"""
+
+from __future__ import annotations
+
+from ...base import unix
+from ...language.escaping import literal
+from . import Mistake
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..job_editor import JobEditor
+
+CAN_FIX = True
+
+
+def find(editor: JobEditor) -> Iterator[Mistake]:
+    folder, slash, _ = (editor.submission.arguments.file or "").rpartition("/")
+    if not slash or folder == ".":
+        return
+    if editor.job.simplify(editor.text("executable")).startswith("/") or not editor.transfers_executable:
+        return
+    executable = editor.value("executable")
+    beside = f"{folder}/{executable}"
+    if not unix.exists(executable) and unix.is_file(beside) and editor.job.universe != "vm":
+        yield Mistake(
+            "executable",
+            f"{executable} is looked for in the working directory, not beside the submit file, "
+            f"so it will not be found; write `executable = {beside}`",
+            literal(beside),
+        )

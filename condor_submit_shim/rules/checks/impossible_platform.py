@@ -1,0 +1,31 @@
+"""Requirements that rule out every platform that `run_on` or `builds` allows the job."""
+
+from __future__ import annotations
+
+from . import Mistake, requirements_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..job_editor import JobEditor
+
+
+def find(editor: JobEditor) -> Iterator[Mistake]:
+    if not editor.platforms:
+        return
+    from ...classad.expression import evaluate  # few jobs get this far
+
+    key, text = requirements_of(editor)
+    platforms = [editor.policy.platforms[name] for name in editor.platforms]
+    whole = f"({text})"
+    if evaluate(whole) is not False and all(  # a plain `false` parks a job on purpose
+        evaluate(whole, {"opsys": platform.opsys, "arch": platform.arch}) is False for platform in platforms
+    ):
+        allowed = ", ".join(f"{it.name} ({it.opsys}, {it.arch})" for it in platforms)
+        example = f'OpSys == "{platforms[0].opsys}" && Arch == "{platforms[0].arch}"'
+        yield Mistake(
+            key,
+            f"these requirements rule out all that this job may run on: {allowed}. "
+            f"It would stay idle; drop the test of the platform, or write `{example}`",
+        )

@@ -1,0 +1,12 @@
+"""The keys of `match` and `unless`."""
+
+# They are tested in this order, so the job is read only if what is cheaper to test holds.
+CONDITIONS = (
+    "user",
+    "group",
+    "schedd",
+    "universe",
+    "grid_type",
+    "executable",
+    "has",
+)

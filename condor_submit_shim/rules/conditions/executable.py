@@ -1,0 +1,44 @@
+"""The base name; or the whole path as written, if the pattern has a slash."""
+
+from __future__ import annotations
+
+from ...base.errors import NotExportable
+from ...base.globs import matches_any
+from ...policy.schemas import TEXTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...submission.job import Job
+    from ..back_ends import Schedd
+
+SCHEMA = TEXTS
+
+
+def read(field: Field) -> list[str]:
+    return field.each(lambda item: item.text())
+
+
+def test(globs: list[str], job: Job) -> tuple[bool, str]:
+    path = job.value("executable").rstrip()
+    name = path.replace("\\", "/").rpartition("/")[2]
+    for glob in globs if path else ():
+        if matches_any(path if "/" in glob else name, [glob]):
+            return True, path
+    return False, path
+
+
+def export(globs: list[str], schedd: Schedd) -> str:
+    tests = []
+    for glob in globs:
+        if "/" not in glob:
+            tests.append(schedd.matches('Cmd ?: ""', [glob], wildcard="[^/]", before="(^|/)"))
+        elif glob.startswith(("/", "*")):
+            tests.append(schedd.matches('Cmd ?: ""', [glob]))
+        else:
+            raise NotExportable(f"a schedd sees only the executable's full path, not {glob}")
+    return f"({' || '.join(tests)})"
+
+
+def misled_by(globs: list[str], keys: set[str], excepts: bool) -> str:
+    return "the executable that it excepts" if excepts and "executable" in keys else ""

@@ -1,0 +1,43 @@
+"""A submit command or `+Attribute` that the job gives a value."""
+
+from __future__ import annotations
+
+from ...base.globs import is_pattern, matches_any
+from ...language.commands import canonical, shown
+from ...policy.schemas import TEXTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...submission.job import Job
+    from ..back_ends import Schedd
+
+SCHEMA = TEXTS
+
+
+def read(field: Field) -> list[str]:
+    return field.each(lambda item: canonical(item.text()).lower())
+
+
+def test(globs: list[str], job: Job) -> tuple[bool, str]:
+    keys = [glob for glob in globs if not is_pattern(glob)]
+    if len(keys) < len(globs):
+        keys += [name for name in job.names() if matches_any(name, globs)]
+    given = next(filter(job.has, keys), "")
+    return bool(given), shown(given)
+
+
+def show(globs: list[str]) -> str:
+    return " or ".join(map(shown, globs))
+
+
+def why_not(globs: list[str], _: str) -> str:
+    return f"the job does not set {show(globs)}"
+
+
+def export(globs: list[str], schedd: Schedd) -> str:
+    return f"({' || '.join(map(schedd.has, globs))})"
+
+
+def misled_by(globs: list[str], keys: set[str], excepts: bool) -> str:
+    return "what its `has` looks for" if not excepts and keys.intersection(globs) else ""

@@ -1,0 +1,33 @@
+"""The job's, or the pool's default. `docker` and `container` count as universes, and a vanilla job
+with an image is `container`. As in HTCondor, a cluster's first job decides for the rest.
+"""
+
+from __future__ import annotations
+
+from ...base.globs import is_pattern, matches_any
+from ...policy.schemas import TEXTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...submission.job import Job
+    from ..back_ends import Schedd
+
+SCHEMA = TEXTS
+_NUMBERS = {"vanilla": 5, "scheduler": 7, "local": 12, "grid": 9, "java": 10, "parallel": 11, "vm": 13}
+_NUMBERS |= {"standard": 1}
+_NAMES = (*_NUMBERS, "container", "docker")
+
+
+def read(field: Field) -> list[str]:
+    return field.each(lambda item: item.text().lower() if is_pattern(item.text()) else item.choice(*_NAMES))
+
+
+def test(globs: list[str], job: Job) -> tuple[bool, str]:
+    return matches_any(job.universe, globs), job.universe
+
+
+def export(globs: list[str], schedd: Schedd) -> str:
+    by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _NUMBERS.items())
+    name = f'WantDocker =?= true ? "docker" : WantContainer =?= true ? "container" : {by_number} : ""'
+    return schedd.matches(schedd.define("universe_name", name), globs)

@@ -1,0 +1,54 @@
+"""What rules and checks leave behind for a job: changes and notes, as plain data."""
+
+from __future__ import annotations
+
+from ..base.values import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..policy.model import PolicyLocation
+
+# Whether a change or a note counts now, or would if nothing were in observe mode.
+ENFORCED = "enforced"  # both
+OBSERVED = "observed"  # only then
+INTERIM = "interim"  # only now: something that is being observed would replace it
+
+# The kinds of Note.
+REFUSAL = "refusal"
+UNDECIDED = "undecided"  # what the shim could not do, and why
+WARNING = "warning"
+AUDIT = "audit"  # for the audit record alone
+
+
+class Change(Value):
+    """A new value for a command or a `MY.Attribute`, in submit language."""
+
+    __slots__ = ("key", "locations", "mode", "public", "text", "unless")
+
+    def __init__(
+        self,
+        key: str,
+        text: str,
+        locations: tuple[PolicyLocation, ...],
+        public: str | None,
+        unless: tuple[str, ...] = (),
+    ) -> None:
+        self.key = key
+        self.text = text
+        self.locations = locations  # several, for requirements that several rules add to
+        self.public = public  # what the audit record may show of it
+        self.unless = unless  # left to the real binary: no change if one of these macros is defined
+        self.mode = ENFORCED
+
+
+class Note(Value):
+    __slots__ = ("kind", "location", "message", "mode")
+
+    def __init__(self, kind: str, location: PolicyLocation, message: str) -> None:
+        self.kind = kind
+        self.location = location
+        self.message = message
+        self.mode = ENFORCED
+
+    def __str__(self) -> str:
+        return f"{self.message} [{self.location.name}]"

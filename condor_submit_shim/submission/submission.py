@@ -1,0 +1,117 @@
+"""A whole submission: arguments, description and submitter."""
+
+from __future__ import annotations
+
+from ..base import unix
+from ..base.errors import Rejected, Unreadable, Unsure
+from ..base.streams import adopt, is_named_stream, read_part
+from ..language.description import Description, Statement
+from ..language.macro_set import MacroSet
+from ..language.queue import Queue
+from ..language.reader import CommandLine, read_description
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ..base.host import Host
+    from .arguments import Arguments
+    from .submitter import Submitter
+
+_LATE = (
+    "max_materialize",
+    "max_idle",
+    "materialize_max_idle",
+    "jobmaterializelimit",
+    "jobmaterializemaxidle",
+)
+_INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\n"
+
+
+class Submission:
+    __slots__ = ("arguments", "description", "environ", "host", "submitter", "text")
+
+    def __init__(
+        self, arguments: Arguments, submitter: Submitter, host: Host, environ: Mapping[str, str]
+    ) -> None:
+        self.arguments = arguments
+        self.submitter = submitter
+        self.host = host
+        self.environ = environ
+        self.description = Description(self.name, [])
+        self.text: str | None = None  # a description to take in place of the one that is named
+
+    @property
+    def name(self) -> str:
+        """What messages call the description."""
+        return "<stdin>" if self.arguments.reads_stdin else self.arguments.file or "command line"
+
+    @property
+    def file(self) -> str | None:
+        """The description for the audit record: its full path, "-" for stdin, or None."""
+        file = self.arguments.file
+        if file is None or file == "-":
+            return "-" if self.arguments.reads_stdin else None
+        try:
+            return file if file.startswith("/") else f"{unix.getcwd()}/{file.removeprefix('./')}"
+        except OSError:  # the working directory has been deleted
+            return file
+
+    @property
+    def may_materialize_late(self) -> bool:
+        setting = "SUBMIT_FACTORY_JOBS_BY_DEFAULT"
+        by_default = self.environ.get(f"_CONDOR_{setting}") or self.host.config.get(setting, "")
+        return (
+            by_default.lower() not in ("", "false")
+            or not self.host.config  # HTCondor's settings could not be learned
+            or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
+            or not self.description.names.isdisjoint(_LATE)
+            or bool(self.description.statements[0].macros.unread_part)
+        )
+
+    def read(self) -> Description:
+        """The description, which is read when it is first needed. Raises Unreadable."""
+        if not self.description.statements:
+            arguments = self.arguments
+            command_line = CommandLine(
+                arguments.macros, arguments.lines_before_queue(), arguments.queue, arguments.reads_stdin
+            )
+            try:
+                text = self._text() if self.text is None else self.text
+                self.description = read_description(text, self.name, command_line, self._macros())
+            except OSError as error:
+                raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
+            except Unsure as reason:
+                raise Unreadable(*reason.args) from None
+        return self.description
+
+    def forget_description(self) -> None:
+        """Stand one queue statement, of which nothing is known, in for whatever was read."""
+        macros = self._macros()
+        macros.pass_unread("the description")
+        queue = Queue()
+        queue.count = "undefined"
+        self.description = Description(self.name, [])
+        self.description.statements.append(Statement(self.description, macros, queue, 0, 0))
+
+    def _macros(self) -> MacroSet:
+        arguments = self.arguments
+        return MacroSet(self.host, self.environ, "" if arguments.reads_stdin else arguments.file or "null")
+
+    def _text(self) -> str:
+        arguments = self.arguments
+        if arguments.ambiguous:
+            raise Rejected("an option that the shim does not know")
+        if arguments.reads_stdin:
+            return read_part(None)
+        if arguments.file is None:
+            return self._default_interactive() if arguments.interactive else ""
+        if is_named_stream(arguments.file):
+            arguments.words[arguments.file_at] = adopt(arguments.file)
+        return read_part(arguments.words[arguments.file_at])
+
+    def _default_interactive(self) -> str:
+        try:
+            return read_part(self.host.config.get("INTERACTIVE_SUBMIT_FILE", ""))
+        except OSError:
+            return _INTERACTIVE
