@@ -27,25 +27,27 @@ def main(real: str, compiled_path: str, argv: list[str]) -> int:
     try:
         in_force = compiled.load(compiled_path)
         policy = in_force.policy
-        submission = Submission(parse_arguments(argv), Submitter.current(), in_force.host, environment)
-        words = _submit(policy, submission, real)
+        submission = Submission(parse_arguments(argv), Submitter.current(), in_force.host, environment, real)
+        words = _submit(policy, submission)
     except Exception as fault:
         words = _recover(f"{type(fault).__name__}: {fault}", policy, submission, compiled_path, argv)
     return 1 if words is None else process.execute(real, words, environment)
 
 
-def _submit(
-    policy: Policy, submission: Submission, real: str, failure: Unreadable | None = None
-) -> list[str] | None:
+def _submit(policy: Policy, submission: Submission, failure: Unreadable | None = None) -> list[str] | None:
     """The real binary's arguments, or None for a refusal."""
     if not submission.arguments.submits:
         return submission.arguments.words
     plan, handover = prepare(policy, submission, failure)
-    if "shim-debug" in submission.arguments.options and not failure:
-        from .audit.debug import trace
+    try:
+        if "shim-debug" in submission.arguments.options and not failure:
+            from .audit.debug import trace
 
-        trace(policy, submission, plan, handover, real)
-    sinks.write(policy.audit, record.of(plan, policy, submission))
+            trace(policy, submission, plan, handover)
+        sinks.write(policy.audit, record.of(plan, policy, submission))
+    except Exception:
+        if not plan.refusals:  # a refusal stands
+            raise
     process.tell_user(plan, warnings=unix.isatty(2))  # a program may be parsing anything else
     return None if plan.refusals else handover.open()
 
@@ -56,7 +58,7 @@ def _recover(
     """As `_submit`, after an exception that nothing expected."""
     try:
         if policy and submission:  # rules that need nothing of the job may still apply
-            return _submit(policy, submission, "", Unreadable(f"internal fault ({fault})"))
+            return _submit(policy, submission, Unreadable(f"internal fault ({fault})"))
     except Exception:
         pass
     plan = on_error.after_fault(policy, fault)

@@ -15,7 +15,9 @@ import classad2
 import workspace
 
 from condor_submit_shim.admin import cli
+from condor_submit_shim.admin.compiler.loading import load_policy
 from condor_submit_shim.classad import bindings
+from condor_submit_shim.policy import compiled
 from condor_submit_shim.submission.submitter import Submitter
 
 ME = Submitter.current()
@@ -83,7 +85,7 @@ def parse_ads(text):
     """A dry run prints a cluster's first job in full, and of the others what differs."""
     ads, cluster = [], {}
     for block in filter(str.strip, text.split("\n\n")):
-        own = dict(line.split("=", 1) for line in block.split("\n") if "=" in line)
+        own = dict(line.split("=", 1) for line in block.split("\n") if "=" in line and line[0] != " ")
         if "ClusterId" in own:
             cluster = own
         ads.append(Ad({name: it for name, it in {**cluster, **own}.items() if name not in _CLOCK}))
@@ -150,6 +152,20 @@ class Site:
         self.write_policy(policy or SHIPPED)
         result = admin("install", "--bindir", self.bin, "--policy", self.policy)
         assert result.status == 0, result.err
+        return self
+
+    def switch_to(self, *policy):
+        """As `install`, on a host that has been installed: much quicker, as it learns nothing anew."""
+        self.write_policy(policy)
+        loaded = load_policy(self.policy.read_bytes(), str(self.policy))
+        assert not loaded.mistakes, loaded.mistakes
+        self.state.write_bytes(compiled.dump(compiled.load(str(self.state)).data | {"policy": loaded.data}))
+        return self
+
+    def configure(self, text):
+        """HTCondor's own configuration. Call it before `install`."""
+        (path := self.root / "condor_config").write_text(textwrap.dedent(text))
+        self.env["CONDOR_CONFIG"] = os.environ["CONDOR_CONFIG"] = str(path)  # the fixture restores it
         return self
 
     def write(self, name, content):

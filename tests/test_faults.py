@@ -3,12 +3,14 @@
 import json
 import os
 import random
+import resource
 import socket
 import subprocess
 
 import pytest
 from harness import ME, SHIPPED, admin, assert_tagged
 
+from condor_submit_shim.admin.installation import draining
 from condor_submit_shim.admin.installation.launcher import Launcher
 from condor_submit_shim.audit import sinks
 from condor_submit_shim.base import limits
@@ -232,3 +234,57 @@ def test_no_job_is_lost_and_no_line_torn_while_the_admin_works(site):
         rounds += 1
     assert [user.communicate()[0].count("SubmitHost=") for user in users] == [2] * 50
     assert [record["event"] for record in site.records] == ["handed-over"] * 100
+
+
+def test_no_submission_fails_while_the_shim_comes_and_goes(site):
+    site.install().write("job.sub", JOB)
+    loop = "while [ ! -e stop ]; do condor_submit -dry-run /dev/null job.sub || exit; done"
+    users = [
+        subprocess.Popen(["sh", "-c", loop], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        for _ in range(6)
+    ]
+    for _ in range(8):
+        assert admin("uninstall", "--bindir", site.bin).status == 0
+        site.install()
+    site.write("stop", "")
+    assert [(user.communicate()[1], user.returncode) for user in users] == [(b"", 0)] * 6
+    assert site.records
+
+
+def test_a_submission_that_waits_for_stdin_outlives_an_uninstall(site, monkeypatch):
+    monkeypatch.setattr(draining, "_PATIENCE_SECONDS", 1)
+    site.install()
+    user = subprocess.Popen(
+        [site.front, "-dry-run", "-", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+    user.stdin.write("#" * 200_000 + "\n")  # more than a pipe holds, so the shim is reading by now
+    assert admin("uninstall", "--bindir", site.bin).status == 0
+    assert "SubmitHost=" in user.communicate(JOB)[0] and user.returncode == 0
+
+
+def test_an_interrupt_while_the_package_loads_prints_nothing(site):
+    interrupt = "import posix; posix.kill(posix.getpid(), 2)\n"
+    site.install().front.write_text(
+        site.front.read_text().replace("try:\n    from", interrupt + "try:\n    from")
+    )
+    result = site.submit(JOB)
+    assert (result.status, result.err) == (-2, "")
+
+
+@pytest.mark.parametrize("cut", ["by a limit", "by a crash"])
+def test_a_short_write_does_not_damage_the_next_record(site, cut):
+    site.install().submit(JOB)
+    if cut == "by a limit":
+        size = site.audit_file.stat().st_size + 50
+        site.run(
+            "-dry-run",
+            "/dev/null",
+            "job.sub",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        )
+        assert site.audit_file.read_text().endswith("\n")  # the next writer may not be allowed to look
+    else:
+        site.audit_file.write_text(site.audit_file.read_text() + '{"timest')
+    site.submit(JOB)
+    first, damaged, last = site.audit_file.read_text().splitlines()
+    assert json.loads(first).keys() == json.loads(last).keys() and len(damaged) < 50

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import subprocess
 
 import jsonschema
 import pytest
@@ -226,3 +227,49 @@ def test_against_a_folder(site):
     assert (rows["all"], rows["no-b"]) == (["3", "3", "0", "0", "0"], ["1", "0", "0", "1", "1"])
     assert "jobs/a.sub:2: `Arch == Linux`" in result.out and "jobs/broken.sub" in result.out
     assert not (site.work / "jobs/ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("rule", "warning"),
+    [
+        (
+            "default: {request_memroy: 2GB}",
+            "request_memroy asks for a custom resource, which no machine may have; did you mean request_memory?",
+        ),
+        ("set: {max_retires: 1}", "max_retires is no submit command; did you mean max_retries?"),
+        ("match: {has: 'accounting_group = x'}, set: {+X: 1}", "`has: accounting_group = x` can never hold"),
+        ("match: {has: acounting_group}, set: {+X: 1}", "did you mean accounting_group?"),
+        (
+            "require: 'Arch != \"ppc64le\"'",
+            "this names Arch, so the job is no longer tied to the submit host's",
+        ),
+        ("unless: {has: request_memory}, refuse: m", "refuses DAGMan's own job"),
+        ("match: {group: g}, unless: {universe: vanilla}, refuse: m", "refuses DAGMan's own job"),
+        ("match: {has: getenv}, refuse: m", "refuses DAGMan's own job"),
+        ("set: {request_fpgas: 1, my_macro: 1, RequestMemory: 1}, require: 'Name != \"Arch\"'", None),
+        ("match: {universe: scheduler}, refuse: m", None),
+        ("match: {user: banned}, refuse: m", None),
+        ("unless: {has: [request_memory, log]}, refuse: m", None),
+    ],
+)
+def test_a_policys_own_mistakes_are_warnings(site, rule, warning):
+    path = site.write("p.yaml", f"version: 1\nrules:\n  - {{name: r, {rule}}}\n")
+    lenient, strict = admin("check", path), admin("check", "--strict", path)
+    assert (lenient.status, strict.status) == (0, int(bool(warning)))
+    assert (
+        lenient.err.startswith(f"{path}:3: warning: ") and warning in lenient.err
+        if warning
+        else not lenient.err
+    )
+
+
+def test_the_line_that_the_warning_gives_lets_dags_in(site):
+    rule = "rules: [{{name: r, {}unless: {{has: request_memory}}, refuse: m}}]"
+    remedy = check(site, "version: 1\n" + rule.format("")).err.partition("`match`: ")[2].strip()
+    site.write("my.dag", "JOB A a.sub\n")
+    dag = [site.real.with_name("condor_submit_dag"), "-no_submit", "-dagman", "/bin/sh", "my.dag"]
+    subprocess.run(dag, check=True, capture_output=True)
+    assert site.install(rule.format("")).dry_run("my.dag.condor.sub").status == 1
+    assert site.install(rule.format(f"match: {{{remedy}}}, ")).dry_run("my.dag.condor.sub").status == 0
+    assert admin("check", "--strict", site.policy).status == 0
+    assert site.submit("executable = a\nqueue\n").status == 1

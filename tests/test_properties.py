@@ -69,7 +69,7 @@ def test_the_reader_never_contradicts_the_real_binary(each_site, seeds):
                 lambda job=job: (job.value("MY.Probe"), job.value("executable").strip(), job.universe)
             )
             universe = {"5": "vanilla", "7": "scheduler", "12": "local"}[ad["JobUniverse"]]
-            assert ours in (None, (ad["Probe"], os.path.basename(ad.value("Cmd")), universe)), context
+            assert ours in (None, (ad["Probe"][1:-1], os.path.basename(ad.value("Cmd")), universe)), context
             compared, unsure = compared + 1, unsure + (ours is None)
     assert compared > len(seeds) and unsure < compared / 4
 

@@ -130,7 +130,7 @@ def test_the_users_requirements_survive(each_site, theirs):
     each_site.install("rules: [{name: r, require: TARGET.Ours =?= true}]")
     result = each_site.submit(f"{theirs}\nexecutable = a\nuniverse = vanilla\nqueue\nqueue\n")
     for ad in result.ads:
-        assert ad["Requirements"].count("Ours") == 1 or "include" in theirs
+        assert ad["Requirements"].count("Ours") == 1
         assert "linux" in ad.runs(Ours=True, Red=True, Blue=False)
         assert not ad.runs(Ours=False, Red=True, Blue=True) and not ad.runs(Ours=True, Red=False, Blue=False)
     assert len(result.ads) == 2

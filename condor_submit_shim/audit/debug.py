@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import io
+from contextlib import suppress
+
+from ..base import unix
 from ..base.log import stderr_logger
 from ..decide.plan import Plan
 from ..handover.route import Handover
@@ -12,8 +16,17 @@ from ..submission.submission import Submission
 _AUTOCLUSTERS = 20
 
 
-def trace(policy: Policy, submission: Submission, plan: Plan, handover: Handover, real: str) -> None:
-    log = stderr_logger("condor-submit-shim")
+class _Stderr(io.StringIO):
+    """Unbuffered, and never in the way: a full or closed stderr must not change the outcome."""
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            unix.write(2, text.encode(errors="backslashreplace"))
+        return len(text)
+
+
+def trace(policy: Policy, submission: Submission, plan: Plan, handover: Handover) -> None:
+    log = stderr_logger("condor-submit-shim", _Stderr())
     submitter = submission.submitter
     log("policy", file=policy.file, rules=len(policy.rules))
     log("submitter", user=submitter.user, groups=submitter.groups, opted_out=plan.opted_out or None)
@@ -33,4 +46,9 @@ def trace(policy: Policy, submission: Submission, plan: Plan, handover: Handover
         for note in group:
             log(event, message=note.message, rule=f"{note.location.name}:{note.location.line}")
     if not plan.refusals:
-        log("exec", program=real, arguments=handover.words, rewritten=handover.description is not None)
+        log(
+            "exec",
+            program=submission.real,
+            arguments=handover.words,
+            rewritten=handover.description is not None,
+        )

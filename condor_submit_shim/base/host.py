@@ -15,3 +15,15 @@ class Host:
         self.version = version  # HTCondor's; empty if it could not be learned
         self.config = config  # the few of HTCondor's settings that matter to us
         self.launcher = launcher
+
+    def is_before(self, *version: int) -> bool:
+        """An unknown version is taken for the newest."""
+        return bool(self.version) and self.version < version
+
+    def for_user(self, environ: Mapping[str, str]) -> Host:
+        """With the settings that the user's `_CONDOR_NAME` variables make, in any letter case."""
+        own = {name[8:].upper(): value for name, value in environ.items() if name[:8].upper() == "_CONDOR_"}
+        if not own:
+            return self
+        own |= {name[7:]: value for name, value in own.items() if name.startswith("SUBMIT.")}
+        return Host(self.name, self.version, {**self.config, **own}, self.launcher)

@@ -10,3 +10,5 @@ FUNCTION_DEPTH = 20  # $INT(a), where a is $INT(b), and so on
 COPIED_CHARS = 256 << 20  # by the substitutions in one value, or by all self-references
 REMEMBERED_MACROS = 5_000_000  # macros times queue statements
 NUMBERED_JOBS = 250_000  # in one statement, when a rule reads $(Process) or $(Step)
+DRY_RUN_JOBS = 20_000  # different jobs that the real binary is asked about
+DRY_RUN_SECONDS = 120  # for one such question

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 
 def _structlog() -> ModuleType | None:
@@ -33,16 +33,18 @@ def record_renderer() -> Callable[[object], str] | None:
     return lambda record: str(logger.warning("submission", record=record))
 
 
-def stderr_logger(program: str) -> Callable[..., None]:
+def stderr_logger(program: str, stream: TextIO | None = None) -> Callable[..., None]:
     """Logs an event and its fields as one line on stderr."""
     structlog = _structlog()
     if not structlog:
-        return lambda event, **fields: print(f"{program}: {event} {fields!r}", file=sys.stderr)
+        return lambda event, **fields: print(f"{program}: {event} {fields!r}", file=stream or sys.stderr)
 
     fields = structlog.processors.KeyValueRenderer()
 
     def render(logger: Any, level: str, event: dict[str, Any]) -> str:
         return f"{program}: {event.pop('event')} {fields(logger, level, event)}".rstrip()
 
-    log: Callable[..., None] = structlog.wrap_logger(structlog.PrintLogger(sys.stderr), [render]).info
+    log: Callable[..., None] = structlog.wrap_logger(
+        structlog.PrintLogger(stream or sys.stderr), [render]
+    ).info
     return log

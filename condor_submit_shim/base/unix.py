@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posix
 import sys
-from _stat import S_ISREG
+from _stat import S_ISDIR, S_ISREG
 from posix import (
     X_OK,
     access,
@@ -56,6 +56,10 @@ def is_file(path: str) -> bool:
     return S_ISREG(_mode(path) or 0)
 
 
+def is_folder(path: str) -> bool:
+    return S_ISDIR(_mode(path) or 0)
+
+
 def _mode(path: str) -> int | None:
     try:
         return stat(path).st_mode
@@ -82,9 +86,26 @@ def append(path: str, line_for: Callable[[bool], bytes]) -> None:
     except FileNotFoundError:
         descriptor = posix.open(path, flags | posix.O_CREAT, 0o644)
     try:
-        write(descriptor, line_for(S_ISREG(posix.fstat(descriptor).st_mode)))
+        status = posix.fstat(descriptor)
+        line = line_for(regular := S_ISREG(status.st_mode))
+        if regular and _ends_within_a_line(path, status.st_size):
+            line = b"\n" + line
+        if write(descriptor, line) < len(line) and regular:  # a full disk, or the user's limit
+            with open(posix.open(path, posix.O_WRONLY), "wb", buffering=0) as file:
+                file.seek(posix.lseek(descriptor, 0, 1) - 1)
+                file.write(b"\n")  # over our own last byte, so that the next line is whole
     finally:
         posix.close(descriptor)
+
+
+def _ends_within_a_line(path: str, size: int) -> bool:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            file.seek(size - 1)
+            # A file that has grown since has a writer at work, who is about to end the line.
+            return file.read(1) != b"\n" and not file.read(1)
+    except OSError:  # it is empty, or users may only write to it
+        return False
 
 
 def decode(data: bytes) -> str:

@@ -5,7 +5,8 @@ The description is (Unreadable)    The jobs are taken for one job of which nothi
                                    rules that need nothing of the job still apply.
 The shim itself has failed         No job is changed.
 
-Under `on_error: refuse`, each of these becomes a refusal.
+Under `on_error: refuse`, each of these becomes a refusal. A description that the real binary rejects
+is no fault of ours, and gets that binary's own error. But the reader can be wrong about that.
 """
 
 from __future__ import annotations
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from ..policy.model import Policy
     from ..rules.job_editor import JobEditor
     from ..submission.submission import Submission
+
+_REFUSED = "this site refuses such jobs"
 
 
 def attempt(editor: JobEditor, step: Callable[..., None], *settings: object) -> None:
@@ -42,16 +45,24 @@ def follow(
             plan = decide_jobs()
         except Unreadable as reason:  # also from a value or a row that only a rule looks at
             failure = reason
+        except Exception as fault:
+            failure = Unreadable(f"internal fault ({type(fault).__name__}: {fault})")
     if failure:
         submission.forget_description()
         plan = decide_jobs()
         plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
         plan.undecided.clear()  # one reason explains them all
-        kind = AUDIT if plan.rejected else UNDECIDED  # the user's mistake is no fault of ours
-        plan.add(Note(kind, policy.location("on_error"), f"the shim cannot read the jobs: {failure}"))
+        message = f"the shim cannot read the jobs: {failure}"
+        if plan.rejected and _refuses(policy):
+            from ..submission.dry_run import is_accepted  # it starts a process
+
+            accepted = is_accepted(submission)
+            plan.rejected = not accepted
+            plan.must_fail = f"{message}; {_REFUSED}" if accepted is None else ""
+        plan.add(Note(AUDIT if plan.rejected else UNDECIDED, policy.location("on_error"), message))
     if _refuses(policy):
         for note in plan.undecided:
-            plan.refusals.append(Note(REFUSAL, note.location, f"{note.message}; this site refuses such jobs"))
+            plan.refusals.append(Note(REFUSAL, note.location, f"{note.message}; {_REFUSED}"))
     return plan
 
 

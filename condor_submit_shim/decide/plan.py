@@ -68,6 +68,7 @@ class Plan:
         self.opted_out = ""  # the flag, variable or file by which the user did
         self.unread = ""  # why nothing is known of the jobs
         self.rejected = False  # and that is because we expect the real binary to reject them
+        self.must_fail = ""  # the refusal that the real binary is to give, should it accept them after all
         self.refusals: list[Note] = []
         self.undecided: list[Note] = []
         self.warnings: list[Note] = []

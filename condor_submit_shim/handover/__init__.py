@@ -36,6 +36,10 @@ def prepare(
                 raise
             else:
                 failure = Unreadable(f"it cannot know {problem}")
+        except Unreadable as reason:  # met in a value that only the hand-over looks at
+            if failure:
+                raise
+            failure = reason
 
 
 def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:

@@ -7,7 +7,10 @@ The rest goes into the description, around its statement.
 from __future__ import annotations
 
 from ..language.commands import is_attribute, spellings
+from ..language.escaping import assignment, literal
 from ..language.reader import COMMAND_LINE
+from ..submission.job import Job
+from .leaks import at_risk
 from .values import Assignment, Inexpressible, Values, unchanged, users_text
 
 TYPE_CHECKING = False
@@ -20,7 +23,6 @@ if TYPE_CHECKING:
     from .values import Block
 
 _APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to four bytes
-_NOTHING = "$(shim.nothing)"
 
 
 class Lines:
@@ -33,17 +35,28 @@ class Lines:
 
 def spell(plan: Plan, submission: Submission) -> Lines:
     """Raises Inexpressible."""
+    if plan.must_fail:
+        lines = Lines()
+        lines.appended = [f"error : refused: {literal(plan.must_fail)}"]
+        return lines
     if not any(edits.changes for edits in plan.edits):
         return Lines()
-    return _Speller(plan, submission).spell()
+    queues = plan.queues
+    if keys := at_risk({edits: Job(submission, edits.job) for edits in plan.edits}):
+        from .isolation import isolate  # it is rare, and it starts processes
+
+        queues = isolate(plan, submission, keys)
+    return _Speller(queues, submission).spell()
 
 
 class _Speller:
-    def __init__(self, plan: Plan, submission: Submission) -> None:
+    def __init__(self, queues: list[QueuePlan], submission: Submission) -> None:
         self.submission = submission
         self.description: Description = submission.description
-        self.queues = [queue for queue in plan.queues if queue.edits]
-        self.values = Values(plan, submission)
+        self.queues = [queue for queue in queues if queue.edits]
+        self.values = Values(
+            {it: Job(submission, it.job) for queue in queues for it in queue.edits}, submission
+        )
         self.lines = Lines()
         self.by_row: set[str] = set()  # the keys whose text is looked up in a table
         self._alike: dict[JobEdits, Block] = {}
@@ -78,6 +91,8 @@ class _Speller:
         """What all statements have in common, if one argument can hold it."""
         first, *others = self.distinct
         shared = {key: it for key, it in first.items() if all(block.get(key) == it for block in others)}
+        if len(self.queues) > 1:  # appended lines are read once for each statement, and these would add up
+            shared = {key: it for key, it in shared.items() if not it.added}
         too_long = sum(len(key) + len(it.text or "") + 4 for key, it in shared.items()) > _APPEND_CHARS
         return {} if too_long else shared
 
@@ -122,14 +137,37 @@ class _Speller:
     def _insert(self, shared: Block, relays: dict[str, str]) -> None:
         """Before each statement, its own lines. A key is left alone until some job has a change to it."""
         touched = set(relays)
+        stuck: set[str] = set()  # set by us for good, if the user's text for it cannot be known later
         spelled: dict[tuple[int, int], list[str]] = {}
         for queue, block in zip(self.queues, self.blocks):
             if (id(block), len(touched)) not in spelled:
                 touched.update(key for key, it in block.items() if it.is_change)
                 own = [(key, it) for key, it in block.items() if key in touched and key not in shared]
-                spelled[id(block), len(touched)] = _assignments(own, self.targets | relays)
-            first_line = self.description.statements[queue.statement].first
-            self.lines.inserted[first_line] = list(spelled[id(block), len(touched)])
+                spelled[id(block), len(touched)] = _assignments(
+                    [(key, it) for key, it in own if not it.added], self.targets | relays
+                )
+            statement = self.description.statements[queue.statement]
+            lines = self.lines.inserted.setdefault(statement.first, [])
+            lines += spelled[id(block), len(touched)]
+            for key, it in block.items() if self.values.unknown else ():
+                if it.text is None and key in stuck and not key.startswith("shim."):
+                    raise Inexpressible(f"what {key} is in the jobs that no rule changes", key)
+                if it.added:  # by reference, so that it can be taken back after the statement
+                    lines += [
+                        assignment(added := f"shim.added.{queue.statement}", "$(shim.nothing)" + it.added)
+                    ]
+                    lines += _adding(f"$({added})")
+                    self.lines.inserted.setdefault(statement.end, []).append(f"{added} =")
+                elif (
+                    it.is_change
+                    and (key.lower() in self.values.unknown)
+                    and not self._is_restored(queue, key)
+                ):
+                    stuck.add(key)
+
+    def _is_restored(self, queue: QueuePlan, key: str) -> bool:
+        """Whether `_restore` can give the user's text back after this statement."""
+        return users_text(self.values.jobs[queue.edits[0]], key) is not None
 
     def _restore(self) -> None:
         """Give the user's text back after a statement, where what follows could tell the difference."""
@@ -138,8 +176,7 @@ class _Speller:
             name for name in values.keys if name in values.unknown or read.intersection(spellings(name))
         ]
         for queue in self.queues[:-1] if watched else []:
-            edits = queue.edits[0]
-            job = values.jobs[edits]
+            job = values.jobs[queue.edits[0]]
             restored: Block = {}
             for name in watched:
                 key = values.keys[name]
@@ -147,7 +184,7 @@ class _Speller:
                     name in it.changes and not it.changes[name].unless for it in queue.edits
                 ):
                     restored[key] = Assignment(
-                        unchanged(job, edits, key) if is_attribute(key) else users_text(job, key)
+                        unchanged(job, key) if is_attribute(key) else users_text(job, key)
                     )
             if after := _assignments(restored.items(), self.targets):
                 self.lines.inserted.setdefault(self.description.statements[queue.statement].end, [])[:0] = (
@@ -173,7 +210,9 @@ class _Speller:
 def _assignments(block: Iterable[tuple[str, Assignment]], targets: dict[str, str]) -> list[str]:
     by_guard: dict[tuple[str, ...], list[str]] = {}
     for key, it in block:
-        if it.text is not None:
+        if it.added:
+            by_guard.setdefault(it.unless, []).extend(_adding(it.added))
+        elif it.text is not None:
             by_guard.setdefault(it.unless, []).append(assignment(targets.get(key, key), it.text))
     lines: list[str] = []
     for unless, guarded in by_guard.items():
@@ -181,12 +220,7 @@ def _assignments(block: Iterable[tuple[str, Assignment]], targets: dict[str, str
     return lines
 
 
-def assignment(name: str, text: str) -> str:
-    """A line from which the real binary reads exactly `text`."""
-    if "\n" in text:
-        return f"{name} @=shim\n{text}\n@shim"
-    if text[:1] in ("@", " ", "\t"):
-        text = _NOTHING + text
-    if text[-1:] in ("\\", " ", "\t", "\r"):
-        text += _NOTHING
-    return f"{name} = {text}"
+def _adding(text: str) -> list[str]:
+    """Lines that add to requirements which we cannot read, in whichever way they were given."""
+    attribute, command = (f"{key} = ($({key}:true)){text}" for key in ("MY.Requirements", "requirements"))
+    return ["if defined MY.Requirements", attribute, "else", command, "endif"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+import sys
 
 from ..base import unix
 
@@ -36,7 +37,7 @@ def callers_environment() -> dict[str, str]:
 
 
 def is_launcher(path: str) -> bool:
-    return b"\n" + LAUNCHER_MARK in unix.head(path)[:512]
+    return b"\n" + LAUNCHER_MARK in unix.head(path)[:1024]
 
 
 def unusable(real: str) -> str | None:
@@ -52,6 +53,8 @@ def execute(real: str, words: list[str], environment: dict[str, str]) -> int:
     """The one way out to the real binary. Returns only if that cannot be started."""
     for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores them, and exec would keep that
         _signal.signal(number, _signal.SIG_DFL)
+    if not unix.exists(real) and not unusable(sys.argv[0]):
+        real = sys.argv[0]  # the shim has been uninstalled while we waited for stdin
     try:
         unix.execve(real, [NAME, *words], environment)
     except OSError as error:

@@ -44,7 +44,7 @@ def hand_over(lines: Lines, plan: Plan, submission: Submission) -> Handover:
     # Any -append keeps `-queue` from reading stdin, so then stdin has to be named.
     must_name = bool(lines.appended) and arguments.reads_stdin and arguments.queue is not None
     must_name &= arguments.file is None
-    if must_name and plan.rejected:
+    if must_name and plan.rejected and not plan.must_fail:
         return handover
 
     if lines.inserted or (must_name and not plan.unread):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _FEW = 16
 _PAGE_DIGITS = 4
+_PENDING = "$(Process)"
 
 
 def by_row(statement: Statement, queue: QueuePlan, values: Values) -> tuple[Block, list[str]]:
@@ -26,7 +27,7 @@ def by_row(statement: Statement, queue: QueuePlan, values: Values) -> tuple[Bloc
     for key in dict.fromkeys(key for job in jobs for key in job):
         first, *others = column = [job.get(key) or Assignment("", is_change=False) for job in jobs]
         if all((it.text, it.unless) == (first.text, first.unless) for it in others):
-            block[key] = Assignment(first.text, first.unless, any(it.is_change for it in column))
+            block[key] = next((it for it in column if it.is_change), first)
         elif key.lower() in values.unknown or any(it.text is None or it.unless for it in column):
             raise Inexpressible(f"what {key} is in the rows that no rule changes", key)
         else:
@@ -40,7 +41,15 @@ def by_row(statement: Statement, queue: QueuePlan, values: Values) -> tuple[Bloc
     of_job = [entries[of_edits[choice]] for choice in queue.choices]
     # A variable that we outrank would give our own look-up, and the real binary would never return.
     usable = [name for name in statement.queue.variables if name not in values.keys and queue.steps == 1]
-    table = _entry_by_variable(statement, of_job, usable) or _entry_by_number(statement, of_job, queue.steps)
+    table = _entry_by_variable(statement, of_job, usable)
+    if not table:
+        submission = values.jobs[queue.edits[0]].submission
+        needs_row = "row" in statement.description.names and (
+            queue.steps > 1 or len(of_job) > 10**_PAGE_DIGITS
+        )
+        if needs_row and submission.may_materialize_late and not submission.host.is_before(25, 14):
+            raise Inexpressible("the number of a job's row, as the name Row is taken", *columns)
+        table = _entry_by_number(statement, of_job, queue.steps)
     for at, key in enumerate(columns):
         table[key] = f"$(shim.{key}.$(shim.entry))"
         table.update((f"shim.{key}.{entry}", texts[at]) for entry, texts in zip(entries, numbers))
@@ -65,8 +74,9 @@ def _entry_by_number(statement: Statement, entries: list[str], steps: int) -> di
     For every job the real binary walks all macros and copies those that it reads. So each digit is
     cut from a long string, and a string is one page of the table.
     """
-    # Late materialization expands plain references in advance, but not what a function names.
-    slot = "ItemIndex" if "itemindex" not in statement.description.names else "Row"
+    # For a job factory, a function is worked out in advance unless its first operand is a counter
+    # other than ItemIndex, or holds one. Hence Row where the user has left it free, and the _PENDING.
+    slot = "Row" if "row" not in statement.description.names else "ItemIndex"
     macros = {}
     if steps > 1:
         macros["shim.sum"] = f"$INT({slot}) * {steps} + $INT(Step)"
@@ -76,11 +86,12 @@ def _entry_by_number(statement: Statement, entries: list[str], steps: int) -> di
     for place, name in enumerate(digits):
         column = "".join([entry[place] for entry in entries])
         if len(column) <= size:
-            macros[name] = column
+            macros[name] = column + _PENDING
         else:  # the slot's last digits are its place on the page, and the others the page
             macros[name] = f"$({name}.page$SUBSTR({slot},0,-{_PAGE_DIGITS}))"
             macros |= {
-                f"{name}.page{at // size or ''}": column[at : at + size] for at in range(0, len(column), size)
+                f"{name}.page{at // size or ''}": column[at : at + size] + _PENDING
+                for at in range(0, len(column), size)
             }
     if len(entries) > size:
         macros["shim.offset"], slot = f"$SUBSTR({slot},-{_PAGE_DIGITS})", "shim.offset"

@@ -1,119 +1,153 @@
-"""Submit commands: their other spellings, and the job attribute that each one sets.
+"""Submit commands: their spellings, and the job attribute that each one sets.
 
-A *key* is a command or `MY.Attribute`. Commands that are not listed work too, under one spelling.
+A *key* is a command or `MY.Attribute`. A command that is not in the table works too, under one spelling.
 """
 
 from __future__ import annotations
 
 from ..classad.quoting import quote
+from .command_table import COMMANDS, OTHER_ATTRIBUTES
 
-# What a command's text is: an expression, a string, a size in that unit, or something that
-# HTCondor works over before it reaches the job's ad.
-EXPRESSION, STRING, MIB, KIB, OTHER = "expression", "string", "MiB", "KiB", "other"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
-# command: (kind, attribute, other spellings)
-COMMANDS = {
-    "accounting_group": (OTHER, "AcctGroup", "accountinggroup"),
-    "accounting_group_user": (STRING, "AcctGroupUser", "acctgroupuser"),
-    "allowed_execute_duration": (EXPRESSION, "AllowedExecuteDuration", "allowedexecuteduration"),
-    "allowed_job_duration": (EXPRESSION, "AllowedJobDuration", "allowedjobduration"),
-    "arc_application": (STRING, "ArcApplication", "arcapplication"),
-    "arguments": (OTHER, "Arguments", "args"),
-    "batch_extra_submit_args": (STRING, "BatchExtraSubmitArgs", "batchextrasubmitargs"),
-    "batch_name": (STRING, "JobBatchName", "jobbatchname"),
-    "batch_project": (STRING, "BatchProject", "batchproject"),
-    "batch_queue": (STRING, "BatchQueue", "batchqueue"),
-    "concurrency_limits": (STRING, "ConcurrencyLimits", "concurrencylimits"),
-    "container_image": (OTHER, "ContainerImage", "containerimage"),
-    "copy_to_spool": (OTHER, "CopyToSpool", "copytospool"),
-    "description": (STRING, "JobDescription", "jobdescription"),
-    "docker_image": (OTHER, "DockerImage", "dockerimage"),
-    "environment": (OTHER, "Environment", "env"),
-    "error": (OTHER, "Err", "stderr"),
-    "executable": (OTHER, "Cmd", "cmd"),
-    "gce_metadata": (STRING, "GceMetadata", "gcemetadata"),
-    "getenv": (OTHER, "", "get_env"),
-    "globus_rsl": (STRING, "GlobusRSL", "globusrsl"),
-    "grid_resource": (OTHER, "GridResource", "gridresource"),
-    "initialdir": (OTHER, "Iwd", "iwd initial_dir job_iwd"),
-    "input": (OTHER, "In", "stdin"),
-    "job_lease_duration": (OTHER, "JobLeaseDuration", "jobleaseduration"),
-    "job_max_vacate_time": (EXPRESSION, "JobMaxVacateTime", "jobmaxvacatetime"),
-    "log": (OTHER, "UserLog", "userlog"),
-    "max_job_retirement_time": (EXPRESSION, "MaxJobRetirementTime", "maxjobretirementtime"),
-    "max_retries": (OTHER, "JobMaxRetries", "jobmaxretries"),
-    "nice_user": (OTHER, "NiceUser", "niceuser"),
-    "notification": (OTHER, "JobNotification", "jobnotification"),
-    "notify_user": (STRING, "NotifyUser", "notifyuser"),
-    "on_exit_hold": (EXPRESSION, "OnExitHold", "onexithold"),
-    "output": (OTHER, "Out", "stdout"),
-    "periodic_hold": (EXPRESSION, "PeriodicHold", "periodichold"),
-    "periodic_hold_reason": (EXPRESSION, "PeriodicHoldReason", "periodicholdreason"),
-    "periodic_release": (EXPRESSION, "PeriodicRelease", "periodicrelease"),
-    "periodic_remove": (EXPRESSION, "PeriodicRemove", "periodicremove"),
-    "priority": (EXPRESSION, "JobPrio", "jobprio prio"),
-    "rank": (EXPRESSION, "Rank", "preferences"),
-    "request_cpus": (EXPRESSION, "RequestCpus", "requestcpus"),
-    "request_disk": (KIB, "RequestDisk", "requestdisk"),
-    "request_gpus": (EXPRESSION, "RequestGPUs", "requestgpus"),
-    "request_memory": (MIB, "RequestMemory", "requestmemory"),
-    "requirements": (EXPRESSION, "Requirements", ""),
-    "should_transfer_files": (OTHER, "ShouldTransferFiles", "shouldtransferfiles"),
-    "transfer_executable": (OTHER, "TransferExecutable", "transferexecutable"),
-    "transfer_input_files": (OTHER, "TransferInput", "transferinputfiles"),
-    "transfer_output_files": (OTHER, "TransferOutput", "transferoutputfiles"),
-    "transfer_output_remaps": (OTHER, "TransferOutputRemaps", "transferoutputremaps"),
-    "universe": (OTHER, "JobUniverse", "jobuniverse"),
-    "when_to_transfer_output": (OTHER, "WhenToTransferOutput", "whentotransferoutput"),
-}
+# The kinds of command. With the first seven, the text alone gives the attribute.
+EXPRESSION, STRING, BOOLEAN, INTEGER, MIB, KIB = "expr", "string", "bool", "int", "MiB", "KiB"
+QUOTED = "quoted"  # a string, whose quotes are optional
+TEXT = "text"  # a string that HTCondor works over first, such as a path
+OTHER = "other"
+
+# Of each of these sets a job may give only one command.
+_RIVALS = (
+    ("container_image", "docker_image"),
+    ("arguments", "arguments2"),
+    ("environment", "env", "environment2"),
+    ("concurrency_limits", "concurrency_limits_expr"),
+    ("java_vm_arguments", "java_vm_args", "java_vm_arguments2"),
+    ("tool_daemon_arguments", "tool_daemon_args", "tool_daemon_arguments2"),
+)
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+_LOWERED = COMMANDS.lower()
+_found: dict[str, Command | None] = {}
+
+
+class Command:
+    __slots__ = ("attributes", "kind", "name", "spellings")
+
+    def __init__(self, name: str, kind: str, attributes: str, spellings: str = "") -> None:
+        """The arguments are the columns of a row."""
+        self.name = name
+        self.kind = kind
+        names = [] if attributes == "-" else attributes.split(",")
+        self.attributes = [f"MY.{name}" for name in names]
+        others = [] if spellings == "-" else spellings.split(",") if spellings else names[:1]
+        self.spellings = [name, *map(str.lower, others)]  # in the order in which they count
+
+    @property
+    def rivals(self) -> list[str]:
+        return [name for names in _RIVALS if self.name in names for name in names if name != self.name]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its text alone gives its attribute, and it sets no other."""
+        return self.kind not in (TEXT, OTHER)
+
+    def as_expression(self, text: str) -> str | None:
+        """The attribute's value that this text gives, or None if only HTCondor can tell."""
+        if self.kind == EXPRESSION:
+            return text
+        if self.kind == STRING or (self.kind == QUOTED and text[:1] not in ('"', "$")):
+            return quote(text) if text else ""
+        if self.kind == BOOLEAN and text.lower() in ("true", "false"):
+            return text.lower()
+        if self.kind in (INTEGER, MIB, KIB) and text.removeprefix("-").isdecimal():
+            return str(int(text))
+        if self.kind in (MIB, KIB):
+            if (amount := size_in_bytes(text)) is not None:
+                return str(-int(-amount // _UNITS[self.kind[0]]))
+            return text if text[:1] not in "0123456789." and "$" not in text else None
+        return None
+
+
+def size_in_bytes(text: str) -> float | None:
+    """Of a size with a unit, such as `1.5 GB`."""
+    number = text.upper().removesuffix("B").rstrip()
+    if number[-1:] in _UNITS and number[:-1].strip().replace(".", "", 1).isdecimal():
+        return float(number[:-1]) * _UNITS[number[-1]]
+    return None
 
 
 def is_attribute(key: str) -> bool:
     return key[:3].lower() == "my."
 
 
+def command_for(key: str, extended: Mapping[str, Command] | None = None) -> Command | None:
+    """The command of this name, or the one that sets this `MY.Attribute`.
+
+    `extended` has those that the schedd adds, by their name in lower case.
+    """
+    key = key.lower()
+    if key not in _found:
+        _found[key] = _by_attribute(key[3:]) if is_attribute(key) else _by_name(key)
+    return _found[key] or (extended.get(key.removeprefix("my.")) if extended else None)
+
+
+def _by_name(name: str) -> Command | None:
+    if (at := COMMANDS.find(f"\n{name} ")) >= 0 and " " not in name:
+        return _row_at(at + 1)
+    if name.startswith("request_") and name[8:9] != "_" and len(name) > 9:  # a custom resource
+        return Command(name, EXPRESSION, "Request" + name[8:], "-")
+    return None
+
+
+def _by_attribute(name: str) -> Command | None:
+    rows = [row for row in _rows_with(name) if f"my.{name}" in map(str.lower, row.attributes)]
+    if rows:  # of several, the usual one is the first of its rivals
+        return max(rows, key=lambda row: any(names[0] == row.name for names in _RIVALS))
+    return _by_name(f"request_{name[7:]}") if name.startswith("request") else None
+
+
+def _rows_with(word: str) -> list[Command]:
+    rows, at = [], 0
+    while word.strip() and (at := _LOWERED.find(word, at)) >= 0:
+        rows.append(_row_at(COMMANDS.rfind("\n", 0, at) + 1))
+        at = COMMANDS.find("\n", at + 1)
+    return rows
+
+
+def _row_at(start: int) -> Command:
+    return Command(*COMMANDS[start : COMMANDS.index("\n", start)].split())
+
+
+def all_commands() -> list[Command]:
+    return [Command(*row.split()) for row in COMMANDS.strip().split("\n")]
+
+
+def is_htcondors_own(attribute: str) -> bool:
+    """Whether HTCondor may give this `MY.Attribute` a value or a meaning. It errs towards yes."""
+    name = attribute[3:].lower()
+    return (
+        bool(command_for(attribute))
+        or name.endswith("_containerport")
+        or name.startswith((*OTHER_ATTRIBUTES.lower().split(),))
+    )
+
+
 def spellings(key: str) -> list[str]:
     """The macros that stand for `key`, in lower case and in the order in which they count."""
-    key = key.lower()
-    return [key, *COMMANDS[key][2].split()] if key in COMMANDS else [key]
+    command = None if is_attribute(key) else command_for(key)
+    return command.spellings if command else [key.lower()]
 
 
 def canonical(name: str) -> str:
     """The key for a name as people write it: `+Name`, or any spelling of a command."""
     if name.startswith("+") or is_attribute(name):
         return "MY." + name[1 if name[0] == "+" else 3 :]
-    return next((key for key in COMMANDS if name.lower() in spellings(key)), name)
+    rows = [command_for(name), *_rows_with(name.lower())]
+    return next((row.name for row in rows if row and name.lower() in row.spellings), name)
 
 
 def shown(key: str) -> str:
     """A key as the policy writes it."""
     return "+" + key[3:] if is_attribute(key) else key
-
-
-def attribute_for(command: str) -> str | None:
-    """The `MY.Attribute` that a command sets."""
-    attribute = COMMANDS.get(command.lower(), ("", "", ""))[1]
-    return f"MY.{attribute}" if attribute else None
-
-
-def command_for(attribute: str) -> str | None:
-    """The command that sets a `MY.Attribute`."""
-    return next((name for name, row in COMMANDS.items() if row[1].lower() == attribute[3:].lower()), None)
-
-
-def counterpart(key: str) -> str | None:
-    return command_for(key) if is_attribute(key) else attribute_for(key)
-
-
-def as_expression(command: str, text: str) -> str | None:
-    """The attribute's value that a command's text gives, or None if only HTCondor can tell."""
-    kind = COMMANDS[command][0]
-    if kind == OTHER:
-        return None
-    if kind == STRING:
-        return quote(text) if text else ""
-    number = text.upper().removesuffix("B").rstrip()
-    if kind != EXPRESSION and number[-1:] in _UNITS and number[:-1].strip().replace(".", "", 1).isdecimal():
-        return str(-int(-float(number[:-1]) * _UNITS[number[-1]] // _UNITS[kind[0]]))
-    return text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..base import unix
 from ..base.errors import Unsure
 from .queue import job_count
 
@@ -13,7 +14,16 @@ if TYPE_CHECKING:
 
 
 class Description:
-    __slots__ = ("assignments", "lines", "name", "names", "outranked", "read_while_parsing", "statements")
+    __slots__ = (
+        "assignments",
+        "lines",
+        "name",
+        "names",
+        "outranked",
+        "read_while_parsing",
+        "spelled",
+        "statements",
+    )
 
     def __init__(self, name: str, lines: list[str]) -> None:
         self.name = name
@@ -21,6 +31,7 @@ class Description:
         self.statements: list[Statement] = []
         self.assignments: list[tuple[str, str, int]] = []  # macro, file and line, in order
         self.names: set[str] = set()  # of every macro and queue variable
+        self.spelled: dict[str, str] = {}  # each macro's letter case, which its attribute keeps
         self.read_while_parsing: set[str] = set()  # by an `if`, say, after the first statement
         self.outranked: set[str] = set()  # macros that the user set as SUBMIT.name
 
@@ -54,14 +65,17 @@ class Statement:
         self._assigned = len(description.assignments)
         self._rows: list[Row] | Unsure | None = None
         self._first_process: int | None = None
-        # Statements share a cluster until the executable is spelled differently.
+        # Statements share a cluster until the executable is spelled differently; from 25.14, always.
         self.previous: Statement | None = None
         self.first_in_cluster: Statement = self
         if description.statements:
             last = description.statements[-1]
             ours, theirs = macros.values.get, last.macros.values.get
-            if ours("executable") == theirs("executable") and ours("cmd") == theirs("cmd"):
-                self.previous, self.first_in_cluster = last, last.first_in_cluster
+            is_same = ours("executable") == theirs("executable") and ours("cmd") == theirs("cmd")
+            if is_same or not macros.host.is_before(25, 14):
+                self.previous = last
+                if last.first_in_cluster is not last or not last.is_empty():
+                    self.first_in_cluster = last.first_in_cluster
 
     def place(self, *names: str) -> str:
         """`FILE:LINE` of the line that last set one of `names`, else of the statement."""
@@ -95,12 +109,18 @@ class Statement:
 
         return job_count(self.queue) or int(self.macros.host.version >= NEW_ITERATOR)
 
-    def is_empty(self) -> bool:
-        """Whether it is certain that the statement queues no job."""
+    def is_empty(self) -> bool | None:
+        """Whether the statement queues no job; None if that cannot be known."""
+        queue = self.queue
+        if queue.count.isdigit() and queue.count.strip("0") and queue.slice == slice(None):
+            if not queue.mode:
+                return False
+            if queue.names_a_file and queue.table is None and unix.is_file(queue.source):
+                return unix.stat(queue.source).st_size == 0  # the items stay unread
         try:
             return not (self.selected() and self.steps())
         except Unsure:
-            return False
+            return None
 
     def first_process(self) -> int:
         """$(Process) of its first job."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from .macros import find_reference
 
+_NOTHING = "$(shim.nothing)"
+
 
 def literal(text: str) -> str:
     """Submit language that expands to `text`. A line break, which it cannot hold, is a space."""
@@ -21,3 +23,19 @@ def list_word(text: str, in_quotes: bool = False) -> str:
     escaped = text.replace('"', '""').replace("'", "''")
     needs_quotes = not in_quotes and any(char in text for char in " \t'")
     return f"'{escaped}'" if needs_quotes else escaped
+
+
+def assignment(name: str, text: str) -> str:
+    """A line from which the real binary reads exactly `text`."""
+    if "\n" in text:
+        return f"{name} @=shim\n{text}\n@shim"
+    if text[:1] in ("@", "+", "=", ":", " ", "\t"):
+        text = _NOTHING + text
+    if text[-1:] in ("\\", " ", "\t", "\r"):
+        text += _NOTHING
+    return f"{name} = {text}"
+
+
+def inert(text: str) -> str:
+    """As `literal`, for a command's text from outside: the schedd must not expand `$$(...)` in it either."""
+    return literal(text).replace("$$(", "$$(DOLLARDOLLAR)(")

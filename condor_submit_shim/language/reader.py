@@ -124,10 +124,24 @@ class _Reader:
             pass
         elif operator == "@=" and is_name(name) and not options:
             self.assign(name, _here_text(lines, "@" + value), source, number, live)
+        elif operator[:1] == "+" and is_name(name) and not options and not self.macros.host.is_before(25, 11):
+            self.extend(name, operator[1:-1], value, source, number, live)
         elif operator == "=" and not options:
             self.assign_named(name, value, source, number, live)
         elif live:
             raise Rejected(f"{source}:{number} is not a submit command")
+
+    def extend(
+        self, name: str, separator: str, value: str, source: str, number: int, live: bool | None
+    ) -> None:
+        """`name += value`, or with a separator, as in `+,=` and `+&&=`."""
+        try:
+            before = self.lookup(name.lower())
+        except Unsure as reason:
+            self.macros.unknown[name.lower()] = str(reason)
+            return
+        joint = separator if len(separator) == 1 else f" {separator} " if separator else " "
+        self.assign(name, before + joint + value if before else value, source, number, live)
 
     def assign_named(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
         try:
@@ -144,6 +158,7 @@ class _Reader:
 
     def assign(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
         macros, description = self.macros, self.description
+        description.spelled.setdefault(name.lower(), name)
         name = name.lower()
         if name.startswith("submit."):  # outranks the plain name, for good
             name = name.removeprefix("submit.")
@@ -186,7 +201,7 @@ class _Reader:
                 raise Rejected("an unknown word after include")
             if options[optional:] or "|" in (path := expand(target, self.lookup)):
                 raise Unsure("the output of `include command`")
-            physical = read_part(path).split("\n")
+            physical = [] if unix.is_folder(path) else read_part(path).split("\n")  # it reads as empty
         except Unsure as reason:
             self.macros.pass_unread(str(reason))
             return
@@ -232,11 +247,9 @@ class _Reader:
 
     def leaves_variables(self, statement: Statement) -> bool:
         """The real binary overwrites them afterwards, unless the statement had no items."""
-        lines, queue = self.description.lines, statement.queue
+        lines = self.description.lines
         if not any(lines[at].strip(SPACE) for at in range(statement.end, len(lines))):
             return False  # nothing follows that could look, so the items stay unread
-        if queue.names_a_file and queue.slice == slice(None):
-            return unix.stat(queue.source).st_size > 0
         return not statement.is_empty()
 
     def parse_queue(self, words: str) -> Queue:
@@ -270,6 +283,8 @@ class _Reader:
 def _split(line: str, appended: bool) -> tuple[str, str, str, str]:
     """A line's first word, the words before its operator, the operator, and the rest."""
     name, rest = first_word(line, SPACE + "=:")
+    if operator := _extending_operator(rest.lstrip(SPACE)):
+        return name, "", operator, rest.lstrip(SPACE)[len(operator) :].lstrip(SPACE)
     if appended:  # a looser grammar: no include, and the operator is optional
         rest = rest.lstrip(SPACE)
         if name.lower() == "use" or (name.lower() in ("error", "warning") and rest[:1] == ":"):
@@ -280,6 +295,12 @@ def _split(line: str, appended: bool) -> tuple[str, str, str, str]:
     options, rest = first_word(rest, "=:@")
     operator = "@=" if rest.startswith("@=") else rest[:1]
     return name, options.strip(SPACE), operator, rest[len(operator) :].lstrip(SPACE)
+
+
+def _extending_operator(text: str) -> str:
+    operator, equals, _ = text.partition("=")
+    is_one = equals and operator[:1] == "+" and operator[1:] in ("", *",;|&*", ",,", ";;", "||", "&&", "**")
+    return operator + equals if is_one else ""
 
 
 def _here_text(lines: Iterable[Line], closing: str) -> str:

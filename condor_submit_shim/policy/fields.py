@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 import yaml
 
 from ..classad.bindings import parse_expression
+from ..language.commands import all_commands, canonical, is_attribute
 
 if TYPE_CHECKING:
     from .model import Template
@@ -29,6 +30,7 @@ class Findings:
     """What one reading of a policy shares."""
 
     mistakes: dict[int, tuple[int, str]] = field(default_factory=dict)  # the first for each node
+    warnings: list[tuple[int, str]] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
 
 
@@ -71,6 +73,25 @@ class Field:
 
     def fail(self, message: str) -> None:
         self.findings.mistakes.setdefault(id(self.node), (self.line, message))
+
+    def warn(self, message: str) -> None:
+        """For what is valid, and probably not what the admin meant."""
+        self.findings.warnings.append((self.line, message))
+
+    def key(self) -> str:
+        """A submit command or `+Attribute`, in its usual spelling."""
+        key = canonical(self.text())
+        names = [command.name for command in all_commands()]
+        if not is_attribute(key) and key not in names:
+            for near in difflib.get_close_matches(key.lower(), names, n=1, cutoff=0.85):
+                is_request = key.lower().startswith("request_")
+                effect = (
+                    "asks for a custom resource, which no machine may have"
+                    if is_request
+                    else "is no submit command"
+                )
+                self.warn(f"{key} {effect}; did you mean {near}?")
+        return key
 
     def text(self, may_be_empty: bool = False) -> str:
         """Any scalar, as it was written: `off` and `0100` are text too."""

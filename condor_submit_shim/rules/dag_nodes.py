@@ -26,7 +26,7 @@ def send_through_shim(editor: JobEditor, opted_out: bool) -> None:
     job = editor.job.ignoring_unknowns()
     if job.universe != "scheduler" or os.path.basename(job.value("executable")) != "condor_dagman":
         return
-    environment = editor.text("environment")
+    environment = editor.text("environment") or editor.text("env")
     if _DIRECT in job.simplify(environment).upper():
         editor.note(AUDIT, f"this DAG sets {_DIRECT} itself")
         return

@@ -23,7 +23,7 @@ AUDIT = "audit"  # for the audit record alone
 class Change(Value):
     """A new value for a command or a `MY.Attribute`, in submit language."""
 
-    __slots__ = ("key", "locations", "mode", "public", "text", "unless")
+    __slots__ = ("added", "key", "locations", "mode", "public", "text", "unless")
 
     def __init__(
         self,
@@ -35,9 +35,10 @@ class Change(Value):
     ) -> None:
         self.key = key
         self.text = text
-        self.locations = locations  # several, for requirements that several rules add to
+        self.locations = locations  # several if rules add up; none if it only serves another change
         self.public = public  # what the audit record may show of it
         self.unless = unless  # left to the real binary: no change if one of these macros is defined
+        self.added = ""  # if the text is the user's own, which we cannot read, and then this
         self.mode = ENFORCED
 
 

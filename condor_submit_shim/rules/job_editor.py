@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..classad.quoting import inside_string, quote
-from ..language.commands import COMMANDS, EXPRESSION, as_expression, attribute_for, counterpart, spellings
-from ..language.escaping import list_word, literal
+from ..classad.quoting import guarded, inside_string, quote, unguarded
+from ..language.commands import EXPRESSION, is_attribute, spellings
+from ..language.escaping import inert, list_word, literal
 from ..policy.model import fill
 from .edits import REFUSAL, UNDECIDED, Change, Note
 
@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
+    from ..language.commands import Command
     from ..policy.model import Escape, Policy, PolicyLocation, Template
     from ..submission.job import Job
     from .back_ends import Setting
@@ -52,9 +53,16 @@ class JobEditor:
         try:
             if not self.job.has(key):
                 self.set(key, value)
-        except Unsure:  # the real binary can test it
-            other = counterpart(key)
-            self.set(key, value, unless=(*spellings(key), *(spellings(other) if other else ())))
+        except Unsure as reason:
+            if self.job.macros.is_complete:  # it hangs on the rows, which an `if` does not see
+                self.undecided(reason)
+                return
+            command = self.job.command(key)
+            commands = [command, *filter(None, map(self.job.command, command.rivals))] if command else []
+            names = [name.lower() for it in commands for name in (*it.spellings, *it.attributes)]
+            self.set(
+                key, value, unless=(*dict.fromkeys([*spellings(key), *names]),)
+            )  # the real binary can test it
 
     def add_clause(self, expression: Template) -> None:
         if self._matches_machines():
@@ -80,9 +88,9 @@ class JobEditor:
 
     @property
     def requirements_key(self) -> str:
-        """+Requirements replaces `requirements`, and the real binary's own clauses with it."""
-        attribute = "MY.Requirements"
-        is_set = attribute.lower() in self.changes or self.job.ignoring_unknowns().text(attribute)
+        """A +Requirements with a value replaces `requirements`, and the real binary's own clauses too."""
+        attribute, known = "MY.Requirements", self.job.ignoring_unknowns()
+        is_set = attribute.lower() in self.changes or known.simplify(known.text(attribute), rows=True).strip()
         return attribute if is_set else "requirements"
 
     @property
@@ -94,15 +102,21 @@ class JobEditor:
     def write(self, key: str, text: str, *, public: bool = True, unless: tuple[str, ...] = ()) -> None:
         """Change a value. `public` is for text that holds nothing of the user's own."""
         self.check_veto(key)
-        self.job.reads.update(spellings(key))  # what it replaces may differ from job to job
-        self.changes[key.lower()] = Change(key, text, (self.location,), text if public else None, unless)
-        # An attribute beats the command that would set it, so it has to follow.
-        if key in COMMANDS and not unless and (attribute := attribute_for(key)):
-            expression = as_expression(key, text)
-            if expression is not None and (
-                attribute.lower() in self.changes or self.job.ignoring_unknowns().spelling(attribute)
-            ):
+        command = None if is_attribute(key) or unless else self.job.command(key)
+        if command:
+            self._make_way_for(command)
+        self._store(Change(key, text, (self.location,), text if public else None, unless))
+        # An attribute beats the command that would set it, so it has to follow. Where only
+        # HTCondor can tell its value, the hand-over asks.
+        for attribute in command.attributes if command else ():
+            is_changed = self.changes.pop(attribute.lower(), None)
+            expression = command.as_expression(text) if command else None
+            if expression is not None and (is_changed or self._may_have(attribute)):
                 self.write(attribute, expression, public=public)
+
+    def support(self, key: str, text: str) -> None:
+        """Set something that only serves another change, and that nobody needs to be told of."""
+        self._store(Change(key, text, (), None))
 
     def withdraw(self, key: str) -> None:
         """Take back an earlier rule's change."""
@@ -129,7 +143,7 @@ class JobEditor:
 
     def expression(self, template: Template) -> str:
         """A ClassAd expression of the admin's, as submit language."""
-        return literal(self.fill(template, lambda value, _: inside_string(value)))
+        return unguarded(literal(self.fill(template, lambda value, _: guarded(inside_string(value)))))
 
     def _placeholder(self, name: str) -> str:
         submitter = self.submission.submitter
@@ -139,13 +153,40 @@ class JobEditor:
         if kind == "expression":
             return self.expression(template)
         if kind == "string":
-            return literal(quote(self.fill(template)))
+            return unguarded(literal(quote(self.fill(template, lambda value, _: guarded(value)))))
         # A command is submit language, so the admin's own $(macros) stay live.
         if key in ("arguments", "environment"):
-            return self.fill(template, lambda value, before: literal(_in_list(value, before)))
-        if key in COMMANDS and COMMANDS[key][0] == EXPRESSION:
-            return self.fill(template, lambda value, _: literal(inside_string(value)))
-        return self.fill(template, lambda value, _: literal(value))
+            return self.fill(template, lambda value, before: inert(_in_list(value, before)))
+        if (command := self.job.command(key)) and command.kind == EXPRESSION:
+            return self.fill(template, lambda value, _: inert(inside_string(value)))
+        return self.fill(template, lambda value, _: inert(value))
+
+    def _store(self, change: Change) -> None:
+        self.job.reads.update(spellings(change.key))  # what it replaces may differ from job to job
+        self.changes[change.key.lower()] = change
+
+    def _may_have(self, attribute: str) -> bool:
+        """With one queue statement, an attribute that is set in vain reaches no other job."""
+        is_single = len(self.submission.description.statements) == 1 and attribute != "MY.Requirements"
+        return bool(
+            self.job.ignoring_unknowns().spelling(attribute) or (is_single and self.job.macros.unread_part)
+        )
+
+    def _make_way_for(self, command: Command) -> None:
+        """Take away the job's other commands for the same value."""
+        known = self.job.ignoring_unknowns()
+        known.reads.update(map(str.lower, command.attributes))
+        if command.name == "container_image" and known.universe == "docker":
+            raise Unsure("how to give a container_image to a job of the docker universe")
+        for rival in command.rivals:
+            if rival in self.changes or known.text(rival):
+                self.support(rival, "")
+        if command.name in ("executable", "arguments") and "shell" not in self.changes and known.uses_shell:
+            self.support("arguments", f'"-c {list_word(known.simplify(known.text("shell"), rows=True))}"')
+            self.support("shell", "")
+            if command.name == "arguments":
+                self.support("executable", "/bin/sh")
+                self.support("transfer_executable", "false")
 
     def _matches_machines(self) -> bool:
         """If part of the description cannot be read, the rest decides, and the doubt is recorded."""

@@ -6,6 +6,7 @@ from ..base.errors import Unsure
 from ..classad.quoting import quote
 from ..language.macros import find_reference
 from .edits import Change
+from .narrowing import only_narrowing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,20 +33,28 @@ def add_requirements(editor: JobEditor) -> None:
         clauses.append((editor.platforms_location, any_of(tests)))
     key = editor.requirements_key
     earlier = editor.changes.get(key.lower())
-    ours = " && ".join(dict.fromkeys(f"({clause})" for _, clause in clauses))
     theirs = _users_part(editor, key)
+    texts = [clause for _, clause in clauses]
+    if key == "requirements":
+        known = "$" if theirs is None else editor.job.simplify(theirs)
+        texts = [text for clause in texts for text in only_narrowing(editor, clause, known)]
+    ours = " && ".join(dict.fromkeys(f"({text})" for text in texts))
+    before = f"($({key}:true))" if theirs is None else theirs
     locations = dict.fromkeys([*(earlier.locations if earlier else ()), *(place for place, _ in clauses)])
-    editor.changes[key.lower()] = Change(key, f"{theirs} && {ours}" if theirs else ours, (*locations,), ours)
+    change = editor.changes[key.lower()] = Change(
+        key, f"{before} && {ours}" if before else ours, (*locations,), ours
+    )
+    change.added = f" && {ours}" if theirs is None else ""
 
 
-def _users_part(editor: JobEditor, key: str) -> str:
-    """The job's requirements in parentheses, or nothing if it has none."""
+def _users_part(editor: JobEditor, key: str) -> str | None:
+    """The job's requirements in parentheses; empty if it has none, and None if we cannot read them."""
     try:
         text = editor.text(key)
     except Unsure:
         if editor.job.is_variable(key):
             raise
-        return f"($({key}:true))"  # the real binary knows
+        return None
     common = editor.job.simplify(text).strip()
     reference = find_reference(common)
     if reference and reference[:3] == (0, len(common), "") and ":" not in common:

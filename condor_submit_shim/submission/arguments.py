@@ -76,7 +76,7 @@ class Arguments:
         self.queue: str | None = None  # what follows "queue", if given on the command line
         self.file: str | None = None
         self.file_at = 0
-        self.schedd = "local"
+        self.schedd = ""
         self.invalid = False
         self.ambiguous = False  # an option that we do not know leaves open which word is the file
 
@@ -193,7 +193,7 @@ def _take_option(arguments: Arguments, name: str, takes: int, values: list[str])
     elif name == "file":
         arguments.file, arguments.file_at = value, len(arguments.words) - 1
         arguments.ambiguous = False
-    elif name in ("name", "remote"):
+    elif name in ("name", "remote", "address"):
         arguments.schedd = value
     elif name == "table":
         queue = f"from table {value}"

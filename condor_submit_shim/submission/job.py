@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..base.values import Value
-from ..language.commands import counterpart, is_attribute, spellings
+from ..classad.quoting import unquote
+from ..language.commands import QUOTED, STRING, TEXT, command_for, is_attribute, shown, spellings
 from ..language.lines import SPACE, first_word
 from ..language.macro_set import JOB_COUNTERS, ROW_COUNTERS
-from ..language.macros import expand, simplify
+from ..language.macros import expand, names_in, simplify, without_references
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..language.commands import Command
     from .submission import Submission
 
 ALL_NAMES = "*"  # in `reads`: the list of the job's macros was looked at
+_SHELL = {"executable": "/bin/sh", "transfer_executable": "false"}  # what `shell` stands for
 _NUMBERED = {"5": "vanilla", "7": "scheduler", "9": "grid", "10": "java", "11": "parallel"}
 _NUMBERED |= {"12": "local", "13": "vm", "globus": "grid"}
 _UNMATCHED = ("grid", "local", "scheduler")
@@ -64,14 +67,24 @@ class Job:
         return self._field(name) if self.is_variable(name) else self.macros.values[name]
 
     def value(self, key: str) -> str:
+        """Expanded, and without a string's quotes. A command and its attribute are one value."""
         if key not in self._values:
-            self._values[key] = self.expand(self.text(key))
+            self._values[key] = self._value(key)
         return self._values[key]
 
     def has(self, key: str) -> bool:
-        """Whether it gives `key` a value, as a command or as the attribute."""
-        other = counterpart(key)
-        return self._is_given(key) or (other is not None and self._is_given(other))
+        """Whether it gives `key` a value, in any of the ways that come to the same."""
+        command = self.command(key)
+        if not command:
+            return self._is_given(key)
+        keys = [command.name, *command.attributes]
+        for rival in filter(None, map(self.command, command.rivals)):
+            keys += [rival.name, *rival.attributes]
+        in_shell = command.name in ("executable", "arguments") and self.uses_shell
+        return in_shell or any(map(self._is_given, dict.fromkeys([key, *keys])))
+
+    def command(self, key: str) -> Command | None:
+        return command_for(key, self.submission.extended)
 
     def spelling(self, key: str) -> str | None:
         """The macro that holds `key`, even an empty one."""
@@ -117,18 +130,34 @@ class Job:
     def universe(self) -> str:
         """As in HTCondor, the first job of a cluster decides it for the rest."""
         if not self._universe:
-            first = Job(self.submission, JobId(self.statement.first_in_cluster.index), self.reads)
+            statement = self.statement.first_in_cluster
+            first = Job(self.submission, JobId(statement.index), self.reads)
             if self.macros is not self.statement.macros:
                 first = first.ignoring_unknowns()
-            self._universe = first._own_universe()
+            name = first._own_universe()
+            if (
+                statement is not self.statement
+                and name != self._own_universe()
+                and statement.is_empty() is None
+            ):
+                raise Unsure("whether an earlier queue statement has jobs, whose universe would hold")
+            self._universe = name
         return self._universe
+
+    @property
+    def uses_shell(self) -> bool:
+        """Whether `shell` stands in for its executable and arguments."""
+        submission = self.submission
+        if submission.host.is_before(24, 7) or submission.arguments.interactive:
+            return False
+        return self.ignoring_unknowns()._is_given("shell")
 
     @property
     def grid_resource(self) -> list[str]:
         """The words of a grid job's resource, with its type first and in lower case."""
         if self.universe != "grid":
             return []
-        text = self.text("grid_resource")
+        text = self.value("grid_resource") if self._attribute("grid_resource") else self.text("grid_resource")
         if not text and self.text("globusscheduler"):
             text = "gt2 " + self.text("globusscheduler")
         words = self.simplify(text, rows=True).split()
@@ -142,26 +171,49 @@ class Job:
         return self.universe not in _UNMATCHED
 
     def _own_universe(self) -> str:
-        name = (
-            self.value("universe")
-            or self.macros.environ.get("_CONDOR_DEFAULT_UNIVERSE")
-            or self.macros.host.config.get("DEFAULT_UNIVERSE")
-            or "vanilla"
-        )
-        name = first_word(name.lower())[0]
+        host = self.submission.host
+        name = first_word(
+            (self.value("universe") or host.config.get("DEFAULT_UNIVERSE") or "vanilla").lower()
+        )[0]
+        if self._attribute("universe") and name not in _NUMBERED:
+            raise Unsure("the value of +JobUniverse, which is not a universe's number")
         name = _NUMBERED.get(name, name)
-        if name == "vanilla":
-            # An image makes it a container job. What we cannot read does not make it less of one.
-            known = self.ignoring_unknowns()
-            if known._is_given("container_image") or known._is_given("docker_image"):
-                return "container"
+        known = self.ignoring_unknowns()  # what we cannot read does not make it less of a container job
+        if name == "vanilla" and known.value("MY.WantDocker").lower() == "true":
+            return "docker"
+        if name == "vanilla" and not host.is_before(10, 2) and known.has("container_image"):
+            return "container"
         return name
+
+    def _value(self, key: str) -> str:
+        command = self.command(key)
+        if attribute := self._attribute(key) if command else key if is_attribute(key) else None:
+            expression = self.expand(self.text(attribute)).strip(SPACE)
+            string = unquote(expression)
+            if expression.lower() == "undefined":
+                return ""
+            if string is None and command and command.kind in (STRING, QUOTED, TEXT):
+                raise Unsure(f"the value of {shown(attribute)}, which is not a plain string")
+            return expression if string is None else string
+        key = command.name if command else key
+        if key in (*_SHELL, "arguments") and self.uses_shell:
+            return _SHELL.get(key) or f"-c {self.value('shell')}"
+        return self.expand(self.text(key))
+
+    def _attribute(self, key: str) -> str | None:
+        """The attribute by which a line that we could read beats the command for `key`."""
+        command, known = self.command(key), self.ignoring_unknowns()
+        return next(filter(known._is_given, command.attributes), None) if command else None
 
     def _is_given(self, key: str) -> bool:
         """Rows are read only if the text might be nothing but queue variables."""
         text = self.simplify(self.text(key)).strip(SPACE)
-        if text.startswith("$") and text.endswith(")"):
+        if "$" in text and not without_references(text):
             text = self.simplify(text, rows=True).strip(SPACE)
+            # What is still unexpanded is never empty, like $(Cluster), or it cannot be known.
+            names = [] if without_references(text) else [text[at:end].lower() for at, end in names_in(text)]
+            for name in names:
+                self._field(name) if self.is_variable(name) else self.macros.defined(name)
         return bool(text) and not (is_attribute(key) and text.lower() == "undefined")
 
     def _common(self, name: str) -> str | None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from ..base.host import Host
+    from ..language.commands import Command
     from .arguments import Arguments
     from .submitter import Submitter
 
@@ -29,17 +30,28 @@ _INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = 
 
 
 class Submission:
-    __slots__ = ("arguments", "description", "environ", "host", "submitter", "text")
+    __slots__ = ("arguments", "description", "environ", "extended", "host", "real", "submitter", "text")
 
     def __init__(
-        self, arguments: Arguments, submitter: Submitter, host: Host, environ: Mapping[str, str]
+        self,
+        arguments: Arguments,
+        submitter: Submitter,
+        host: Host,
+        environ: Mapping[str, str],
+        real: str = "",
     ) -> None:
         self.arguments = arguments
         self.submitter = submitter
-        self.host = host
+        self.host = host.for_user(environ)
+        self.real = real  # the real binary, if it may be asked
         self.environ = environ
         self.description = Description(self.name, [])
-        self.text: str | None = None  # a description to take in place of the one that is named
+        self.text: str | None = None  # the description, once it is read; a policy's test gives its own
+        self.extended: Mapping[str, Command] = {}
+        if setting := self.host.config.get("EXTENDED_SUBMIT_COMMANDS"):
+            from .extended import commands_in
+
+            self.extended = commands_in(setting)
 
     @property
     def name(self) -> str:
@@ -58,12 +70,16 @@ class Submission:
             return file
 
     @property
+    def schedd(self) -> str:
+        """As the user named it, or "local" for the host's own."""
+        own = {name.upper(): value for name, value in self.environ.items()}.get("_CONDOR_SCHEDD_HOST")
+        return self.arguments.schedd or own or "local"
+
+    @property
     def may_materialize_late(self) -> bool:
-        setting = "SUBMIT_FACTORY_JOBS_BY_DEFAULT"
-        by_default = self.environ.get(f"_CONDOR_{setting}") or self.host.config.get(setting, "")
         return (
-            by_default.lower() not in ("", "false")
-            or not self.host.config  # HTCondor's settings could not be learned
+            self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
+            or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
             or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
             or not self.description.names.isdisjoint(_LATE)
             or bool(self.description.statements[0].macros.unread_part)
@@ -77,8 +93,8 @@ class Submission:
                 arguments.macros, arguments.lines_before_queue(), arguments.queue, arguments.reads_stdin
             )
             try:
-                text = self._text() if self.text is None else self.text
-                self.description = read_description(text, self.name, command_line, self._macros())
+                self.text = self._text() if self.text is None else self.text
+                self.description = read_description(self.text, self.name, command_line, self._macros())
             except OSError as error:
                 raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
             except Unsure as reason:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..compiler.source import installed_policy, read_source
@@ -15,12 +14,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="DIR", type=Path, help="also count what it would do to the submit files in DIR"
     )
+    parser.add_argument("--strict", action="store_true", help="fail on a warning too")
 
 
 def run(options: argparse.Namespace) -> int:
     source = read_source(options.file or installed_policy())
-    if source.errors:
-        print(*source.errors, sep="\n", file=sys.stderr)
+    source.report()
+    if source.errors or (source.warnings and options.strict):
         return 1
     print(f"{source.path} is valid. Rules: {len(source.policy.rules)}. Tests passed: {source.tests}.")
     if options.against:

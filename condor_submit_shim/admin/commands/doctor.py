@@ -37,6 +37,11 @@ def run(options: argparse.Namespace) -> int:
         healthy.append(_report("host facts", list(_drift(site, launcher, in_force))))
         healthy.append(_report("audit sink", list(access.of_sink(in_force.policy.audit))))
     healthy.append(_report("dry run", list(_dry_run(site))))
+    if in_force and in_force.host.version[:2] > facts.NEWEST_TESTED:
+        print(
+            f"note  HTCondor {facts.dotted(in_force.host.version)} is newer than any tested version "
+            f"({facts.dotted(facts.NEWEST_TESTED)}); what the shim cannot read there follows on_error"
+        )
     return 0 if all(healthy) else 1
 
 
@@ -105,7 +110,7 @@ def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Itera
     pairs = {"the host's name": (then.name, now["name"])}
     if now["version"]:
         pairs["HTCondor's version"] = (facts.dotted(then.version), facts.dotted(now["version"]))
-        for name in sorted({*then.config, *now["config"]}):
+        for name in facts.SETTINGS:
             pairs[name] = (then.config.get(name, "unset"), now["config"].get(name, "unset"))
     for name, (old, new) in pairs.items():
         if old != new:

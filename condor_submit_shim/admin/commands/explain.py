@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
         except KeyError:
             raise Failure(f"there is no account named {options.user}; check it with `id`") from None
         environment["HOME"] = submitter.home
-    submission = Submission(parse_arguments(options.words), submitter, host, environment)
+    submission = Submission(parse_arguments(options.words), submitter, host, environment, real)
     if not options.words and os.isatty(0):
         raise Failure("name what to explain, as in `condor-submit-shim explain -- job.sub`")
     file = submission.arguments.file
@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
         plan, handover = prepare(policy, submission)
     else:
         plan, handover = Plan(), Handover(submission.arguments.words)
-    report = explanation(policy, submission, plan, handover, real)
+    report = explanation(policy, submission, plan, handover)
     print(json.dumps(report, indent=2) if options.json else "\n".join(_text(report)))
     return 0
 

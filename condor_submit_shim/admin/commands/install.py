@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from ...base.unix import head
@@ -56,8 +55,8 @@ def _install(site: Site, real: Path, policy: Path) -> int:
         print(f"Created {policy} from the shipped policy.")
     source = read_source(policy)
     data, digest = source.data, source.digest
+    source.report()
     if source.errors:
-        print(*source.errors, sep="\n", file=sys.stderr)
         if not in_force or in_force.policy.file != str(policy):
             raise Failure("nothing was installed; mend the policy and install again")
         # A pending edit must not keep the launcher from coming back after an upgrade.

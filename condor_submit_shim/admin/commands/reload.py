@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
 from .. import Failure
 from ..compiler.source import read_source
@@ -21,8 +20,8 @@ def run(options: argparse.Namespace) -> int:
     with files.locked(site.bindir):
         launcher = site.launcher()
         source = read_source(launcher.policy)
+        source.report()
         if source.errors:
-            print(*source.errors, sep="\n", file=sys.stderr)
             raise Failure("the policy in force stays as it was; mend the file and reload again")
         put_in_force(site, launcher, source.data, source.digest)
     print(f"{launcher.policy} is in force.")

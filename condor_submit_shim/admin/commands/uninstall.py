@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...handover.process import is_launcher, unusable
 from .. import Failure
-from ..installation import files
+from ..installation import draining, files
 from ..installation.in_force import sink_file
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
@@ -31,10 +31,14 @@ def run(options: argparse.Namespace) -> int:
             print(f"The shim is not installed in {site.bindir}.")
             return 0
         launcher = Launcher.read(site.launcher_path)
+        if launcher and not unusable(str(launcher.real)):
+            draining.step_aside(launcher, site.launcher_path)
         if launcher and launcher.real != site.real:
             files.remove(site.launcher_path)  # it only shadowed the real one
         elif wrapped or not site.launcher_path.exists():
             _restore(site)
+        if launcher:
+            draining.wait_for_submissions(launcher)
         _remove_spare_names(site)
         files.remove(sink_file(site.compiled_path))
         files.remove(site.compiled_path)  # last: while it is there, a second run finishes the job

@@ -9,7 +9,7 @@ from typing import Any
 from ...base.errors import Unsure
 from ...classad import bindings
 from ...classad.quoting import quote
-from ...language.commands import COMMANDS, as_expression, attribute_for, is_attribute
+from ...language.commands import all_commands, is_attribute
 from ...rules.edits import Change
 from ...submission import accounting
 from ...submission.job import Job
@@ -32,9 +32,9 @@ def job_ad(job: Job, changes: dict[str, Change]) -> Any:
         return expand(change.text if change else job.text(key))
 
     texts = {}
-    for command in COMMANDS:
-        if (text := value(command)) and (attribute := attribute_for(command)):
-            texts[attribute] = as_expression(command, text) or quote(text)
+    for command in [*reversed(all_commands()), *filter(None, map(job.command, [*job.names(), *changes]))]:
+        if command.attributes and (text := value(command.name)):
+            texts[command.attributes[0]] = command.as_expression(text) or quote(text)
     with suppress(Unsure):
         derived = accounting.from_commands(job, job.submission.submitter.user)
         texts |= {key: quote(expand(text)) for key, text in derived.items() if text}

@@ -27,6 +27,7 @@ class Loaded:
     data: Data = field(default_factory=dict)  # usable only if there are no mistakes
     cases: list[Case] = field(default_factory=list)
     mistakes: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[tuple[int, str]] = field(default_factory=list)
 
 
 def load_policy(content: bytes, file: str) -> Loaded:
@@ -46,7 +47,7 @@ def load_policy(content: bytes, file: str) -> Loaded:
         fields["version"].fail(f"version must be {FORMAT}")
     data = _read_policy(fields, file)
     cases = [read_case(item) for item in fields["tests"].items()] if "tests" in fields else []
-    return Loaded(data, cases, sorted(set(findings.mistakes.values())))
+    return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings)
 
 
 def _read_policy(fields: dict[str, Field], file: str) -> Data:

@@ -28,12 +28,12 @@ from .cases import Case
 
 _JOBS = 200  # of one test
 # The same on every machine, so that a policy passes or fails wherever it is checked.
-_HOST = Host("submit.example.org", (25, 0, 0), {"OPSYS": "LINUX", "ARCH": "X86_64"}, "/usr/bin/condor_submit")
+HOST = Host("submit.example.org", (25, 0, 0), {"OPSYS": "LINUX", "ARCH": "X86_64"}, "/usr/bin/condor_submit")
 
 
 def failures(policy: Policy, case: Case) -> list[tuple[int, str]]:
     submission = Submission(
-        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), _HOST, {}
+        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), HOST, {}
     )
     submission.text = case.submit
     with tempfile.TemporaryDirectory() as directory, working_in(Path(directory)):
@@ -109,7 +109,7 @@ def _runs(policy: Policy, ad: Any) -> dict[str, str]:
     requirements = repr(ad.lookup("Requirements")) if "Requirements" in ad else "true"
     for name in ("OpSys", "Arch"):
         if not re.search(rf"(?i)\b{name}\b", requirements):  # the real binary pins it
-            requirements = f'({requirements}) && {name} == "{_HOST.config[name.upper()]}"'
+            requirements = f'({requirements}) && {name} == "{HOST.config[name.upper()]}"'
     return {
         name: _executable(ad, platform)
         for name, platform in policy.platforms.items()

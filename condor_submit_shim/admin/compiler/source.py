@@ -6,7 +6,8 @@ import argparse
 import hashlib
 import os
 import shutil
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from ...policy.model import Policy
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
-from . import document
+from . import dagman, document
 from .loading import load_policy
 from .policy_tests import failures
 
@@ -32,6 +33,11 @@ class Source:
     data: Data
     tests: int
     errors: list[str]  # as FILE:LINE: message
+    warnings: list[str] = field(default_factory=list)
+
+    def report(self) -> None:
+        for line in self.errors or self.warnings:
+            print(line, file=sys.stderr)
 
     @property
     def policy(self) -> Policy:
@@ -53,7 +59,9 @@ def read_source(path: Path) -> Source:
         failure for case in loaded.cases for failure in failures(Policy(loaded.data), case)
     ]
     errors = [f"{path}:{line}: {message}" for line, message in mistakes]
-    return Source(path, hashlib.sha256(content).hexdigest(), loaded.data, len(loaded.cases), errors)
+    doubts = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
+    warnings = [f"{path}:{line}: warning: {message}" for line, message in doubts]
+    return Source(path, hashlib.sha256(content).hexdigest(), loaded.data, len(loaded.cases), errors, warnings)
 
 
 def installed_policy() -> Path:

@@ -17,14 +17,17 @@ from ..steps import log
 if TYPE_CHECKING:
     from ...policy.model import Data
 
-_SETTINGS = (
+NEWEST_TESTED = (25, 14)
+SETTINGS = (
     *HOST_MACROS,
     "DEFAULT_UNIVERSE",
+    "EXTENDED_SUBMIT_COMMANDS",
     "INTERACTIVE_SUBMIT_FILE",
     "JOB_DEFAULT_REQUESTCPUS",
-    "JOB_DEFAULT_REQUESTDISK",
-    "JOB_DEFAULT_REQUESTMEMORY",
+    "JOB_DEFAULT_REQUESTGPUS",
     "NICE_USER_ACCOUNTING_GROUP_NAME",
+    "SUBMIT_ATTRS",
+    "SUBMIT_EXPRS",
     "SUBMIT_FACTORY_JOBS_BY_DEFAULT",
 )
 _PROBE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\nqueue\n"
@@ -98,6 +101,6 @@ def _settings(real: Path) -> dict[str, str]:
     if not tool:
         return {}
     # Only -verbose names each value, which tells us those that are not defined.
-    output = run([os.path.abspath(tool), "-subsystem", "SUBMIT", "-verbose", *_SETTINGS]).stdout
-    found = re.findall(r"(?m)^(?:SUBMIT\.)?(\w+) = (.+)$", output)
-    return {name.upper(): value for name, value in found if name.upper() in _SETTINGS}
+    output = run([os.path.abspath(tool), "-subsystem", "SUBMIT", "-verbose", *SETTINGS]).stdout
+    found = re.findall(r"(?ms)^(?:SUBMIT\.)?(\w+) (?:= ([^\n]+)|@=end\n(.*?)\n@end)$", output)
+    return {name.upper(): line or lines for name, line, lines in found if name.upper() in SETTINGS}

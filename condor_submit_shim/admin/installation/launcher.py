@@ -24,7 +24,9 @@ PACKAGE = {package!a}
 POLICY = {policy!a}
 COMPILED = {compiled!a}
 REAL = {real!a}
-import gc, sys
+import _signal, gc, sys
+if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Ctrl-C prints no traceback
 gc.disable()  # the process is about to be replaced
 sys.path.append(PACKAGE)
 try:

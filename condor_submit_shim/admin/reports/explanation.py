@@ -21,7 +21,7 @@ from ...submission.submission import Submission
 Json = dict[str, Any]
 
 
-def explanation(policy: Policy, submission: Submission, plan: Plan, handover: Handover, real: str) -> Json:
+def explanation(policy: Policy, submission: Submission, plan: Plan, handover: Handover) -> Json:
     return {
         "policy": policy.file,
         "user": submission.submitter.user,
@@ -31,7 +31,7 @@ def explanation(policy: Policy, submission: Submission, plan: Plan, handover: Ha
         "warnings": _notes(plan.warnings),
         "notes": _notes([*plan.undecided, *plan.audit_notes]),
         "refusals": _notes(plan.refusals),
-        "command": None if plan.refusals else [real, *handover.words],
+        "command": None if plan.refusals else [submission.real, *handover.words],
         "description": None if plan.refusals else handover.description,
     }
 
@@ -49,7 +49,7 @@ def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
     kinds: dict[str, Json] = {}
     for edits in plan.edits:
         job = Job(submission, edits.job)
-        changes = [_change(job, change) for change in edits.all_changes]
+        changes = [_change(job, change) for change in edits.all_changes if change.locations]
         if (key := repr((edits.rules, changes))) not in kinds:
             outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
             kinds[key] = {

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
-from ...classad.expression import machine_attribute, tokenize
-from ...language.commands import COMMANDS, STRING, as_expression, attribute_for, is_attribute, shown
+from ...language.commands import EXPRESSION, QUOTED, STRING, command_for, is_attribute, shown
 from ...language.escaping import literal
 from ...policy.model import Rule, fill
+from ...rules.narrowing import PLATFORM_TIES, lifted_by
 from ...rules.placement import any_of, is_platform
 from ...submission.submitter import Submitter
 from . import requirements
@@ -28,13 +28,9 @@ _DEFAULTED = frozenset(
     {"arguments", "cmd", "environment", "err", "in", "iwd", "jobleaseduration", "jobnotification", "jobprio"}
     | {"jobuniverse", "onexithold", "out", "periodichold", "periodicrelease", "periodicremove", "rank"}
     | {"requestcpus", "requestdisk", "requestmemory", "requirements", "shouldtransferfiles"}
-    | {"whentotransferoutput"}
+    | {"whentotransferoutput", "args", "diskusage", "env", "imagesize", "leavejobinqueue", "onexitremove"}
+    | {"transfererr", "transferin", "transferout", "streamerr", "streamout", "coresize"}
 )
-# Requirements that name one of these are not tied to the submit host's Arch, or its OpSys.
-_LIFTS = {
-    "arch": {"arch"},
-    "opsys": {"opsys", "opsysandver", "opsyslongname", "opsysshortname", "opsysname", "opsyslegacy"},
-}
 
 
 class ScheddEditor:
@@ -55,8 +51,7 @@ class ScheddEditor:
 
     def add_clause(self, expression: Template) -> None:
         clause = self._expression(expression)
-        named = {machine_attribute(token) for _, token in tokenize("".join(expression))}
-        unpin = [pin for pin, names in _LIFTS.items() if named & names]
+        unpin = lifted_by("".join(expression))
         flag = self.applies(self._matches_machines(), f"require {self.rule.name}")
         # Tested when its turn comes, because an earlier rule may have added the same clause.
         test = f"EVALMACRO present = {requirements.has_clause(requirements.text_of(clause))} =?= true"
@@ -67,7 +62,7 @@ class ScheddEditor:
         # `builds` may have narrowed it to some of these platforms.
         present = self.flag("present", requirements.has_clause(requirements.text_of_some(tests)))
         flag = self.applies(self._matches_machines(), "run_on", present)
-        lines = requirements.add_clause(any_of(tests), list(_LIFTS), present, self._spare())
+        lines = requirements.add_clause(any_of(tests), list(PLATFORM_TIES), present, self._spare())
         self.last_rule_wins("run_on", flag, *lines)
 
     def refuse(self, message: Template) -> None:
@@ -105,10 +100,10 @@ class ScheddEditor:
         return f"regexp({string(f'{before}({choices})$')}, {expression})"
 
     def has(self, key: str) -> str:
-        attribute = key if is_attribute(key) else attribute_for(key)
-        if not attribute or is_pattern(key) or attribute[3:].lower() in _DEFAULTED:
+        attribute = _attribute_for(key)
+        if not attribute or is_pattern(key) or attribute.lower() in _DEFAULTED:
             raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-        return f'!member(unparse({attribute[3:]}), {{"", "undefined"}})'
+        return f'!member(unparse({attribute}), {{"", "undefined"}})'
 
     def define(self, name: str, expression: str) -> str:
         if (line := f"{name} = ({expression})") not in self._out.reading:
@@ -148,6 +143,8 @@ class ScheddEditor:
     def _assign(self, key: str, value: Setting, where_absent: bool) -> None:
         try:
             attribute = _attribute_for(key)
+            if attribute.lower() in ("", "requirements"):
+                raise NotExportable(_NEEDS_CONDOR_SUBMIT)
             verb, text = self._spell(key, *value)
             when = (
                 self.flag("absent", f"{self.matched} && !({self.has(key)})") if where_absent else self.matched
@@ -162,12 +159,12 @@ class ScheddEditor:
 
     def _spell(self, key: str, kind: str, template: Template) -> tuple[str, str]:
         """The transform's verb, and the attribute's text. EVALSET is for what evaluates to a string."""
-        has_macros = "$" in "".join(template)
-        if kind == "expression" and (is_attribute(key) or as_expression(key, "x") == "x"):
+        has_macros, command = "$" in "".join(template), None if is_attribute(key) else command_for(key)
+        if kind == "expression" and (not command or command.kind == EXPRESSION):
             return "SET", self._expression(template)
-        if kind == "string" or (COMMANDS[key][0] == STRING and not has_macros):
+        if not command or (command.kind in (STRING, QUOTED) and not has_macros and template[0][:1] != '"'):
             return "EVALSET", self.string(template)
-        expression = as_expression(key, self._expression(template))
+        expression = command.as_expression(self._expression(template))
         if not expression or has_macros:
             raise NotExportable(_NEEDS_CONDOR_SUBMIT)
         return "SET", expression
@@ -188,7 +185,6 @@ class ScheddEditor:
 
 
 def _attribute_for(key: str) -> str:
-    attribute = key if is_attribute(key) else attribute_for(key)
-    if not attribute or attribute[3:].lower() == "requirements":
-        raise NotExportable(_NEEDS_CONDOR_SUBMIT)
-    return attribute[3:]
+    """Its name in the ad; empty for a command that has none."""
+    command = None if is_attribute(key) else command_for(key)
+    return (key if is_attribute(key) else "".join(command.attributes[:1] if command else []))[3:]

@@ -13,8 +13,8 @@ _TERM = rf'(?<term>(?:(?! && )(?:[^()"|?]|{_STRING}|(?&group)))++)'
 _AFTER_PINS = r"(?=\(TARGET\.Disk >= |TARGET\.HasContainer|TARGET\.HasDocker)"
 _OPSYS_PIN = r'\(TARGET\.OpSys == "\w+"\) && '
 _PINS = {
-    "arch": rf'\(TARGET\.Arch == "\w+"\) && (?=(?:{_OPSYS_PIN})?{_AFTER_PINS})',
-    "opsys": _OPSYS_PIN + _AFTER_PINS,
+    "Arch": rf'\(TARGET\.Arch == "\w+"\) && (?=(?:{_OPSYS_PIN})?{_AFTER_PINS})',
+    "OpSys": _OPSYS_PIN + _AFTER_PINS,
 }
 # An escape that SET could not read back: a character beyond ASCII, say, or a string's last backslash.
 _ODD_ESCAPE = r'(?:\\"|\\\\(?!"))(*SKIP)(*FAIL)|\\'

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from ...base.errors import Unsure
-from ...classad.quoting import quote, unquote
-from ...language.commands import spellings
-from ...language.escaping import literal
+from ...classad.quoting import guarded, quote, unguarded, unquote
+from ...language.escaping import inert, literal
 from ...language.lines import SPACE
 from ...policy.schemas import TEXT, fields
 from ...submission import accounting
@@ -25,8 +24,8 @@ if TYPE_CHECKING:
 _MODES = ("override", "keep", "if-member")
 SCHEMA = fields({"group": TEXT, "requested": {"enum": list(_MODES)}}, "group")
 
-_NICE = tuple(spellings("nice_user"))
-_REQUESTS = (*spellings("accounting_group"), GROUP.lower(), SUBMITTER.lower())
+_COMMANDS = {"accounting_group", "accounting_group_user", "nice_user"}
+_REQUESTS = ("accounting_group", "accountinggroup", GROUP.lower(), SUBMITTER.lower())
 
 
 def read(field: Field) -> Setting:
@@ -38,8 +37,8 @@ def read(field: Field) -> Setting:
 
 def apply(editor: JobEditor, setting: Setting) -> None:
     template, mode = setting
-    ours = _valid_name(editor.fill(template))
-    login = _valid_name(editor.submission.submitter.user)
+    ours = guarded(_valid_name(editor.fill(template)))
+    login = guarded(_valid_name(editor.submission.submitter.user))
     try:
         group, user = _request(editor, mode, login)
     except Unsure as reason:
@@ -77,7 +76,7 @@ def _if_member(editor: JobEditor, template: Template, group: str) -> str:
     allowed = [_valid_name(editor.fill(template, group=name)) for name in submitter.groups]
     for name in allowed:
         if name.lower() == group.lower():
-            return literal(name)
+            return literal(guarded(name))
     choices = ", ".join(dict.fromkeys(allowed))
     editor.note(
         REFUSAL, f"{submitter.user} may not charge the accounting group {group}; use one of: {choices}"
@@ -91,27 +90,47 @@ def _charge(editor: JobEditor, group: str, user: str) -> None:
     derived = accounting.from_commands(known, editor.submission.submitter.user)
     for key, text in {GROUP: group, USER: user, SUBMITTER: f"{group}.{user}"}.items():
         given = known.simplify(known.text(key), rows=True) if known.spelling(key) else quote(derived[key])
-        if certain and given == quote(text):
+        if certain and given == quote(text) and not editor.changes.keys() & _COMMANDS:
             editor.withdraw(key)
         else:
-            editor.write(key, quote(text))
+            editor.write(key, _string(text))
 
 
 def _without_knowing(editor: JobEditor, mode: str, ours: str, login: str, reason: Unsure) -> None:
     """Let the real binary, which can read all of it, test for a request."""
+    is_nice = "$(nice_user:$(NiceUser:false))"
     if mode == "keep" and _is_lone_expression(editor):
         split = literal(quote(rf"[.](\Q{login}\E|[^.]*)$"))
         editor.write(GROUP, f'replace({split}, AccountingGroup, "")')
         editor.write(USER, "substr(AccountingGroup, size(AcctGroup) + 1)")
     elif mode == "keep":
-        editor.write("accounting_group", literal(ours), unless=(*_REQUESTS, *_NICE))
+        editor.support("shim.nice", f"{is_nice} ? 1 : 0")
+        _unless_nice(editor, "accounting_group", inert(ours.replace("\0", "")), "", _REQUESTS)
     else:
         if mode == "if-member":
             editor.undecided(reason)
-        for key, text in {GROUP: ours, USER: login, SUBMITTER: f"{ours}.{login}"}.items():
-            editor.write(key, literal(quote(text)), unless=_NICE)
+        # With a group of its own, HTCondor ignores nice_user.
+        editor.support("shim.nice", f'{is_nice} && "$(accounting_group)$(AccountingGroup)" == "" ? 1 : 0')
+        nice = accounting.nice_group(editor.job)
+        _unless_nice(editor, GROUP, _string(literal(ours)), _string(literal(nice)))
+        editor.write(USER, _string(literal(login)))
+        _unless_nice(
+            editor, SUBMITTER, _string(literal(f"{ours}.{login}")), _string(literal(f"{nice}.{login}"))
+        )
     if mode != "keep" or not any(map(editor.job.ignoring_unknowns().spelling, _REQUESTS)):
         _keep_at_home(editor)
+
+
+def _unless_nice(editor: JobEditor, key: str, text: str, if_nice: str, unless: tuple[str, ...] = ()) -> None:
+    """A look-up, and not an `if`, which would see that nice_user is there but not its value in a row."""
+    editor.write(key, f"$(shim.{key}.$INT(shim.nice))", unless=unless)
+    editor.changes[key.lower()].public = text
+    editor.support(f"shim.{key}.0", text)
+    editor.support(f"shim.{key}.1", if_nice)
+
+
+def _string(text: str) -> str:
+    return unguarded(quote(text))
 
 
 def _is_lone_expression(editor: JobEditor) -> bool:

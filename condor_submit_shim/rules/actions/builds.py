@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ...base.errors import Unsure
-from ...classad.expression import machine_attribute, tokenize
+from ...classad.expression import evaluate, machine_attribute, tokenize
 from ...classad.quoting import quote
 from ...language.escaping import literal
 from ...language.macros import NAME_CHARS
@@ -13,6 +13,7 @@ from ...policy.schemas import TEXT, pairs
 from ...submission.job import is_true
 from ..binaries import is_foreign
 from ..placement import is_platform
+from ..sizes import count_largest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,12 @@ def keys(_: object) -> list[str]:
 def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:
     job = editor.job
     # A virtual machine's executable is only a label.
-    if editor.submission.arguments.interactive or not job.matches_machines or job.universe == "vm":
+    if (
+        editor.submission.arguments.interactive
+        or not job.matches_machines
+        or job.universe == "vm"
+        or job.uses_shell
+    ):
         return
     files = _as_written(editor) if isinstance(setting, str) else _from_templates(editor, setting)
     if files and editor.transfers_executable:
@@ -106,11 +112,23 @@ def _choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
     editor.check_veto(editor.requirements_key)
     spools = editor.submission.arguments.spools or is_true(editor.job, "copy_to_spool")
     if spools and editor.transfers_executable:
-        first = next(iter(files))  # the file is sent now, before any machine is known
+        first = _first_allowed(editor, list(files))  # the file is sent now, before any machine is known
         files, as_written = {first: files[first]}, False
     if not as_written:
         editor.write("executable", _choice(editor, files))
     editor.platforms, editor.platforms_location = dict(files), editor.location
+    if editor.transfers_executable and (as_written or len(set(files.values())) > 1):
+        count_largest(editor, list(files.values()))
+
+
+def _first_allowed(editor: JobEditor, names: list[str]) -> str:
+    """By the user's own requirements. If they rule out all, a check says so."""
+    requirements = editor.job.simplify(editor.text(editor.requirements_key), rows=True)
+    for name in names:
+        platform = editor.policy.platforms[name]
+        if evaluate(f"({requirements})", {"opsys": platform.opsys, "arch": platform.arch}) is not False:
+            return name
+    return names[0]
 
 
 def _choice(editor: JobEditor, files: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...policy.schemas import TEXT
+from ..narrowing import lifted_by
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,13 @@ SCHEMA = TEXT
 
 
 def read(field: Field) -> Template:
-    return field.expression()
+    expression = field.expression()
+    if tied := " and ".join(lifted_by("".join(expression))):
+        field.warn(
+            f"this names {tied}, so the job is no longer tied to the submit host's, and its executable "
+            "may be sent to a machine that cannot run it; say where it may run with `run_on`"
+        )
+    return expression
 
 
 def edit(editor: Editor, expression: Template) -> None:

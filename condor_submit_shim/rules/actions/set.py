@@ -4,7 +4,7 @@ and `{expr: ...}` is an expression. Any other key is a submit command, whose tex
 
 from __future__ import annotations
 
-from ...language.commands import canonical, is_attribute
+from ...language.commands import is_attribute
 from ...policy.schemas import pairs
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ def read(field: Field) -> dict[str, Setting]:
 
 
 def _read_pair(name: Field, value: Field) -> tuple[str, Setting]:
-    key = canonical(name.text())
+    key = name.key()
     word = key[3:] if is_attribute(key) else key.replace(".", "_")
     if not (word.isascii() and word.isidentifier()) or key.lower() in _NOT_COMMANDS:
         name.fail(f"{name.text()} is neither a submit command nor a +Attribute")

@@ -62,6 +62,14 @@ def requirements_of(editor: JobEditor) -> tuple[str, str]:
 
 def files_of(editor: JobEditor) -> Iterator[tuple[str, str]]:
     """Each platform that the job may run on, with the file that will be sent there."""
-    if editor.platforms and editor.transfers_executable:
+    if editor.platforms and editor.transfers_executable and not _is_in_the_image(editor):
         for name, build in editor.platforms.items():
             yield name, build or editor.value("executable")
+
+
+def _is_in_the_image(editor: JobEditor) -> bool:
+    """An absolute path in a container job names the image's file, unless the user says otherwise."""
+    has_image = editor.job.universe in ("container", "docker") or "container_image" in editor.changes
+    return (
+        has_image and not editor.value("transfer_executable") and editor.value("executable").startswith("/")
+    )

@@ -16,7 +16,13 @@ SCHEMA = TEXTS
 
 
 def read(field: Field) -> list[str]:
-    return field.each(lambda item: canonical(item.text()).lower())
+    return field.each(_read_key)
+
+
+def _read_key(item: Field) -> str:
+    if any(char in item.text() for char in "= \t,"):
+        item.warn(f"`has: {item.text()}` can never hold; it takes only a name, or a list of names")
+    return (canonical(item.text()) if is_pattern(item.text()) else item.key()).lower()
 
 
 def test(globs: list[str], job: Job) -> tuple[bool, str]:

@@ -1,4 +1,4 @@
-"""The one named with `-name` or `-remote`, else `local`."""
+"""The one named with `-name`, `-remote`, `-address` or `_CONDOR_SCHEDD_HOST`, else `local`."""
 
 from __future__ import annotations
 
@@ -19,5 +19,5 @@ def read(field: Field) -> list[str]:
 
 
 def test(globs: list[str], job: Job) -> tuple[bool, str]:
-    name = job.submission.arguments.schedd
+    name = job.submission.schedd
     return matches_any(name.lower(), globs), name

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...base.errors import Unsure
 from ...classad.quoting import quote, unquote
-from ...language.commands import attribute_for
+from ...language.commands import command_for
 from . import batch, rsl
 
 TYPE_CHECKING = False
@@ -46,7 +46,7 @@ def _plain(text: str) -> str:
 
 def _extend(editor: JobEditor, command: str, merge: Callable[[str], str], as_attribute: bool = False) -> None:
     """Merge into a string that the user may have given as the command or as its attribute."""
-    attribute = attribute_for(command) or ""
+    attribute = row.attributes[0] if (row := command_for(command)) else ""
     simplify = editor.job.simplify
     given = simplify(editor.text(attribute), rows=True)
     text = unquote(given) if given else simplify(editor.text(command), rows=True)
