@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / ".cache"
 VERSIONS = ("10.1.0", "24.0.10", "25.7.2")
+IN_POOL = {"client": "dask-jobqueue", "bindings": "htcondor>=25.14"}
 
 
 def enter_environment() -> None:
@@ -65,16 +66,17 @@ def htcondor(version: str) -> Path:
 
 
 def pool_root() -> Path:
-    """The Debian root of the test pool, with a client of condor_submit in /opt/client."""
+    """The Debian root of the test pool, with a client of condor_submit and the newest bindings in /opt."""
     script = ROOT / "tests" / "pool" / "pool.sh"
     root = CACHE / "pool"
-    stamp = root / hashlib.sha256(script.read_bytes()).hexdigest()
+    stamp = root / hashlib.sha256(script.read_bytes() + repr(IN_POOL).encode()).hexdigest()
     if not stamp.exists():
         print("Building the test pool's root ...", flush=True)
         shutil.rmtree(root, ignore_errors=True)
         _run([script, "build", root])
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:"]
-        _run([*pip, "--python-version=3.13", "--target", root / "opt" / "client", "dask-jobqueue"])
+        for folder, package in IN_POOL.items():
+            _run([*pip, "--python-version=3.13", "--target", root / "opt" / folder, package])
         stamp.touch()
     return root
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import classad2
+import htcondor2  # noqa: F401  (it makes classad2 read MY.name as HTCondor does)
 import workspace
 
 from condor_submit_shim.admin import cli
@@ -65,7 +66,10 @@ class Ad(dict):
             attributes = {"Disk": 10**12, "Memory": 10**9, "Cpus": 99, "HasFileTransfer": True}
             machine = classad2.ClassAd(attributes := {**attributes, **platform, **extra})
             job = self.classad()
-            job.update({**attributes, "Target": machine})  # a name without a scope is the machine's too
+            # A name without a scope is the machine's, if the job does not have it.
+            job.update(
+                {name: it for name, it in attributes.items() if name not in self} | {"Target": machine}
+            )
             if job.eval("Requirements") is True:
                 found[name] = os.path.basename(_at_match_time(self.value("Cmd"), machine))
         return found

@@ -22,7 +22,7 @@ from ..submission import dry_run
 from ..submission.dry_run import Ad
 from ..submission.job import Job
 from ..submission.submission import Submission
-from .snapshots import SELF_CONTAINED, Markers, Snapshot, description
+from .snapshots import CLUSTER_WIDE, SELF_CONTAINED, Markers, Snapshot, description
 from .values import Inexpressible, when_absent
 
 _ALONE = 12  # kinds of job that get a dry run each; more share one with those that are changed alike
@@ -39,8 +39,6 @@ _SIZED_BY = {
     "disk_usage",
     *(f"my.{name}" for name in _SIZES),
 }
-# These hold for a whole cluster, though no ad shows that.
-_CLUSTER_WIDE = {"max_materialize", "max_idle"}
 # The daemons act on the mere presence of these, so `undefined` cannot take them away.
 _NEVER_UNDEFINED = ("deferraltime", "cron", "require")
 
@@ -80,7 +78,7 @@ class _Isolation:
         self.intended: dict[JobEdits, Ad] = {}
 
     def run(self) -> list[QueuePlan]:
-        if fixed := self.keys & _CLUSTER_WIDE:
+        if fixed := self.keys & CLUSTER_WIDE:
             raise _only_some(fixed)
         try:
             while self._restate_more():
@@ -217,9 +215,12 @@ class _Isolation:
 
     def _check_markers(self, snapshot: Snapshot, ad: Ad) -> None:
         """If HTCondor has computed with a marker, what it printed is of no use to us."""
-        for name, text in snapshot.as_intended().items():
+        given = snapshot.as_intended()
+        for name, text in given.items():
             for attribute in self.restated & _attributes_of(snapshot.job, {canonical(name)}) & ad.keys():
-                if self.markers.found_in(text) - self.markers.found_in(_text(ad, attribute)):
+                if f"my.{attribute}" not in given and self.markers.found_in(text) - self.markers.found_in(
+                    _text(ad, attribute)
+                ):
                     raise Unsure(f"what HTCondor makes of {name}")
 
     def _keys_behind(self, attributes: set[str]) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..decide.plan import JobEdits
-from ..language.commands import canonical, is_attribute, is_htcondors_own, spellings
+from ..language.commands import canonical, is_attribute, is_htcondors_own
 from ..language.escaping import assignment, literal
 from ..language.macros import find_reference, names_in
 from ..submission.job import Job
@@ -23,6 +23,8 @@ SELF_CONTAINED = {
     "request_memory": {"requestmemory"},
     "request_disk": {"requestdisk"},
 }
+# These make a cluster a job factory.
+CLUSTER_WIDE = {"max_materialize", "max_idle"}
 _FIRST_MARKER = 73_190_000
 
 
@@ -61,14 +63,19 @@ class Snapshot:
             for text in job.macros.values.values()
             for begin, end in (names_in(text) if "$" in text else ())
         }
+        # Even a dry run may fetch tokens, and they have no say in any other attribute.
+        left_out = CLUSTER_WIDE | (set() if "oauthservicesneeded" in exact else {"use_oauth_services"})
         self.own = {
             name: self._spell(name, None)
             for name in names
             if is_attribute(name) or job.command(canonical(name)) or name not in helpers
-            # Even a dry run may fetch tokens, and these have no say in any other attribute.
-            if name not in spellings("use_oauth_services") or "oauthservicesneeded" in exact
+            if canonical(name) not in left_out
         }
-        self.changed = {name: self._spell(name, change.text) for name, change in edits.changes.items()}
+        self.changed = {
+            name: self._spell(name, change.text)
+            for name, change in edits.changes.items()
+            if name not in CLUSTER_WIDE
+        }
         self.outranking = {it for name in edits.changes for it in outranking(job, edits, name)}
 
     def as_intended(self) -> dict[str, str]:

@@ -46,7 +46,7 @@ def is_accepted(submission: Submission) -> bool | None:
         return None
     stdin = ["-"] if arguments.file is None and arguments.reads_stdin else []
     try:
-        return _run(submission, [_DRY_RUN, "/dev/null", *stdin, *arguments.words], text) is not None
+        return _run(submission, [*stdin, *arguments.words, _DRY_RUN, "/dev/null"], text) is not None
     except Unsure:
         return None
 

@@ -77,6 +77,8 @@ class Submission:
 
     @property
     def may_materialize_late(self) -> bool:
+        if len(self.description.statements) > 1:
+            return False  # a job factory takes only one
         return (
             self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
             or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
