@@ -85,7 +85,7 @@ STEPS = [
     "base.streams.in_memory",
     "decide.applying.match",
     "handover.decide",
-    "handover.spell",
+    "handover.simple_lines",
     "audit.record.of",
     "handover.route.Handover.open",
 ]

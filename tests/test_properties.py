@@ -22,7 +22,6 @@ rules:
   - {name: local, match: {universe: local}, set: {+Local: true, +JobPrio: 5}}
   - {name: povray, match: {executable: povray}, builds: {linux: "{executable}.x86", arm: "{executable}.arm"}}
 """
-SIZES = {"ExecutableSize", "ImageSize", "DiskUsage", "TransferInputSizeMB"}
 
 
 def prepare(site):
@@ -120,8 +119,8 @@ def compare(before, after, undecided, context):
         assert after.runs() == {"linux": "povray.x86", "arm": "povray.arm"}, context
         expected |= {name: after[name] for name in ("Requirements", "Cmd")}
 
-    def whole(ad):  # a cluster takes its sizes from its first job's file, which `builds` hides
-        return {name.lower(): text for name, text in ad.items() if text != "undefined" and name not in SIZES}
+    def whole(ad):
+        return {name.lower(): text for name, text in ad.items() if text != "undefined"}
 
     assert whole(after) == whole(before) | whole(expected), context
 

@@ -49,15 +49,15 @@ def _send(sink: str, record: Record, render: Callable[[object], str]) -> None:
 
 def to_json(value: object) -> str:
     """As json.dumps writes it, which would cost every submission the import of re."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{to_json(key)}: {to_json(it)}" for key, it in value.items()) + "}"
+    if isinstance(value, str):
+        if not (value.isascii() and value.isprintable()):
+            return '"' + "".join(map(_escape, value)) + '"'
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(value, dict):  # our own keys need no escaping
+        return "{" + ", ".join([f'"{key}": {to_json(it)}' for key, it in value.items()]) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(to_json, value)) + "]"
-    if not isinstance(value, str):
-        return "null" if value is None else str(value).lower()
-    if not (value.isascii() and value.isprintable()):
-        return '"' + "".join(map(_escape, value)) + '"'
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return "null" if value is None else str(value).lower()
 
 
 def _escape(char: str) -> str:

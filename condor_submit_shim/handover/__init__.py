@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..base.errors import Unreadable
 from ..decide import decide
-from .lines import spell
+from ..language.escaping import literal
+from .lines import Inexpressible, Lines, simple_lines
 from .route import Handover, hand_over
-from .values import Inexpressible
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def prepare(
         if plan.refusals:
             return plan, Handover(submission.arguments.words)
         try:
-            return plan, hand_over(spell(plan, submission), plan, submission)
+            return plan, hand_over(_lines(plan, submission), plan, submission)
         except Inexpressible as problem:
             if culprits := _culprits(plan, problem.keys) - vetoes.keys():
                 vetoes |= dict.fromkeys(culprits, str(problem))
@@ -40,6 +40,16 @@ def prepare(
             if failure:
                 raise
             failure = reason
+
+
+def _lines(plan: Plan, submission: Submission) -> Lines:
+    if plan.must_fail:
+        return Lines([f"error : refused: {literal(plan.must_fail)}"])
+    if lines := simple_lines(plan, submission):
+        return lines
+    from .spelling import spell  # most submissions are spared its import
+
+    return spell(plan, submission)
 
 
 def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:

@@ -22,8 +22,9 @@ from ..submission import dry_run
 from ..submission.dry_run import Ad
 from ..submission.job import Job
 from ..submission.submission import Submission
+from .lines import Inexpressible
 from .snapshots import CLUSTER_WIDE, SELF_CONTAINED, Markers, Snapshot, description
-from .values import Inexpressible, when_absent
+from .values import when_absent
 
 _ALONE = 12  # kinds of job that get a dry run each; more share one with those that are changed alike
 _SET_BY_SELF_CONTAINED = {name for names in SELF_CONTAINED.values() for name in names}

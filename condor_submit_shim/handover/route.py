@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.streams import in_memory, path_of, replace
-from .values import Inexpressible
+from .lines import Inexpressible
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

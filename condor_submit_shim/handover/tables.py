@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 from ..language.macros import is_name
-from .values import Assignment, Inexpressible
+from .lines import Inexpressible
+from .values import Assignment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from ..classad.quoting import quote
 from ..language.macro_set import BUILT_IN
 from ..language.macros import names_in
 from ..submission import accounting
+from .lines import Inexpressible
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,14 +25,6 @@ if TYPE_CHECKING:
     Block = dict[str, "Assignment"]  # all that a job or a statement needs set, by key
 
 _WAS = "shim.was."
-
-
-class Inexpressible(Exception):
-    """The real binary cannot be told to change these keys as planned. The message is as for Unsure."""
-
-    def __init__(self, reason: str, *keys: str) -> None:
-        super().__init__(reason)
-        self.keys = [key.lower() for key in keys]
 
 
 class Assignment(Value):

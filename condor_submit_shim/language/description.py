@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from .queue import Queue
     from .rows import Row
 
+COMMAND_LINE = "command line"  # in place of a file's name
+UNSURE_IF = "the outcome of an `if`"
+
 
 class Description:
     __slots__ = (

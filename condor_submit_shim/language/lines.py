@@ -6,10 +6,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    Line = tuple[int, int, str]  # see logical_lines
+
 SPACE = " \t\n\r\v\f"  # C's idea of it; str.strip() alone would take more
 
 
-def logical_lines(physical: list[str], comments: bool = False) -> Iterator[tuple[int, int, str]]:
+def logical_lines(physical: list[str], comments: bool = False) -> Iterator[Line]:
     """Yield each line with the indices of its first physical line and of the one after its last.
 
     `physical` is the text split at "\\n". Blank lines are kept: among queue items they count.

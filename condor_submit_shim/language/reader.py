@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from ..base import limits, unix
 from ..base.errors import OverLimit, Rejected, Unsure
-from ..base.streams import read_part
-from .description import Description, Statement
+from .description import COMMAND_LINE, UNSURE_IF, Description, Statement
 from .lines import SPACE, first_word, logical_lines
-from .macros import NAME_CHARS, Budget, evaluate_reference, expand, find_reference, is_file_function, is_name
+from .macros import NAME_CHARS, Budget, evaluate_reference, expand, find_reference, is_file_function
 from .queue import Queue, parse_queue, queue_arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
 
     from .conditionals import Conditions
+    from .lines import Line
     from .macro_set import MacroSet
 
-    Line = tuple[int, int, str]
-
-COMMAND_LINE = "command line"
 _CONDITIONALS = ("if", "elif", "else", "endif")
 _KEYWORDS = frozenset((*_CONDITIONALS, "queue"))
-_UNSURE_IF = "the outcome of an `if`"
 
 
 class CommandLine:
@@ -84,6 +80,7 @@ class _Reader:
                 line = line.removeprefix(":")  # once a way to hide a block from old versions
             name, equals, value = line.partition("=")
             name = name.rstrip(SPACE)
+            name = "MY." + name[1:] if name[:1] == "+" else name
             if equals and name and not name.strip(NAME_CHARS) and name.lower() not in _KEYWORDS:
                 if live is not False:  # nearly every line is of this kind
                     self.assign(name, value.lstrip(SPACE), source, first + 1, live)
@@ -96,7 +93,9 @@ class _Reader:
             elif live is False or not line.strip(SPACE):
                 continue
             elif source is COMMAND_LINE or (words := queue_arguments(line)) is None:
-                self.other(line, lines, source, first + 1, live, depth)
+                from .directives import take  # most descriptions have none
+
+                take(self, line, lines, source, first + 1, live, depth)
             elif depth:
                 raise Rejected("a queue statement in an included file")
             elif live:  # one that is reached inside an `if` makes the `endif` an error
@@ -110,52 +109,6 @@ class _Reader:
 
         return Conditions(self.lookup, self.macros.host.version)
 
-    def other(
-        self, line: str, lines: Iterable[Line], source: str, number: int, live: bool | None, depth: int
-    ) -> None:
-        """Any line but a plain assignment, a conditional or a queue statement."""
-        name, options, operator, value = _split(line, source is COMMAND_LINE)
-        keyword = name.lower().removeprefix("@") if operator == ":" else ""
-        if keyword == "include":
-            self.include(options.split(), value, live, depth)
-        elif keyword == "use":
-            self.macros.pass_unread("the content of a submit template")
-        elif keyword == "warning":
-            pass
-        elif operator == "@=" and is_name(name) and not options:
-            self.assign(name, _here_text(lines, "@" + value), source, number, live)
-        elif operator[:1] == "+" and is_name(name) and not options and not self.macros.host.is_before(25, 11):
-            self.extend(name, operator[1:-1], value, source, number, live)
-        elif operator == "=" and not options:
-            self.assign_named(name, value, source, number, live)
-        elif live:
-            raise Rejected(f"{source}:{number} is not a submit command")
-
-    def extend(
-        self, name: str, separator: str, value: str, source: str, number: int, live: bool | None
-    ) -> None:
-        """`name += value`, or with a separator, as in `+,=` and `+&&=`."""
-        try:
-            before = self.lookup(name.lower())
-        except Unsure as reason:
-            self.macros.unknown[name.lower()] = str(reason)
-            return
-        joint = separator if len(separator) == 1 else f" {separator} " if separator else " "
-        self.assign(name, before + joint + value if before else value, source, number, live)
-
-    def assign_named(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
-        try:
-            name = expand(name, self.lookup)
-        except Unsure as reason:
-            self.macros.pass_unread(str(reason))
-            return
-        if name.startswith(("+", "-")):
-            self.assign("MY." + name[1:], value if name[0] == "+" else "", source, number, live)
-        elif is_name(name) and name.lower() != "queue":
-            self.assign(name, value, source, number, live)
-        elif live:
-            raise Rejected(f"{source}:{number} sets an invalid name")
-
     def assign(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
         macros, description = self.macros, self.description
         description.spelled.setdefault(name.lower(), name)
@@ -165,7 +118,7 @@ class _Reader:
             description.outranked.add(name)
         elif name in description.outranked:
             return
-        unknown = "" if live else _UNSURE_IF
+        unknown = "" if live else UNSURE_IF
         if "$" in value and name in value.lower():
             try:
                 value = self.without_self_reference(name, value)
@@ -191,33 +144,6 @@ class _Reader:
                 if len(value) > limits.VALUE_CHARS or self.copied > limits.COPIED_CHARS:
                     raise OverLimit(f"the macro {name} grows past {limits.VALUE_CHARS >> 20} MiB")
         return value
-
-    def include(self, options: list[str], target: str, live: bool | None, depth: int) -> None:
-        try:
-            if not live:
-                raise Unsure(_UNSURE_IF)
-            optional = options[:1] in (["ifexist"], ["ifexists"])
-            if options[optional:] and options[optional] not in ("command", "output"):
-                raise Rejected("an unknown word after include")
-            if options[optional:] or "|" in (path := expand(target, self.lookup)):
-                raise Unsure("the output of `include command`")
-            physical = [] if unix.is_folder(path) else read_part(path).split("\n")  # it reads as empty
-        except Unsure as reason:
-            self.macros.pass_unread(str(reason))
-            return
-        except OSError as error:
-            if optional:
-                return
-            raise Rejected(f"cannot read an included file: {error.strerror}") from None
-        self.files += 1
-        self.included_lines += len(physical)
-        if depth >= limits.INCLUDE_DEPTH:
-            raise OverLimit(f"includes are nested more than {limits.INCLUDE_DEPTH} deep")
-        if self.files > limits.INCLUDED_FILES or self.included_lines > limits.INCLUDED_LINES:
-            raise OverLimit(
-                f"the includes pass {limits.INCLUDED_FILES} files or {limits.INCLUDED_LINES} lines"
-            )
-        self.block(logical_lines(physical), path, depth + 1)
 
     def queue(self, found: Line, lines: Iterator[Line]) -> None:
         first, end, words = found
@@ -278,36 +204,3 @@ class _Reader:
         if closes:
             raise Rejected("a list of queue items without its closing parenthesis")
         return len(self.description.lines)
-
-
-def _split(line: str, appended: bool) -> tuple[str, str, str, str]:
-    """A line's first word, the words before its operator, the operator, and the rest."""
-    name, rest = first_word(line, SPACE + "=:")
-    if operator := _extending_operator(rest.lstrip(SPACE)):
-        return name, "", operator, rest.lstrip(SPACE)[len(operator) :].lstrip(SPACE)
-    if appended:  # a looser grammar: no include, and the operator is optional
-        rest = rest.lstrip(SPACE)
-        if name.lower() == "use" or (name.lower() in ("error", "warning") and rest[:1] == ":"):
-            return name, "", ":", rest
-        operator = "@=" if rest.startswith("@=") else "=" if rest else ""
-        skip = 2 if operator == "@=" else rest.startswith(("=", ":"))
-        return name, "", operator, rest[skip:].lstrip(SPACE)
-    options, rest = first_word(rest, "=:@")
-    operator = "@=" if rest.startswith("@=") else rest[:1]
-    return name, options.strip(SPACE), operator, rest[len(operator) :].lstrip(SPACE)
-
-
-def _extending_operator(text: str) -> str:
-    operator, equals, _ = text.partition("=")
-    is_one = equals and operator[:1] == "+" and operator[1:] in ("", *",;|&*", ",,", ";;", "||", "&&", "**")
-    return operator + equals if is_one else ""
-
-
-def _here_text(lines: Iterable[Line], closing: str) -> str:
-    collected: list[str] = []
-    for _, _, line in lines:
-        if line == closing:
-            return "\n".join(collected)
-        if line:
-            collected.append(line)
-    raise Rejected(f"no {closing} ends a multi-line value")

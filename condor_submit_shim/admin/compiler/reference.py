@@ -15,7 +15,7 @@ from .loading import CHOICES, FORMAT, can_fix
 if TYPE_CHECKING:
     from ...policy.schemas import Schema
 
-_NAMES = {"conditions": CONDITIONS, "actions": ACTIONS, "checks": CHECKS}
+_NAMES = {"conditions": CONDITIONS, "actions": ACTIONS, "checks": tuple(CHECKS)}
 _HEADINGS = {
     "conditions": "| Key | Compared with | At the schedd |",
     "actions": "| Action | Effect | At the schedd |",

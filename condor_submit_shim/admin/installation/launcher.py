@@ -28,9 +28,10 @@ import _signal, gc, sys
 if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Ctrl-C prints no traceback
 gc.disable()  # the process is about to be replaced
-sys.path.append(PACKAGE)
+sys.path.insert(0, PACKAGE)  # for now: it spares a search of the standard library
 try:
     from condor_submit_shim.preload import preload
+    sys.path.append(sys.path.pop(0))
     preload()
     from condor_submit_shim.shim import main
 except Exception:  # a missing or half-upgraded package must not stop any job
@@ -45,10 +46,9 @@ except Exception:  # a missing or half-upgraded package must not stop any job
 sys.exit(main(REAL, COMPILED, sys.argv[1:]))
 """
 _WARM = """
-import compileall, sys
+import sys
 sys.path.append(sys.argv[1])
-compileall.compile_dir(sys.argv[1] + "/condor_submit_shim", quiet=2)
-from condor_submit_shim.preload import save
+from condor_submit_shim.admin.installation.bytecode import save
 save()
 """
 

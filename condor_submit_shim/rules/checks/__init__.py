@@ -12,15 +12,17 @@ if TYPE_CHECKING:
 
     from ..job_editor import JobEditor
 
-# Those that can fix come first, so that the others see the mended job.
-CHECKS = (
-    "unquoted-platform",
-    "executable-beside-file",
-    "impossible-platform",
-    "crlf-script",
-    "wrong-binary",
-    "ignored-requirements",
-)
+# Each with what a job must have for the check to be loaded at all. Those that can fix come first, so
+# that the others see the mended job.
+CHECKS = {
+    "unquoted-platform": "requirements",
+    "executable-beside-file": "a file in another folder",
+    "impossible-platform": "platforms",
+    "crlf-script": "platforms",
+    "wrong-binary": "platforms",
+    "ignored-requirements": "requirements",
+}
+_REQUIREMENTS = ("requirements", "my.requirements")
 
 
 class Mistake:
@@ -33,8 +35,14 @@ class Mistake:
 
 
 def run(editor: JobEditor, enforce: bool) -> None:
-    for name in CHECKS:
-        level = editor.policy.checks.get(name, "warn")
+    known = editor.job.ignoring_unknowns()
+    has = {
+        "requirements": any(known.spelling(key) or key in editor.changes for key in _REQUIREMENTS),
+        "a file in another folder": "/" in (editor.submission.arguments.file or "").removeprefix("./"),
+        "platforms": editor.platforms,
+    }
+    for name, needs in CHECKS.items():
+        level = editor.policy.checks.get(name, "warn") if has[needs] else "off"
         try:
             for mistake in parts.load("checks", name).find(editor) if level != "off" else ():
                 editor.location = editor.policy.location(name)
@@ -62,7 +70,7 @@ def requirements_of(editor: JobEditor) -> tuple[str, str]:
 
 def files_of(editor: JobEditor) -> Iterator[tuple[str, str]]:
     """Each platform that the job may run on, with the file that will be sent there."""
-    if editor.platforms and editor.transfers_executable and not _is_in_the_image(editor):
+    if editor.transfers_executable and not _is_in_the_image(editor):
         for name, build in editor.platforms.items():
             yield name, build or editor.value("executable")
 

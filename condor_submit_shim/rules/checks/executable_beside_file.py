@@ -18,9 +18,7 @@ CAN_FIX = True
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    folder, slash, _ = (editor.submission.arguments.file or "").rpartition("/")
-    if not slash or folder == ".":
-        return
+    folder = (editor.submission.arguments.file or "").rpartition("/")[0]
     if editor.job.simplify(editor.text("executable")).startswith("/") or not editor.transfers_executable:
         return
     executable = editor.value("executable")

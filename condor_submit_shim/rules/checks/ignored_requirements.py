@@ -22,8 +22,6 @@ _INSTEAD = {
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
     key = editor.requirements_key
-    if not editor.text(key):
-        return
     resource = editor.job.grid_resource
     # With $$() in its resource, a grid job is matched to a site, and requirements choose which.
     if not resource or resource[0] not in _INSTEAD or "$$(" in " ".join(resource):

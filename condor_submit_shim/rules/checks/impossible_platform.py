@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...classad.expression import evaluate
 from . import Mistake, requirements_of
 
 TYPE_CHECKING = False
@@ -12,10 +13,6 @@ if TYPE_CHECKING:
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    if not editor.platforms:
-        return
-    from ...classad.expression import evaluate  # few jobs get this far
-
     key, text = requirements_of(editor)
     platforms = [editor.policy.platforms[name] for name in editor.platforms]
     whole = f"({text})"

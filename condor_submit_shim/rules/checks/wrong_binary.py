@@ -4,6 +4,7 @@ the build for each platform.
 
 from __future__ import annotations
 
+from ..binaries import identify, is_foreign
 from . import Mistake, files_of
 
 TYPE_CHECKING = False
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
     for name, file in files_of(editor):
-        from ..binaries import identify, is_foreign  # few jobs get this far
-
         platform = editor.policy.platforms[name]
         if is_foreign(file, platform):
             kind = " ".join(identify(file) or ()).strip()
