@@ -1,6 +1,6 @@
 # The policy of condor-submit-shim. An edit takes effect with: condor-submit-shim reload
 # Every key is described in condor-submit-shim-policy(5), which is docs/policy.md.
-version: 1
+version: 2
 
 mode: enforce      # observe: change nothing, and record what would have changed
 opt_out: everyone  # or nobody, or {users: [...], groups: [...]}

@@ -28,6 +28,7 @@ def main(real: str, compiled_path: str, argv: list[str]) -> int:
         in_force = compiled.load(compiled_path)
         policy = in_force.policy
         submission = Submission(parse_arguments(argv), Submitter.current(), in_force.host, environment, real)
+        submission.is_real = True
         words = _submit(policy, submission)
     except Exception as fault:
         words = _recover(f"{type(fault).__name__}: {fault}", policy, submission, compiled_path, argv)

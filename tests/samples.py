@@ -123,6 +123,7 @@ VALUES = {
 }
 # These need a credential, a transform or a program that no version here has, so no dry run shows them.
 UNTRIED = {
+    "docker_send_credentials",
     *[
         "use_x509userproxy",
         "x509userproxy",

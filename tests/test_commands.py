@@ -7,7 +7,12 @@ from condor_submit_shim.language.commands import canonical, command_for, is_htco
 
 PARTS = 4
 # HTCondor 25.7 does not have these yet, or accepts them and sets nothing.
-NO_ATTRIBUTE_HERE = {"submit_event_notes_attrs", "transfer_common_input", "ec2_iam_profile_name"}
+NO_ATTRIBUTE_HERE = {
+    "submit_event_notes_attrs",
+    "transfer_common_input",
+    "ec2_iam_profile_name",
+    "copy_to_spool",
+}
 
 
 def ad_of(site, *lines):

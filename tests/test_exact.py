@@ -161,7 +161,7 @@ COMMON = [
 ]
 ATTRIBUTES = {
     **dict.fromkeys(
-        ("+RequestMemory", "+JobMaxRetries", "+JobLeaseDuration", "+Rank", "+Tier", "+Own"), ("5", "6")
+        ("+RequestMemory", "+JobMaxRetries", "+JobLeaseDuration", "+Rank", "+Tier", "+Own"), ("50", "60")
     ),
     **dict.fromkeys(("+Out", "+Args", "+Flavour", "+AcctGroup"), ('"p"', '"q"')),
     **dict.fromkeys(("+OnExitRemove", "+LongJob"), ("true", "false")),

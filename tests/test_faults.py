@@ -4,6 +4,7 @@ import json
 import os
 import random
 import resource
+import signal
 import socket
 import subprocess
 
@@ -267,7 +268,7 @@ def test_an_interrupt_while_the_package_loads_prints_nothing(site):
     site.install().front.write_text(
         site.front.read_text().replace("try:\n    from", interrupt + "try:\n    from")
     )
-    result = site.submit(JOB)
+    result = site.submit(JOB, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert (result.status, result.err) == (-2, "")
 
 

@@ -203,7 +203,7 @@ def test_the_schema_and_the_validator_agree_on_mutated_policies():
         if isinstance(holder, dict) and generator.random() < 0.8:
             other = generator.choice([None, True, 3, "word", "fix", [], ["word"], {}, {"word": "word"}])
             holder.update(generator.choice([{key: other}, {key: other}, {"word": value}]))
-        mistakes = [message for _, message in loading.load_policy(yaml.dump(policy).encode(), "p").mistakes]
+        mistakes = [it.message for it in loading.load_policy(yaml.dump(policy).encode(), "p").mistakes]
         valid = validator.is_valid(policy)
         if mistakes and valid:
             assert all(any(words in message for words in beyond) for message in mistakes), (seed, mistakes)

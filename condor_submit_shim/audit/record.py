@@ -7,6 +7,7 @@ import time
 from ..base import unix
 from ..language.commands import shown
 from ..rules.edits import OBSERVED
+from ..rules.matching import MATCHED
 from ..submission.submitter import Submitter
 
 TYPE_CHECKING = False
@@ -31,7 +32,7 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None) -> Reco
         for change in edits.all_changes
         for location in change.locations
     )
-    return {
+    record: Record = {
         "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "event": "refused" if plan.refusals else "fault" if plan.undecided else event,
         "user": (submission.submitter if submission else Submitter.current()).user,
@@ -42,5 +43,9 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None) -> Reco
             {"rule": rule, "key": shown(key), "value": value, "observed": observed}
             for rule, key, value, observed in list(changes)[:_ITEMS]
         ],
-        "warnings": list(dict.fromkeys(map(str, notes)))[:_ITEMS],
+        "warnings": list(dict.fromkeys(f"{note.public} [{note.location.name}]" for note in notes))[:_ITEMS],
     }
+    rules = [outcome.rule for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED]
+    if included := {it.name: f"{it.file}:{it.line}" for it in rules if policy and it.file != policy.file}:
+        record["included"] = included
+    return record

@@ -53,8 +53,8 @@ def to_json(value: object) -> str:
         if not (value.isascii() and value.isprintable()):
             return '"' + "".join(map(_escape, value)) + '"'
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
-    if isinstance(value, dict):  # our own keys need no escaping
-        return "{" + ", ".join([f'"{key}": {to_json(it)}' for key, it in value.items()]) + "}"
+    if isinstance(value, dict):
+        return "{" + ", ".join([f"{to_json(key)}: {to_json(it)}" for key, it in value.items()]) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(to_json, value)) + "]"
     return "null" if value is None else str(value).lower()
@@ -72,6 +72,7 @@ def _shortened(record: Record, render: Callable[[object], str], limit: int) -> s
     while len(line) > limit:
         longest = max(record, key=lambda key: len(repr(record[key])))
         value = record[longest]
+        value = list(value) if isinstance(value, dict) else value
         assert isinstance(value, (list, str))
         record = {**record, longest: value[: len(value) // 2], "truncated": True}
         line = render(record)

@@ -22,3 +22,11 @@ class Rejected(Unreadable):
 
 class NotExportable(Exception):
     """For `export`: a schedd cannot apply this part of a rule, for the reason given."""
+
+
+class NotSet(Exception):
+    """A placeholder has no value, so the setting that holds it is skipped."""
+
+
+class NeedsNumber(Exception):
+    """A macro function computes with a counter that was being kept as a reference."""

@@ -8,17 +8,29 @@ if TYPE_CHECKING:
 
 
 class Host:
-    __slots__ = ("config", "launcher", "name", "version")
+    __slots__ = ("config", "defaults", "launcher", "name", "version")
 
-    def __init__(self, name: str, version: tuple[int, ...], config: Mapping[str, str], launcher: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        version: tuple[int, ...],
+        config: Mapping[str, str],
+        launcher: str,
+        defaults: str = "",
+    ) -> None:
         self.name = name  # in full
         self.version = version  # HTCondor's; empty if it could not be learned
         self.config = config  # the few of HTCondor's settings that matter to us
         self.launcher = launcher
+        self.defaults = defaults  # the `name=expression` lines of the ad of a job that asks for nothing
 
     def is_before(self, *version: int) -> bool:
         """An unknown version is taken for the newest."""
         return bool(self.version) and self.version < version
+
+    def default_for(self, attribute: str) -> str | None:
+        """`attribute` is in lower case."""
+        return f"\n{self.defaults}".partition(f"\n{attribute}=")[2].partition("\n")[0] or None
 
     def for_user(self, environ: Mapping[str, str]) -> Host:
         """With the settings that the user's `_CONDOR_NAME` variables make, in any letter case."""
@@ -26,4 +38,4 @@ class Host:
         if not own:
             return self
         own |= {name[7:]: value for name, value in own.items() if name.startswith("SUBMIT.")}
-        return Host(self.name, self.version, {**self.config, **own}, self.launcher)
+        return Host(self.name, self.version, {**self.config, **own}, self.launcher, self.defaults)

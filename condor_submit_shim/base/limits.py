@@ -12,3 +12,5 @@ REMEMBERED_MACROS = 5_000_000  # macros times queue statements
 NUMBERED_JOBS = 250_000  # in one statement, when a rule reads $(Process) or $(Step)
 DRY_RUN_JOBS = 20_000  # different jobs that the real binary is asked about
 DRY_RUN_SECONDS = 120  # for one such question
+REGEX_SECONDS = 1.0  # of processor time for one regular expression, and a thousandth more for each use
+PROGRAM_OUTPUT_BYTES = 1 << 20  # of a `run` program

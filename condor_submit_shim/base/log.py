@@ -7,13 +7,12 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TextIO
 
+from .unix import find_packages
+
 
 def _structlog() -> ModuleType | None:
     """None if it is not installed, which must not stop a submission."""
-    if sys.flags.no_site and "structlog" not in sys.modules:  # the launcher starts Python bare
-        import site
-
-        site.main()
+    find_packages()
     try:
         import structlog
     except ImportError:

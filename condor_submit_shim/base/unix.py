@@ -115,3 +115,11 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def find_packages() -> None:
+    """Before a third-party import: the launcher starts Python without its site-packages."""
+    if sys.flags.no_site and "site" not in sys.modules:
+        import site
+
+        site.main()

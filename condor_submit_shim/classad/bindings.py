@@ -1,4 +1,4 @@
-"""HTCondor's Python bindings, for the admin's commands. A submission never imports this."""
+"""HTCondor's Python bindings, which a submission needs only for an expression beyond our own evaluator."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import os
 import warnings
 from typing import Any
 
+from ..base.unix import find_packages
+
 
 class MissingBindings(Exception):
     pass
@@ -14,6 +16,7 @@ class MissingBindings(Exception):
 
 def load(name: str) -> Any:
     """Import htcondor2 or classad2, without their complaint on a host that has no pool."""
+    find_packages()
     before = os.environ.get("CONDOR_CONFIG")
     try:
         with warnings.catch_warnings():
@@ -44,3 +47,14 @@ def parse_expression(text: str) -> Any:
         return classad.ExprTree(modern(text))
     except Exception:  # which one differs between versions
         return None
+
+
+def evaluate(expression: str, attributes: dict[str, str]) -> Any:
+    """Its value in an ad with these attributes, all as submit files spell them. Raises ValueError."""
+    load("htcondor2")  # which adds HTCondor's own functions, and MY
+    ad = load("classad2").ClassAd()
+    for name, text in {**attributes, "ShimValue": expression}.items():
+        if (parsed := parse_expression(text)) is None:
+            raise ValueError(f"{'it' if name == 'ShimValue' else name} does not parse")
+        ad[name] = parsed
+    return ad.eval("ShimValue")

@@ -1,7 +1,6 @@
-"""As much of the ClassAd language as a submission needs, without the bindings' start-up time.
+"""As much of the ClassAd language as a submission usually needs, without the bindings' start-up time.
 
-Whatever lies beyond it has the value UNKNOWN, which spreads like ClassAd's own `undefined`,
-except that `false && UNKNOWN` is still false and `true || UNKNOWN` still true.
+Whatever lies beyond it has the value UNKNOWN, and is left to the bindings or to the real binary.
 """
 
 from __future__ import annotations
@@ -13,25 +12,17 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
+    Lookup = Callable[[str], Any]  # from a name as written, such as MY.Cpus, to its value
+
 UNKNOWN = None
+UNDEFINED = ...  # ClassAd's own `undefined`
 
 _OPERATORS = ("=?=", "=!=", "==", "!=", "<=", ">=", "&&", "||")
-_PRECEDENCE = {
-    **dict.fromkeys(("||",), 1),
-    **dict.fromkeys(("&&",), 2),
-    **dict.fromkeys(("==", "!=", "=?=", "=!=", "is", "isnt"), 3),
-    **dict.fromkeys(("<", "<=", ">", ">="), 4),
-    **dict.fromkeys(("+", "-"), 5),
-    **dict.fromkeys(("*", "/", "%"), 6),
-}
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": lambda a, b: a == b,
-    "!=": lambda a, b: a != b,
-    "<": lambda a, b: a < b,
-    "<=": lambda a, b: a <= b,
-    ">": lambda a, b: a > b,
-    ">=": lambda a, b: a >= b,
-}
+_PRECEDENCE = {"||": 1, "&&": 2, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
+_PRECEDENCE |= dict.fromkeys(("==", "!=", "=?=", "=!=", "is", "isnt"), 3)
+_PRECEDENCE |= dict.fromkeys(("<", "<=", ">", ">="), 4)
+_OUTCOMES = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+_CONSTANTS = {"true": True, "false": False, "undefined": UNDEFINED, "error": UNKNOWN}
 
 
 def tokenize(text: str) -> list[tuple[int, str]]:
@@ -60,20 +51,29 @@ def machine_attribute(token: str) -> str:
     return token.lower().removeprefix("target.").removeprefix("other.")
 
 
-def evaluate(text: str, machine: Mapping[str, str] | None = None) -> int | str | None:
-    """A boolean, an integer, a string or UNKNOWN. `machine` has attributes, in lower case."""
-    parser = _Evaluator([token for _, token in tokenize(text)], machine or {})
-    try:
-        value = parser.conditional()
-    except (SyntaxError, RecursionError):
-        return UNKNOWN
-    return UNKNOWN if parser.ahead else value
+def evaluate(text: str, lookup: Lookup = lambda _: UNKNOWN) -> Any:
+    """A boolean, a number, a string, UNDEFINED or UNKNOWN."""
+    return _Evaluator(text, lookup, hopeful=False).whole()
+
+
+def rules_out(requirements: str, machine: Mapping[str, str]) -> bool:
+    """Whether they are false on any machine that has these attributes, named in lower case."""
+    evaluator = _Evaluator(requirements, lambda name: machine.get(machine_attribute(name)), hopeful=True)
+    return evaluator.whole() is False
 
 
 class _Evaluator:
-    def __init__(self, tokens: list[str], machine: Mapping[str, str]) -> None:
-        self.ahead = tokens[::-1]
-        self.machine = machine
+    def __init__(self, text: str, lookup: Lookup, hopeful: bool) -> None:
+        self.ahead = [token for _, token in reversed(tokenize(text))]
+        self.lookup = lookup
+        self.hopeful = hopeful  # that what is UNKNOWN is no error, so that `UNKNOWN && false` is false
+
+    def whole(self) -> Any:
+        try:
+            value = self.conditional()
+        except (SyntaxError, RecursionError):
+            return UNKNOWN
+        return UNKNOWN if self.ahead else value
 
     def accept(self, token: str) -> bool:
         found = self.ahead[-1:] == [token]
@@ -85,29 +85,40 @@ class _Evaluator:
         if not self.accept(token):
             raise SyntaxError(token)
 
-    def conditional(self) -> int | str | None:
+    def conditional(self) -> Any:
         condition = self.binary(1)
         if not self.accept("?"):
             return condition
         if self.accept(":"):
-            otherwise = self.conditional()
-            return UNKNOWN if otherwise is UNKNOWN else condition
+            self.conditional()
+            return UNKNOWN  # versions differ on how tightly ?: binds
         then = self.conditional()
         self.expect(":")
         return _call("ifthenelse", [condition, then, self.conditional()])
 
-    def binary(self, lowest: int) -> int | str | None:
+    def binary(self, lowest: int) -> Any:
         value = self.operand()
         while self.ahead and _PRECEDENCE.get(self.ahead[-1].lower(), 0) >= lowest:
             operator = self.ahead.pop().lower()
-            value = _apply(operator, value, self.binary(_PRECEDENCE[operator] + 1))
+            right = self.binary(_PRECEDENCE[operator] + 1)
+            is_logical = operator in ("&&", "||")
+            value = (
+                self.logical(operator == "||", value, right) if is_logical else _apply(operator, value, right)
+            )
         return value
 
-    def operand(self) -> int | str | None:
+    def logical(self, decisive: bool, left: Any, right: Any) -> Any:
+        if left is decisive or (right is decisive and (_is_logical(left) or self.hopeful)):
+            return decisive
+        if not (_is_logical(left) and _is_logical(right)):
+            return UNKNOWN
+        return UNDEFINED if UNDEFINED in (left, right) else not decisive
+
+    def operand(self) -> Any:
         token = self.ahead.pop() if self.ahead else ""
         if token == "!":
             value = self.operand()
-            return not value if isinstance(value, bool) else UNKNOWN
+            return not value if isinstance(value, bool) else value if value is UNDEFINED else UNKNOWN
         if token == "-":
             return _apply("-", 0, self.operand())
         if token == "(":
@@ -118,6 +129,9 @@ class _Evaluator:
             value = UNKNOWN
         elif token[:1].isalpha() and self.accept("("):
             value = _call(token.lower(), self.sequence(")"))
+        elif token.lower() == "target" and self.accept("["):
+            names = self.sequence("]")
+            value = self.lookup(f"TARGET.{names[0]}") if [*map(type, names)] == [str] else UNKNOWN
         else:
             value = self.atom(token)
         while self.accept("["):
@@ -125,59 +139,74 @@ class _Evaluator:
             value = UNKNOWN
         return value
 
-    def sequence(self, close: str) -> list[int | str | None]:
-        values: list[int | str | None] = []
+    def sequence(self, close: str) -> list[Any]:
+        values: list[Any] = []
         while not self.accept(close):
             if values:
                 self.expect(",")
             values.append(self.conditional())
         return values
 
-    def atom(self, token: str) -> int | str | None:
+    def atom(self, token: str) -> Any:
         if token.startswith('"'):
             return unquote(token)
-        if token.lower() in ("true", "false"):
-            return token.lower() == "true"
-        if token.isascii() and token.isdigit():
-            # A leading zero means octal to some versions.
-            return int(token) if len(token) < 19 and token == str(int(token)) else UNKNOWN
-        if token[:1].isalnum() or token.startswith("_"):
-            return self.machine.get(machine_attribute(token))
+        if token[:1].isdigit():
+            return number(token)
+        if token[:1].isalpha() or token.startswith("_"):
+            return _CONSTANTS[token.lower()] if token.lower() in _CONSTANTS else self.lookup(token)
         raise SyntaxError(token)
 
 
-def _apply(operator: str, left: int | str | None, right: int | str | None) -> int | None:
-    if operator in ("&&", "||"):
-        decisive = operator == "||"
-        if left is decisive or right is decisive:
-            return decisive
-        return not decisive if isinstance(left, bool) and isinstance(right, bool) else UNKNOWN
-    if left is UNKNOWN or type(left) is not type(right):
+def number(text: str) -> int | float | None:
+    """Of plain digits, with a sign or a decimal point. A leading zero means octal to some versions."""
+    whole, point, fraction = text.removeprefix("-").partition(".")
+    if not (text.isascii() and whole.isdigit() and len(whole) < 19 and whole == str(int(whole))):
+        return None
+    return int(text) if not point else float(text) if fraction.isdigit() else None
+
+
+def _is_logical(value: Any) -> bool:
+    return isinstance(value, bool) or value is UNDEFINED
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _apply(operator: str, left: Any, right: Any) -> Any:
+    if left is UNKNOWN or right is UNKNOWN:
         return UNKNOWN
     if operator in ("=?=", "is", "=!=", "isnt"):
-        return (left == right) == (operator in ("=?=", "is"))
-    if operator in _COMPARISONS:
-        if isinstance(left, str) and isinstance(right, str):
+        return (type(left) is type(right) and left == right) == (operator in ("=?=", "is"))
+    if left is UNDEFINED or right is UNDEFINED:
+        return UNDEFINED
+    if operator in _OUTCOMES:
+        if isinstance(left, str) and isinstance(right, str) and (left + right).isascii():
             left, right = left.lower(), right.lower()
-        return _COMPARISONS[operator](left, right)
-    if type(left) is int and type(right) is int:
-        value = _arithmetic(operator, left, right)
-        return value if value is UNKNOWN or abs(value) < 1 << 63 else UNKNOWN
-    return UNKNOWN
+        elif not (_is_number(left) and _is_number(right)) and not (type(left) is type(right) is bool):
+            return UNKNOWN
+        return (left > right) - (left < right) in _OUTCOMES[operator]
+    value = _arithmetic(operator, left, right) if _is_number(left) and _is_number(right) else UNKNOWN
+    return value if value is UNKNOWN or abs(value) < 1 << 53 else UNKNOWN
 
 
-def _arithmetic(operator: str, left: int, right: int) -> int | None:
+def _arithmetic(operator: str, left: float, right: float) -> float | None:
     if operator in "+-*":
         return {"+": left + right, "-": left - right, "*": left * right}[operator]
     if right == 0:
         return UNKNOWN
+    if float in (type(left), type(right)):
+        return left / right if operator == "/" else UNKNOWN
     quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)  # as in C
     return quotient if operator == "/" else left - quotient * right
 
 
-def _call(function: str, arguments: list[int | str | None]) -> int | str | None:
-    if function == "ifthenelse" and len(arguments) == 3 and isinstance(arguments[0], int):
-        return arguments[1] if arguments[0] else arguments[2]
+def _call(function: str, arguments: list[Any]) -> Any:
+    first = arguments[0] if arguments else UNKNOWN
+    if function == "ifthenelse" and len(arguments) == 3 and (isinstance(first, int) or first is UNDEFINED):
+        return UNDEFINED if first is UNDEFINED else arguments[1] if first else arguments[2]
     if function == "strcat" and all(type(argument) in (str, int) for argument in arguments):
         return "".join(map(str, arguments))
+    if function == "isundefined" and len(arguments) == 1 and first is not UNKNOWN:
+        return first is UNDEFINED
     return UNKNOWN

@@ -29,15 +29,15 @@ def unquote(expression: str) -> str | None:
 
 def guarded(text: str) -> str:
     """Text from outside, marked where the schedd would expand `$$(...)` in it. See `unguarded`."""
-    return text.replace("$$(", "$\0$(")
+    return text.replace("$$(", "$\0\0$(")
 
 
 def unguarded(expression: str) -> str:
     """Each string with such a mark becomes a strcat() of its pieces, which the schedd leaves alone."""
-    if "\0" not in expression:
+    if "\0\0" not in expression:
         return expression
     pieces = expression.replace('\\"', "\1").split('"')
     for at in range(1, len(pieces), 2):
-        string = '"' + pieces[at].replace("\0", '", "') + '"'
-        pieces[at] = f"strcat({string})" if "\0" in pieces[at] else string
+        string = '"' + pieces[at].replace("\0\0", '", "') + '"'
+        pieces[at] = f"strcat({string})" if "\0\0" in pieces[at] else string
     return "".join(pieces).replace("\1", '\\"')

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from ..base import unix
 from ..base.errors import Unreadable
 from ..rules.edits import AUDIT, REFUSAL, Note
 from . import on_error, opt_out
-from .applying import apply_rules, match_rules
+from .applying import Applier
 from .autoclusters import Autoclusters
-from .plan import Plan
+from .plan import NOTES, Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,24 +26,13 @@ def decide(
     """With a `failure`, decide as if the description could not be read for that reason."""
     asked = opt_out.asked_by(submission)
     opted_out = bool(asked) and opt_out.is_allowed(policy, submission.submitter)
-    rules = [rule for rule in policy.rules if rule.mandatory or not opted_out]
-    refusals: list[Note] = []
+    applier = Applier(policy, opted_out, vetoes or {})
+    if policy.user_defaults and not opted_out and _has_defaults(submission):
+        from .user_defaults import UserDefaults
 
-    def apply(job: Job, matched: MatchedRules) -> JobEdits:
-        edits = apply_rules(policy, job, matched, opted_out, vetoes or {})
-        if edits.refuses and not job.statement.is_empty():
-            refusals.extend(edits.enforced_notes(REFUSAL))
-        return edits
-
-    def decide_jobs() -> Plan:
-        autoclusters = Autoclusters(submission, lambda job: match_rules(rules, job), apply)
-        return Plan(autoclusters.decide_all(), autoclusters.reads)
-
-    if opted_out and not rules:
-        plan = Plan()  # with nothing to apply, even stdin stays as it is
-    else:
-        plan = on_error.follow(policy, submission, decide_jobs, failure)
-        plan.add(*refusals)  # one that was decided stands, whatever went wrong after it
+        applier.defaults = UserDefaults(submission)
+    # With nothing to apply, even stdin stays as it is.
+    plan = Plan() if opted_out and not applier.rules else _decide_jobs(applier, submission, failure)
 
     where = policy.location("opt_out")
     if opted_out:
@@ -52,4 +42,33 @@ def decide(
         plan.refusals.insert(0, Note(REFUSAL, where, message))
     elif asked:
         plan.add(Note(AUDIT, where, f"{asked} is ignored: this user may not opt out"))
+    return plan
+
+
+def _has_defaults(submission: Submission) -> bool:
+    return submission.defaults is not None or unix.exists(submission.users_file("defaults"))
+
+
+def _decide_jobs(applier: Applier, submission: Submission, failure: Unreadable | None) -> Plan:
+    refusals: list[Note] = []
+
+    def apply(job: Job, matched: MatchedRules) -> JobEdits:
+        edits = applier.apply(job, matched)
+        if edits.refuses and len(refusals) < NOTES and not job.statement.is_empty():
+            refusals.extend(edits.enforced_notes(REFUSAL))
+        return edits
+
+    def decide_all() -> Plan:
+        while (
+            True
+        ):  # again if a rule gave the real binary an option, such as -spool, that others must know of
+            options = len(submission.arguments.options)
+            autoclusters = Autoclusters(submission, applier.match, apply)
+            plan = Plan(autoclusters.decide_all(), autoclusters.reads)
+            if len(submission.arguments.options) == options:
+                plan.add(*(applier.defaults.notes() if applier.defaults else ()))
+                return plan
+
+    plan = on_error.follow(applier.policy, submission, decide_all, failure)
+    plan.add(*refusals)  # one that was decided stands, whatever went wrong after it
     return plan

@@ -6,7 +6,6 @@ from ..rules import checks, parts
 from ..rules.edits import INTERIM, OBSERVED
 from ..rules.job_editor import JobEditor
 from ..rules.matching import MATCHED, UNKNOWN, match
-from .on_error import attempt
 from .plan import JobEdits
 
 TYPE_CHECKING = False
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from ..rules.job_editor import Vetoes
     from ..rules.matching import Outcome
     from ..submission.job import Job
+    from .user_defaults import UserDefaults
 
     Edit = TypeVar("Edit", Change, Note)
 
@@ -39,48 +39,71 @@ class MatchedRules:
         return hash(self._key)
 
 
-def match_rules(rules: list[Rule], job: Job) -> MatchedRules:
-    return MatchedRules([match(rule, job) for rule in rules])
+class Applier:
+    """The rules that are in force for one submission."""
+
+    def __init__(self, policy: Policy, opted_out: bool, vetoes: Vetoes) -> None:
+        self.policy = policy
+        self.rules: list[Rule] = [rule for rule in policy.rules if rule.mandatory or not opted_out]
+        self.defaults: UserDefaults | None = None
+        self._opted_out = opted_out
+        self._vetoes = vetoes
+
+    def match(self, job: Job) -> MatchedRules:
+        job = self.defaults.given_to(job) if self.defaults else job
+        return MatchedRules([match(rule, job, self.policy) for rule in self.rules])
+
+    def apply(self, job: Job, matched: MatchedRules) -> JobEdits:
+        policy = self.policy
+        enforced = [outcome for outcome in matched.applicable if not outcome.rule.observes]
+        now = self._edit(job, enforced, is_observing=False)
+        changes, notes = list(now.changes.values()), now.notes
+        if policy.observes or len(enforced) < len(matched.applicable):
+            # An observed rule can alter what a later one does, so all of them run once more.
+            then = self._edit(job, matched.applicable, is_observing=True)
+            changes, notes = _marked(changes, list(then.changes.values())), _marked(notes, then.notes)
+        return JobEdits(job.id, matched.outcomes, changes, notes, now.kept)
+
+    def _edit(self, job: Job, outcomes: list[Outcome], is_observing: bool) -> JobEditor:
+        policy, defaults = self.policy, self.defaults
+        enforce = is_observing or not policy.observes  # for what belongs to no rule
+        editor = JobEditor(
+            policy, defaults.given_to(job) if defaults else job, {} if is_observing else self._vetoes
+        )
+        for outcome in outcomes:
+            editor.is_observing = outcome.rule.observes
+            _run_rule(editor, outcome)
+        if policy.dag_nodes == "shim" and enforce:
+            from ..rules.dag_nodes import send_through_shim
+
+            editor.location = policy.location("dag_nodes")
+            editor.attempt("dag_nodes", lambda: send_through_shim(editor, self._opted_out))
+        if editor.choose_builds:
+            editor.location, choose = editor.choose_builds
+            editor.attempt("builds", choose)
+        if not self._opted_out:
+            checks.run(editor, enforce)  # before our clauses, so that they judge the user's requirements
+        if editor.clauses or editor.platforms:
+            from ..rules.placement import add_requirements  # a policy that only tags jobs has no use for it
+
+            editor.location = editor.clauses[0].locations[0] if editor.clauses else editor.platforms_location
+            editor.attempt("requirements", lambda: add_requirements(editor))
+        if defaults and enforce:
+            defaults.write(editor, job)
+        return editor
 
 
-def apply_rules(policy: Policy, job: Job, matched: MatchedRules, opted_out: bool, vetoes: Vetoes) -> JobEdits:
-    enforced = [outcome for outcome in matched.applicable if not outcome.rule.observes]
-    now = _edit(JobEditor(policy, job, vetoes), enforced, opted_out, enforce=not policy.observes)
-    changes, notes = list(now.changes.values()), now.notes
-    if policy.observes or len(enforced) < len(matched.applicable):
-        # An observed rule can alter what a later one does, so all of them run once more.
-        then = _edit(JobEditor(policy, job, {}), matched.applicable, opted_out, enforce=True)
-        changes, notes = _marked(changes, list(then.changes.values())), _marked(notes, then.notes)
-    return JobEdits(job.id, matched.outcomes, changes, notes)
-
-
-def _edit(editor: JobEditor, outcomes: list[Outcome], opted_out: bool, enforce: bool) -> JobEditor:
-    """`enforce` is for what belongs to no rule: the checks, and `dag_nodes`."""
-    for outcome in outcomes:
-        if outcome.unknown:
-            editor.location = outcome.rule.location
-            editor.undecided(outcome.unknown)
-            continue
-        for action in outcome.rule.actions:
-            part = parts.load("actions", action.name)
-            editor.location = action.location
-            attempt(editor, part.edit if hasattr(part, "edit") else part.apply, action.setting)
-    if editor.policy.dag_nodes == "shim" and enforce:
-        from ..rules.dag_nodes import send_through_shim
-
-        editor.location = editor.policy.location("dag_nodes")
-        attempt(editor, send_through_shim, opted_out)
-    if editor.choose_builds:
-        editor.location, choose = editor.choose_builds
-        attempt(editor, lambda _: choose())
-    if not opted_out:
-        checks.run(editor, enforce)  # before our clauses, so that they judge the user's requirements
-    if editor.clauses or editor.platforms:
-        from ..rules.placement import add_requirements  # a policy that only tags jobs has no use for it
-
-        editor.location = editor.clauses[0][0] if editor.clauses else editor.platforms_location
-        attempt(editor, add_requirements)
-    return editor
+def _run_rule(editor: JobEditor, outcome: Outcome) -> None:
+    if outcome.unknown:
+        editor.location = outcome.rule.location
+        editor.undecided(outcome.unknown)
+        return
+    editor.begin_rule()
+    for action in outcome.rule.actions:
+        part = parts.load("actions", action.name)
+        step = part.edit if hasattr(part, "edit") else part.apply
+        editor.location = action.location
+        editor.attempt(action.name, lambda: step(editor, action.setting))  # noqa: B023
 
 
 def _marked(now: list[Edit], then: list[Edit]) -> list[Edit]:

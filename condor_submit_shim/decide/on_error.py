@@ -1,6 +1,6 @@
 """What happens when something cannot be known. Nothing else looks at the policy's `on_error`.
 
-One value is unknown (Unsure)      The rule that needed it is skipped, with an UNDECIDED note.
+One value is unknown (Unsure)      The rule or the edit that needed it leaves an UNDECIDED note.
 The description is (Unreadable)    The jobs are taken for one job of which nothing is known, so
                                    rules that need nothing of the job still apply.
 The shim itself has failed         No job is changed.
@@ -11,7 +11,7 @@ is no fault of ours, and gets that binary's own error. But the reader can be wro
 
 from __future__ import annotations
 
-from ..base.errors import Rejected, Unreadable, Unsure
+from ..base.errors import Rejected, Unreadable
 from ..policy.model import PolicyLocation
 from ..rules.edits import AUDIT, REFUSAL, UNDECIDED, Note
 from .plan import Plan
@@ -21,18 +21,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..policy.model import Policy
-    from ..rules.job_editor import JobEditor
     from ..submission.submission import Submission
 
 _REFUSED = "this site refuses such jobs"
-
-
-def attempt(editor: JobEditor, step: Callable[..., None], *settings: object) -> None:
-    """Run one action. If it needs an unknown value, the others still run."""
-    try:
-        step(editor, *settings)
-    except Unsure as reason:
-        editor.undecided(reason)
 
 
 def follow(

@@ -25,8 +25,7 @@ def asked_by(submission: Submission) -> str:
         return FLAG
     if submission.environ.get(OPT_OUT_VARIABLE, "").lower() in ("1", "true", "yes"):
         return OPT_OUT_VARIABLE
-    home = submission.environ.get("HOME") or submission.submitter.home
-    return file_in(home) if home and unix.exists(file_in(home)) else ""
+    return file if unix.exists(file := submission.users_file("opt-out")) else ""
 
 
 def is_allowed(policy: Policy, submitter: Submitter) -> bool:

@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
-from ..rules.edits import AUDIT, INTERIM, OBSERVED, REFUSAL, UNDECIDED, WARNING, Note
+from ..rules.edits import AUDIT, INTERIM, OBSERVED, OPTION, REFUSAL, UNDECIDED, WARNING, Note
 from ..rules.matching import MATCHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Hashable
+
     from ..rules.edits import Change
     from ..rules.matching import Outcome
     from ..submission.job import JobId
+
+_WOULD = {
+    REFUSAL: "would refuse:",
+    WARNING: "would warn:",
+    OPTION: "would give the options:",
+    AUDIT: "observed:",
+}
+NOTES = 1000  # for one autocluster: rows can differ without end
 
 
 class JobEdits:
     """What happens to the jobs of one autocluster. `job` is the first of them."""
 
-    __slots__ = ("all_changes", "changes", "job", "notes", "outcomes", "refuses")
+    __slots__ = ("all_changes", "changes", "job", "kept", "notes", "outcomes", "refuses")
 
-    def __init__(self, job: JobId, outcomes: list[Outcome], changes: list[Change], notes: list[Note]) -> None:
+    def __init__(
+        self,
+        job: JobId,
+        outcomes: list[Outcome],
+        changes: list[Change],
+        notes: list[Note],
+        kept: set[str] | None = None,
+    ) -> None:
         self.job = job
+        self.kept = kept or set()  # macros whose own text the hand-over needs, for every job
         self.outcomes = outcomes  # why each rule matched or did not
         self.all_changes = changes  # the observed ones too
         self.changes = {it.key.lower(): it for it in changes if it.mode != OBSERVED}
@@ -29,6 +47,19 @@ class JobEdits:
     def rules(self) -> list[str]:
         """The names of those that matched."""
         return [outcome.rule.name for outcome in self.outcomes if outcome.result == MATCHED]
+
+    def effect(self) -> Hashable:
+        """All of it but the wording of its notes."""
+        return *self.all_changes, *(
+            (it.kind, it.location, it.mode, it.kind == OPTION and it.message) for it in self.notes
+        )
+
+    def take_notes(self, other: JobEdits) -> None:
+        """From a job with the same effect."""
+        if len(self.notes) < NOTES:
+            self.notes += [
+                note for note in other.notes if note.message not in [it.message for it in self.notes]
+            ]
 
     def enforced_notes(self, kind: str) -> list[Note]:
         return [note for note in self.notes if note.kind == kind and note.mode != OBSERVED]
@@ -72,6 +103,7 @@ class Plan:
         self.refusals: list[Note] = []
         self.undecided: list[Note] = []
         self.warnings: list[Note] = []
+        self.options: list[str] = []  # for the real binary, after the user's own
         self.audit_notes: list[Note] = []
         self._noted: set[tuple[object, ...]] = set()
         for edits in self.edits:
@@ -81,11 +113,14 @@ class Plan:
         """Each note once, however many jobs have it."""
         lists = {REFUSAL: self.refusals, UNDECIDED: self.undecided, WARNING: self.warnings}
         for note in notes:
-            if note.mode == OBSERVED and note.kind == REFUSAL:
-                note = Note(AUDIT, note.location, f"would refuse: {note.message}")
-            if (
-                note.mode != OBSERVED
-                and (said := (note.kind, note.location, note.message)) not in self._noted
-            ):
-                self._noted.add(said)
-                lists.get(note.kind, self.audit_notes).append(note)
+            said = note.kind, note.location, note.message
+            if said in self._noted or (note.mode == OBSERVED and note.kind not in _WOULD):
+                continue
+            self._noted.add(said)
+            if note.kind == OPTION and note.mode != OBSERVED:
+                self.options += note.message.split("\0")
+            if note.mode == OBSERVED or note.kind == OPTION:
+                verb = _WOULD[note.kind] if note.mode == OBSERVED else "gives the options:"
+                texts = (f"{verb} {it}".replace("\0", " ") for it in (note.message, note.public))
+                note = Note(AUDIT, note.location, *texts)
+            lists.get(note.kind, self.audit_notes).append(note)

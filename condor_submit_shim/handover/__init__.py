@@ -28,7 +28,9 @@ def prepare(
         if plan.refusals:
             return plan, Handover(submission.arguments.words)
         try:
-            return plan, hand_over(_lines(plan, submission), plan, submission)
+            handover = hand_over(_lines(plan, submission), plan, submission)
+            handover.words += plan.options
+            return plan, handover
         except Inexpressible as problem:
             if culprits := _culprits(plan, problem.keys) - vetoes.keys():
                 vetoes |= dict.fromkeys(culprits, str(problem))

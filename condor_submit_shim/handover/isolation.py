@@ -122,7 +122,7 @@ class _Isolation:
             made[edits] = Snapshot(job, edits, self.restated, self.markers)
             return edits
 
-        self.queues = Autoclusters(self.submission, match, apply).decide_all()
+        self.queues = Autoclusters(self.submission, match, apply, merges=False).decide_all()
         self.snapshots = {edits: made[edits] for queue in self.queues for edits in queue.edits}
         self.intended = self._ask({edits: it.as_intended() for edits, it in self.snapshots.items()})
         if len(self.intended) < len(self.snapshots):
@@ -192,6 +192,7 @@ class _Isolation:
                 absent[name] = snapshot.own.get(spelling, "")
         restated = {f"my.{name}": _text(self.intended[edits], name) for name in self.restated}
         ours = {name: text for name, text in absent.items() if not is_attribute(name)} | snapshot.changed
+        ours |= {name: when_absent(name) for name, text in ours.items() if not text}
         return snapshot.own | ours | {name: literal(text) for name, text in restated.items()}
 
     def _differences(self, edits: JobEdits, ad: Ad) -> set[str]:

@@ -8,24 +8,30 @@ rest, isolation.py asks the real binary.
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..language.commands import EXPRESSION, KIB, MIB, is_attribute, is_htcondors_own
+from ..language.commands import EXPRESSION, KIB, MIB, command_for, is_attribute, is_htcondors_own
 from ..language.macros import find_reference, without_references
 from ..submission import accounting
+from ..submission.job import Job, JobId
+from .values import when_absent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..decide.plan import JobEdits
-    from ..submission.job import Job
-
-    Jobs = dict[JobEdits, Job]
+    from ..decide.plan import JobEdits, QueuePlan
+    from ..submission.submission import Submission
 
 
-def at_risk(jobs: Jobs) -> set[str]:
+def at_risk(queues: list[QueuePlan], submission: Submission) -> set[str]:
     """The keys, in lower case."""
-    keys = {name for edits, job in jobs.items() for name in edits.changes if outranking(job, edits, name)}
+    jobs = {edits: Job(submission, edits.job) for queue in queues for edits in queue.edits}
+    keys = {
+        name
+        for edits, job in jobs.items()
+        for name, change in edits.changes.items()
+        if outranking(job, edits, name) or (not change.text and when_absent(name))
+    }
     for name in {name for edits in jobs for name in edits.changes} if len(jobs) > 1 else ():
         texts = {edits.changes[name].text if name in edits.changes else None for edits in jobs}
-        if len(texts) > 1 and not _is_safe(name, jobs):
+        if len(texts) > 1 and not _is_safe(name, queues, submission):
             keys.add(name)
     return keys
 
@@ -39,14 +45,18 @@ def outranking(job: Job, edits: JobEdits, name: str) -> list[str]:
     return [it.lower() for it in command.attributes if it.lower() not in edits.changes and known.spelling(it)]
 
 
-def _is_safe(name: str, jobs: Jobs) -> bool:
+def _is_safe(name: str, queues: list[QueuePlan], submission: Submission) -> bool:
     """Whether every job can be given its own value for a key that differs from job to job."""
-    first = next(iter(jobs.values()))
-    command, late = first.command(name), first.submission.may_materialize_late
-    if name.startswith("shim.") or name in map(str.lower, accounting.ATTRIBUTES):
+    command, late = command_for(name, submission.extended), submission.may_materialize_late
+    if name.startswith("shim."):
         return True
+    if name in map(str.lower, accounting.ATTRIBUTES):  # values.py derives them, from commands without macros
+        statements = submission.description.statements
+        return not any(
+            "$" in it.macros.values.get(key, "") for it in statements for key in accounting.COMMANDS
+        )
     if is_attribute(name):
-        config = first.submission.host.config
+        config = submission.host.config
         added = f"{config.get('SUBMIT_ATTRS', '')} {config.get('SUBMIT_EXPRS', '')}".lower()
         is_custom = not (command or is_htcondors_own(name) or name[3:] in added or "$" in added)
         return is_custom or name.startswith("my.remote_acc")
@@ -61,13 +71,19 @@ def _is_safe(name: str, jobs: Jobs) -> bool:
         and (command.kind != EXPRESSION or name.startswith("request_"))
     ):
         return False
-    return all(name in edits.changes or _is_never_empty(job, name) for edits, job in jobs.items())
+    texts = {
+        (queue.statement, edits.changes[name].text if name in edits.changes else None)
+        for queue in queues
+        for edits in queue.edits
+    }
+    return all(_is_never_empty(Job(submission, JobId(statement)), name, text) for statement, text in texts)
 
 
-def _is_never_empty(job: Job, key: str) -> bool:
+def _is_never_empty(job: Job, key: str, changed: str | None) -> bool:
     """In any row of the job's statement."""
     try:
-        text = job.simplify(job.text(key)).strip()
+        own = f"$({key})" if job.is_variable(key) else job.text(key) if changed is None else ""
+        text = job.simplify(own if changed is None else changed).strip()
         reference = find_reference(text)
         if without_references(text) or not reference:
             return bool(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..decide.plan import JobEdits
-from ..language.commands import canonical, is_attribute, is_htcondors_own
+from ..language.commands import canonical, is_attribute, is_htcondors_own, spellings
 from ..language.escaping import assignment, literal
 from ..language.macros import find_reference, names_in
 from ..submission.job import Job
@@ -80,7 +80,9 @@ class Snapshot:
 
     def as_intended(self) -> dict[str, str]:
         """As if the user had made the policy's changes by hand."""
-        return {name: text for name, text in self.own.items() if name not in self.outranking} | self.changed
+        unset = {name for name, text in self.changed.items() if not text and not is_attribute(name)}
+        gone = self.outranking.union(*map(spellings, unset))
+        return {name: text for name, text in (self.own | self.changed).items() if name not in gone}
 
     def _spell(self, name: str, text: str | None) -> str:
         key = canonical(name)

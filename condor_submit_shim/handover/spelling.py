@@ -27,11 +27,16 @@ if TYPE_CHECKING:
 def spell(plan: Plan, submission: Submission) -> Lines:
     """Raises Inexpressible."""
     queues = plan.queues
-    if keys := at_risk({edits: Job(submission, edits.job) for edits in plan.edits}):
+    if keys := at_risk(queues, submission):
         from .isolation import isolate  # it is rare, and it starts processes
 
         queues = isolate(plan, submission, keys)
-    return _Speller(queues, submission).spell()
+    lines = _Speller(queues, submission).spell()
+    # Some commands are read only for a cluster's first job, and would be reported as unused.
+    lines.appended += [
+        it for key in sorted(keys) if not is_attribute(key) for it in (f"if defined {key}", "endif")
+    ]
+    return lines
 
 
 class _Speller:

@@ -46,7 +46,9 @@ class Values:
         self.unknown = {
             name for name in self.keys if any(users_text(job, name) is None for job in jobs.values())
         }
-        self._copies = self.keys.keys() - self.unknown
+        self._copies = {
+            name for name in self.keys if name not in self.unknown and not name.startswith("shim.")
+        }
         statements = submission.description.statements
         self._statements = len(statements)
         macros = {item for statement in statements for item in statement.macros.values.items()}
@@ -67,7 +69,7 @@ class Values:
         block: Block = {}
         for name, key in self.keys.items():
             change = edits.changes.get(name)
-            text = change.text if change else unchanged(job, key)
+            text = change.text or when_absent(key) if change else unchanged(job, key)
             if name in self._copies and text is not None:
                 spelling, own = job.spelling(name), job.text(name)
                 # Macros that only the replaced text used would be reported as unused.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Unsure
+from .macro_set import JOB_COUNTERS, ROW_COUNTERS
 from .queue import job_count
 
 TYPE_CHECKING = False
@@ -101,6 +102,10 @@ class Statement:
         if isinstance(self._rows, Unsure):
             raise Unsure(*self._rows.args)
         return self._rows
+
+    def varying(self, names: set[str]) -> set[str]:
+        """Those of `names` that differ from one of its jobs to the next."""
+        return names.intersection((*self.queue.variables, *ROW_COUNTERS, *JOB_COUNTERS))
 
     def selected(self) -> range:
         """The indices of the rows that become jobs."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .macros import find_reference
 
+LIVE = "\0("  # in place of `$(`, in text where that reference is to stay one. No user's text has a NUL
 _NOTHING = "$(shim.nothing)"
 
 
@@ -15,7 +16,7 @@ def literal(text: str) -> str:
         begin = reference[0]
         text = f"{text[:begin]}$(DOLLAR){text[begin + 1 :]}"
         at = begin + len("$(DOLLAR)")
-    return text
+    return text.replace(LIVE, "$(")
 
 
 def list_word(text: str, in_quotes: bool = False) -> str:
@@ -39,3 +40,8 @@ def assignment(name: str, text: str) -> str:
 def inert(text: str) -> str:
     """As `literal`, for a command's text from outside: the schedd must not expand `$$(...)` in it either."""
     return literal(text).replace("$$(", "$$(DOLLARDOLLAR)(")
+
+
+def in_new_syntax(arguments: str) -> str:
+    """Arguments in the old syntax, as what stands between the double quotes of the new one."""
+    return arguments.replace("'", "''''").replace('\\"', '""')

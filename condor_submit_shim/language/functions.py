@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base.errors import Unsure
+from ..base.errors import NeedsNumber, Unsure
 from ..classad.expression import evaluate
 from .lines import SPACE
 
@@ -18,6 +18,7 @@ _PATH_FUNCTIONS = {"BASENAME": "Fnx", "DIRNAME": "Fp"}
 def call(function: str, body: str, resolve: Resolve) -> str:
     """`resolve` gives a macro's expanded value, or None if there is no such macro."""
     result = None
+    resolve = _exact(resolve, function)
     if "$" not in body:
         function = _PATH_FUNCTIONS.get(function, function)
         if function.startswith("F") and "," not in body:
@@ -27,6 +28,18 @@ def call(function: str, body: str, resolve: Resolve) -> str:
     if result is None:
         raise Unsure(f"the value of ${function}()")
     return result
+
+
+def _exact(resolve: Resolve, function: str) -> Resolve:
+    """A counter that is kept as a reference passes through a path's parts, and through nothing else."""
+
+    def checked(name: str) -> str | None:
+        value = resolve(name)
+        if value and "\0" in value and function in _FUNCTIONS:
+            raise NeedsNumber
+        return value
+
+    return checked
 
 
 def integer(text: str) -> int | None:

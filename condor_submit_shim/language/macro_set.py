@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 # Macros that the real binary defines by itself.
 ROW_COUNTERS = frozenset({"row", "itemindex"})
 JOB_COUNTERS = frozenset({"process", "procid", "step"})
-_CHANGING = ROW_COUNTERS | JOB_COUNTERS | {"cluster", "clusterid", "jobid", "node"}
-_CLOCK = frozenset({"submit_time", "year", "month", "day"})
+CHANGING = ROW_COUNTERS | JOB_COUNTERS | {"cluster", "clusterid", "jobid", "node"}
+CHANGING |= {"submit_time", "year", "month", "day"}
 BUILT_IN = {
     "request_cpus": "$(RequestCPUs)",
     "request_memory": "$(RequestMemory)",
@@ -74,7 +74,7 @@ class MacroSet:
         value = self.defined(name)
         if value is not None:
             return value
-        if name in _CHANGING or name in _CLOCK:
+        if name in CHANGING:
             raise Unsure(f"the value of $({name})")
         if name.upper() in HOST_MACROS:
             if name.upper() not in self.host.config:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import marshal
 
+from ..base.checksums import checksum
 from ..base.host import Host
 from .model import Policy
 
@@ -17,21 +18,20 @@ if TYPE_CHECKING:
 
 MAGIC = b"condor-submit-shim compiled policy 1\n"
 SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when the copy is damaged
-_PRIME = (1 << 61) - 1
 
 
 class Compiled:
     __slots__ = ("data", "host", "policy")
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Data, path: str) -> None:
         self.data = data
-        self.policy = Policy(data["policy"])
+        self.policy = Policy(data["policy"], path)
         self.host = Host(**data["host"])
 
 
 def dump(data: Data) -> bytes:
     body = marshal.dumps(data, 4)
-    return MAGIC + _checksum(body) + body
+    return MAGIC + checksum(body) + body
 
 
 def load(path: str) -> Compiled:
@@ -39,14 +39,9 @@ def load(path: str) -> Compiled:
     with open(path, "rb", buffering=0) as file:
         content = file.read()
     body = content[len(MAGIC) + 8 :]
-    if content[: len(MAGIC) + 8] != MAGIC + _checksum(body):
+    if content[: len(MAGIC) + 8] != MAGIC + checksum(body):
         raise ValueError(f"the compiled policy {path} is damaged")
-    return Compiled(marshal.loads(body))
-
-
-def _checksum(body: bytes) -> bytes:
-    # marshal trusts its input, and this costs less than importing zlib.
-    return (int.from_bytes(b"\1" + body, "big") % _PRIME).to_bytes(8, "big")
+    return Compiled(marshal.loads(body), path)
 
 
 def last_sink(path: str) -> str:

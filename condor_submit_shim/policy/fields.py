@@ -5,14 +5,18 @@ from __future__ import annotations
 import difflib
 import math
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 import yaml
 
 from ..classad.bindings import parse_expression
+from ..classad.expression import evaluate
 from ..language.commands import all_commands, canonical, is_attribute
+from .findings import Findings, Problem, suggestion
+from .placeholders import split
+from .templates import TemplateReader
 
 if TYPE_CHECKING:
     from .model import Template
@@ -20,39 +24,31 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TAG = "tag:yaml.org,2002:"
-_PLACEHOLDERS = ("user", "group", "host")
-_PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{([A-Za-z_]\w*)\}")
-_STRING = re.compile(r'("(?:\\"|[^"])*")')
-
-
-@dataclass
-class Findings:
-    """What one reading of a policy shares."""
-
-    mistakes: dict[int, tuple[int, str]] = field(default_factory=dict)  # the first for each node
-    warnings: list[tuple[int, str]] = field(default_factory=list)
-    platforms: list[str] = field(default_factory=list)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    near = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {near[0]}?" if near else f"use one of: {', '.join(known)}"
+_NOT_COMMANDS = ("queue", "if", "elif", "else", "endif", "include", "use")
 
 
 class Field:
     """One value, with the name of the key that holds it."""
 
-    def __init__(self, node: yaml.Node, name: str, findings: Findings) -> None:
+    def __init__(self, node: yaml.Node, name: str, findings: Findings, file: str) -> None:
         self.node = node
         self.name = name
         self.findings = findings
+        self.file = file
         self.line: int = node.start_mark.line + 1
         self.key_line = self.line
 
     @property
     def platforms(self) -> list[str]:
         return self.findings.platforms
+
+    @property
+    def version(self) -> int:
+        return self.findings.version
+
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode)
 
     @property
     def is_mapping(self) -> bool:
@@ -72,15 +68,18 @@ class Field:
         return self.node.tag == _TAG + "null"
 
     def fail(self, message: str) -> None:
-        self.findings.mistakes.setdefault(id(self.node), (self.line, message))
+        self.findings.mistakes.setdefault(id(self.node), Problem(self.file, self.line, message))
 
     def warn(self, message: str) -> None:
         """For what is valid, and probably not what the admin meant."""
-        self.findings.warnings.append((self.line, message))
+        self.findings.warnings.append(Problem(self.file, self.line, message))
 
-    def key(self) -> str:
-        """A submit command or `+Attribute`, in its usual spelling."""
-        key = canonical(self.text())
+    def key(self, text: str | None = None) -> str:
+        """A submit command or `+Attribute`, in its usual spelling: the field's text, or this part of it."""
+        key = canonical(text := text or self.text())
+        word = key[3:] if is_attribute(key) else key.replace(".", "_")
+        if not (word.isascii() and word.isidentifier()) or key.lower() in _NOT_COMMANDS:
+            self.fail(f"{text} is neither a submit command nor a +Attribute")
         names = [command.name for command in all_commands()]
         if not is_attribute(key) and key not in names:
             for near in difflib.get_close_matches(key.lower(), names, n=1, cutoff=0.85):
@@ -139,6 +138,47 @@ class Field:
             self.fail(f"{text} is not a number that a ClassAd can hold; quote it if it is text")
         return repr(number)
 
+    def scalar(self) -> str | bool | float:
+        """Text, a boolean or a number. A number with a leading zero is text, as it was written."""
+        if re.fullmatch(r"0\d+|[\d:]+:\d+", self.text(may_be_empty=True)) or not (
+            constant := self.constant()
+        ):
+            return self.text(may_be_empty=True)
+        return (
+            self.boolean()
+            if self.is_boolean
+            else float(constant)
+            if self.node.tag.endswith("float")
+            else int(constant)
+        )
+
+    def is_arithmetic(self) -> bool:
+        return type(evaluate(self.text())) in (int, float)
+
+    def variable(self) -> str:
+        if not re.fullmatch(r"[A-Za-z_]\w*", self.text(), re.ASCII):
+            self.fail(f"{self.text()} is no name for an environment variable")
+        return self.text()
+
+    def regex(self) -> str:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")  # a submission would print it
+                re.purge()
+                re.compile(self.text())
+        except (re.error, Warning, OverflowError, RecursionError) as error:
+            self.fail(f"{self.text()} is not a regular expression: {error}. Write it in single quotes")
+            return "^$"
+        return self.text()
+
+    def members(self) -> str:
+        """What `in` takes: a table, an entry of one, or `groups`."""
+        text = self.text().removeprefix("{").removesuffix("}")
+        known = [*self.findings.tables, "groups"]
+        if split(text)[0] not in known:
+            self.fail(f"unknown table {split(text)[0]}; {suggestion(split(text)[0], known)}")
+        return self._templates().placeholder(text)
+
     def platform(self) -> str:
         name = self.text()
         if name not in self.platforms:
@@ -150,48 +190,25 @@ class Field:
         text = self.text(may_be_empty).rstrip("\n")
         if "\n" in text and not multiline:
             self.fail(f"{self.name} must fit on one line; begin a long value with >- to fold it")
-        return self._split(text, (*_PLACEHOLDERS, *more))
+        return self._templates(*more).text(text)
 
     def expression(self) -> Template:
-        """A ClassAd expression. Placeholders count inside its strings; outside, braces are a list."""
-        pieces = _STRING.split(self.text().strip())
-        pieces[::2] = [re.sub(r"\s+", " ", piece) for piece in pieces[::2]]
-        text = "".join(pieces)
+        """A ClassAd expression."""
+        template = self._templates().expression(self.text().strip())
+        text = "0".join(template[::2])
         if "\n" in text or parse_expression(text) is None:
             way_out = (
                 "compare with ==" if re.search(r"[^=!<>?]=[^=?!]", text) else "check its quotes and brackets"
             )
-            self.fail(f"`{text}` is not a ClassAd expression; {way_out}")
-        template = [""]
-        for index, piece in enumerate(pieces):
-            parts = self._split(piece, _PLACEHOLDERS) if index % 2 else [piece]
-            template[-1:] = [template[-1] + parts[0], *parts[1:]]
-            for name in _PLACEHOLDERS:
-                if not index % 2 and f"{{{name}}}" in piece:
-                    self.fail(f'in an expression, {{{name}}} belongs inside a string: "{{{name}}}"')
+            self.fail(f"`{' '.join(self.text().split())}` is not a ClassAd expression; {way_out}")
         return template
 
-    def _split(self, text: str, known: tuple[str, ...]) -> Template:
-        template = [""]
-        done = 0
-        for found in _PLACEHOLDER.finditer(text):
-            template[-1] += text[done : found.start()]
-            done = found.end()
-            if found[1]:
-                template[-1] += f"{{{found[1]}}}"
-            elif found[2] in known:
-                template += [found[2], ""]
-            else:
-                self.fail(
-                    f"unknown placeholder {found[0]}; {suggestion(found[2], known)} "
-                    f"(for the text itself, write {{{found[0]}}})"
-                )
-        template[-1] += text[done:]
-        return template
+    def _templates(self, *more: str) -> TemplateReader:
+        return TemplateReader(self.findings, self.fail, self.key, more)
 
     def items(self) -> list[Field]:
         if isinstance(self.node, yaml.SequenceNode):
-            return [Field(node, self.name, self.findings) for node in self.node.value]
+            return [Field(node, self.name, self.findings, self.file) for node in self.node.value]
         if not self.is_null:
             self.fail(f"{self.name} takes a list; begin each item with a dash")
         return []
@@ -203,6 +220,14 @@ class Field:
             self.fail(f"{self.name} is an empty list; give it an item, or remove it")
         return [read(item) for item in items]
 
+    def raw_entries(self) -> Iterator[tuple[Field, Field]]:
+        """A mapping's keys and values as they stand, with any that are given twice."""
+        for key_node, value_node in self.node.value:
+            key = Field(key_node, f"a key of {self.name}", self.findings, self.file)
+            value = Field(value_node, key.text(), self.findings, self.file)
+            value.key_line = key.line
+            yield key, value
+
     def entries(self) -> list[tuple[Field, Field]]:
         """A mapping's keys and values, with those that `<<` merges in."""
         if not self.is_mapping:
@@ -211,11 +236,8 @@ class Field:
             return []
         merged: dict[str, tuple[Field, Field]] = {}
         own: dict[str, tuple[Field, Field]] = {}
-        for key_node, value_node in self.node.value:
-            key = Field(key_node, f"a key of {self.name}", self.findings)
-            value = Field(value_node, key.text(), self.findings)
-            value.key_line = key.line
-            if key_node.tag == _TAG + "merge":
+        for key, value in self.raw_entries():
+            if key.node.tag == _TAG + "merge":
                 for entries in value.each(Field.entries):
                     merged = {entry[1].name: entry for entry in entries} | merged
             elif value.name in own:
@@ -224,12 +246,12 @@ class Field:
                 own[value.name] = key, value
         return list((merged | own).values())
 
-    def pairs(self, read: Callable[[Field, Field], tuple[str, T]]) -> dict[str, T]:
+    def pairs(self, read: Callable[[Field, Field], tuple[str, T]], ignore_case: bool = True) -> dict[str, T]:
         """A mapping with keys of the admin's choosing, and at least one."""
         result: dict[str, T] = {}
         for key, value in self.entries():
             name, setting = read(key, value)
-            if name.lower() in map(str.lower, result):
+            if ignore_case and name.lower() in map(str.lower, result):
                 key.fail(f"{value.name} is given twice, in two spellings; keep one")
             result[name] = setting
         if not result:
@@ -252,6 +274,6 @@ class Field:
                     self.fail(f"{self.name} needs the key {name}")
                 # A stand-in whose own mistakes go nowhere.
                 found[name] = Field(
-                    yaml.ScalarNode(_TAG + "null", "", self.node.start_mark), name, Findings()
+                    yaml.ScalarNode(_TAG + "null", "", self.node.start_mark), name, Findings(), self.file
                 )
         return found

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .tables import Table
+
     Data = dict[str, Any]
     Template = list[str]  # text and names of placeholders in turn, beginning and ending with text
     Escape = Callable[[str, str], str]  # from a value and the text before it, to the value's text
@@ -59,12 +61,13 @@ class Rule:
 
     def __init__(self, data: Data, file: str) -> None:
         self.name: str = data["name"]
-        self.file = file
+        self.file: str = data.get("file", file)
         self.line: int = data["line"]
         self.mandatory: bool = data["mandatory"]
         self.observes: bool = data["mode"] == "observe"
-        self.match: dict[str, Any] = data["match"]  # each condition's setting, in the order of testing
-        self.unless: dict[str, Any] = data["unless"]
+        # Entries, of which one must hold. Each has its conditions' settings, in the order of testing.
+        self.match: list[Data] = _entries(data["match"])
+        self.unless: list[Data] = _entries(data["unless"])
         self._actions = data["actions"]
 
     @property
@@ -80,22 +83,13 @@ class Rule:
         ]
 
 
-class Policy:
-    __slots__ = (
-        "audit",
-        "checks",
-        "dag_nodes",
-        "file",
-        "lines",
-        "observes",
-        "on_error",
-        "opt_out",
-        "platforms",
-        "rules",
-        "submit_host",
-    )
+def _entries(conditions: Data | list[Data]) -> list[Data]:
+    return conditions if isinstance(conditions, list) else [conditions] if conditions else []
 
-    def __init__(self, data: Data) -> None:
+
+class Policy:
+    def __init__(self, data: Data, compiled_path: str = "") -> None:
+        self.version: int = data.get("version", 1)
         self.file: str = data["file"]
         self.lines: dict[str, int] = data["lines"]  # of the top-level keys and of the checks
         self.submit_host: str = data["submit_host"]  # empty for the host's own name
@@ -107,6 +101,14 @@ class Policy:
         self.platforms = {name: Platform(name, value) for name, value in data["platforms"].items()}
         self.rules = [Rule(rule, self.file) for rule in data["rules"]]
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
+        self.user_defaults: bool = data.get("user_defaults", False)
+        self.tables: dict[str, Data] = data.get("tables", {})
+        self._compiled_path = compiled_path
+
+    def table(self, name: str) -> Table:
+        from .tables import Table  # many policies have none
+
+        return Table(self.tables[name], self._compiled_path)
 
     def location(self, key: str) -> PolicyLocation:
         """Of a top-level key or a check."""

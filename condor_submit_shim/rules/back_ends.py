@@ -21,6 +21,14 @@ class Editor(Protocol):
     def default(self, key: str, value: Setting) -> None:
         """The same, if the job as the user wrote it has no value."""
 
+    def unset(self, key: str) -> None:
+        """As if the job had not given it."""
+
+    def append(self, key: str, kind: str, setting: object) -> None:
+        """Add to the job's value: "variables" by name, "items", or an expression with "or" or "and"."""
+
+    def warn(self, message: Template) -> None: ...
+
     def add_clause(self, expression: Template) -> None:
         """One more condition on the machine."""
 

@@ -6,7 +6,8 @@ import os
 
 from ..base import limits
 from ..base.errors import Unsure
-from ..language.escaping import list_word, literal
+from ..language.environment import with_variables
+from ..language.escaping import literal
 from ..submission.arguments import OPT_OUT_VARIABLE
 from .edits import AUDIT
 
@@ -40,14 +41,13 @@ def send_through_shim(editor: JobEditor, opted_out: bool) -> None:
         variables = {_DIRECT: "false", _PROGRAM: host.launcher}
     if opted_out:
         variables[OPT_OUT_VARIABLE] = "1"
-    editor.write("environment", _with_variables(job.simplify(environment).strip(), variables), public=False)
-
-
-def _with_variables(environment: str, variables: dict[str, str]) -> str:
-    if environment and not environment.startswith('"'):  # the old syntax
-        return ";".join([environment, *(f"{name}={literal(it)}" for name, it in variables.items())])
-    words = [f"{name}={literal(list_word(value))}" for name, value in variables.items()]
-    return '"' + " ".join([environment[1:-1], *words]).lstrip() + '"'
+    editor.write(
+        "environment",
+        with_variables(
+            job.simplify(environment).strip(), {name: literal(it) for name, it in variables.items()}
+        ),
+        public=False,
+    )
 
 
 def _dag_files(arguments: str) -> list[str]:

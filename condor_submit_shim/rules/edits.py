@@ -18,6 +18,15 @@ REFUSAL = "refusal"
 UNDECIDED = "undecided"  # what the shim could not do, and why
 WARNING = "warning"
 AUDIT = "audit"  # for the audit record alone
+OPTION = "option"  # words for the real binary, with a NUL between them
+
+# The audit record holds no arguments, environment or credentials, not even the policy's own.
+_PRIVATE = ("arg", "env", "shell", "user_data", "userdata", "password", "secret", "token", "credential")
+
+
+def is_private(key: str) -> bool:
+    key = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
+    return any(word in key for word in _PRIVATE)
 
 
 class Change(Value):
@@ -43,12 +52,13 @@ class Change(Value):
 
 
 class Note(Value):
-    __slots__ = ("kind", "location", "message", "mode")
+    __slots__ = ("kind", "location", "message", "mode", "public")
 
-    def __init__(self, kind: str, location: PolicyLocation, message: str) -> None:
+    def __init__(self, kind: str, location: PolicyLocation, message: str, public: str | None = None) -> None:
         self.kind = kind
         self.location = location
         self.message = message
+        self.public = message if public is None else public  # for the audit record
         self.mode = ENFORCED
 
     def __str__(self) -> str:

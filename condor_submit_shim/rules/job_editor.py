@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from ..base.errors import Unsure
-from ..classad.quoting import guarded, inside_string, quote, unguarded
-from ..language.commands import EXPRESSION, is_attribute, spellings
-from ..language.escaping import inert, list_word, literal
+from ..base.errors import NotSet, Unsure
+from ..language.commands import is_attribute, shown, spellings
+from ..language.escaping import list_word
 from ..policy.model import fill
-from .edits import REFUSAL, UNDECIDED, Change, Note
+from ..submission import accounting
+from ..submission.arguments import parse_arguments
+from . import templates
+from .edits import AUDIT, OPTION, REFUSAL, UNDECIDED, WARNING, Change, Note, is_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,61 +23,73 @@ if TYPE_CHECKING:
     # Changes that the real binary cannot be told to make, by their place and key, with the reason.
     Vetoes = Mapping[tuple[PolicyLocation, str], str]
 
-# The audit record holds no arguments, environment or credentials, not even the policy's own.
-_PRIVATE = ("arg", "env", "password", "secret", "token", "credential")
-
 
 class JobEditor:
     def __init__(self, policy: Policy, job: Job, vetoes: Vetoes) -> None:
         self.policy = policy
         self.job = job  # as the user wrote it
         self.submission = job.submission
+        self.is_observing = False  # whether the rule under way is in observe mode
         self.location = policy.location("rules")  # of whatever is written next
         self.changes: dict[str, Change] = {}  # by key, in lower case
         self.notes: list[Note] = []
+        self.kept: set[str] = set()  # macros whose own text the hand-over needs, for every job
+        self.used_private = False  # whether the edit under way holds what the audit record must not
         self._vetoes = vetoes
+        self._before_rule: dict[str, Change] = {}
         # Several rules have a say in where a job runs, so placement.py settles these after the last.
-        self.clauses: list[tuple[PolicyLocation, str]] = []
+        self.clauses: list[Change] = []
         self.platforms: dict[str, str | None] = {}  # where it may run, and its build for there
         self.platforms_location = self.location
         self.choose_builds: tuple[PolicyLocation, Callable[[], None]] | None = None
 
+    def begin_rule(self) -> None:
+        self._before_rule = self.changes.copy()
+
+    def attempt(self, what: str, step: Callable[[], None]) -> None:
+        """Make one edit. If it needs a value that is unknown or absent, only that edit is lost."""
+        self.used_private = False
+        try:
+            step()
+        except Unsure as reason:
+            self.undecided(reason)
+        except NotSet as reason:
+            self.notes.append(Note(AUDIT, self.location, f"{shown(what)} is skipped: {reason}"))
+
     # The primitive edits, which back_ends.Editor describes.
 
-    def set(self, key: str, value: Setting, unless: tuple[str, ...] = ()) -> None:
-        public = not any(word in key.lower() for word in _PRIVATE)
-        try:
-            self.write(key, self._spell(key, *value), public=public, unless=unless)
-        except Unsure as reason:  # the action's other keys can still be set
-            self.undecided(reason)
+    def set(self, key: str, value: Setting) -> None:
+        self.attempt(key, lambda: self.write(key, templates.setting(self, key, *value)))
 
     def default(self, key: str, value: Setting) -> None:
-        try:
-            if not self.job.has(key):
-                self.set(key, value)
-        except Unsure as reason:
-            if self.job.macros.is_complete:  # it hangs on the rows, which an `if` does not see
-                self.undecided(reason)
-                return
-            command = self.job.command(key)
-            commands = [command, *filter(None, map(self.job.command, command.rivals))] if command else []
-            names = [name.lower() for it in commands for name in (*it.spellings, *it.attributes)]
-            self.set(
-                key, value, unless=(*dict.fromkeys([*spellings(key), *names]),)
-            )  # the real binary can test it
+        self.attempt(key, lambda: self.write_default(key, lambda: templates.setting(self, key, *value)))
+
+    def unset(self, key: str) -> None:
+        from .removing import unset  # like `append`, it is for few policies
+
+        self.attempt(key, lambda: unset(self, key))
+
+    def append(self, key: str, kind: str, setting: object) -> None:
+        from .appending import append
+
+        self.attempt(key, lambda: append(self, key, kind, setting))
 
     def add_clause(self, expression: Template) -> None:
         if self._matches_machines():
             self.check_veto(self.requirements_key)
-            self.clauses.append((self.location, self.expression(expression)))
+            text = self.expression(expression)
+            self.clauses.append(Change("", text, (self.location,), None if self.used_private else text))
 
     def run_on(self, platforms: list[str]) -> None:
         if self._matches_machines():
             self.check_veto(self.requirements_key)
             self.platforms, self.platforms_location = dict.fromkeys(platforms), self.location
 
+    def warn(self, message: Template) -> None:
+        self._say(WARNING, message)
+
     def refuse(self, message: Template) -> None:
-        self.note(REFUSAL, self.fill(message))
+        self._say(REFUSAL, message)
 
     # The job after the changes so far.
 
@@ -86,12 +100,19 @@ class JobEditor:
     def value(self, key: str) -> str:
         return self.job.expand(self.text(key)) if key.lower() in self.changes else self.job.value(key)
 
+    def edited_job(self) -> Job:
+        return edited(self.job, self.changes)
+
     @property
     def requirements_key(self) -> str:
         """A +Requirements with a value replaces `requirements`, and the real binary's own clauses too."""
         attribute, known = "MY.Requirements", self.job.ignoring_unknowns()
-        is_set = attribute.lower() in self.changes or known.simplify(known.text(attribute), rows=True).strip()
-        return attribute if is_set else "requirements"
+        change = self.changes.get(attribute.lower())
+        return (
+            attribute
+            if known.simplify(change.text if change else known.text(attribute), rows=True).strip()
+            else "requirements"
+        )
 
     @property
     def transfers_executable(self) -> bool:
@@ -102,21 +123,43 @@ class JobEditor:
     def write(self, key: str, text: str, *, public: bool = True, unless: tuple[str, ...] = ()) -> None:
         """Change a value. `public` is for text that holds nothing of the user's own."""
         self.check_veto(key)
+        public = public and not self.used_private and not is_private(key)
         command = None if is_attribute(key) or unless else self.job.command(key)
         if command:
             self._make_way_for(command)
         self._store(Change(key, text, (self.location,), text if public else None, unless))
         # An attribute beats the command that would set it, so it has to follow. Where only
         # HTCondor can tell its value, the hand-over asks.
+        expression = command.as_expression(text) if command and text else None
         for attribute in command.attributes if command else ():
             is_changed = self.changes.pop(attribute.lower(), None)
-            expression = command.as_expression(text) if command else None
             if expression is not None and (is_changed or self._may_have(attribute)):
                 self.write(attribute, expression, public=public)
+
+    def write_default(self, key: str, spell: Callable[[], str]) -> None:
+        command = self.job.command(key)
+        earlier = self.changes.get(command.name if command else key.lower())
+        try:
+            if (earlier and not earlier.text) or not self.job.has(key):
+                self.write(key, spell())
+        except Unsure:
+            if self.job.macros.is_complete:  # it hangs on the rows, which an `if` does not see
+                raise
+            commands = [command, *filter(None, map(self.job.command, command.rivals))] if command else []
+            names = [name.lower() for it in commands for name in (*it.spellings, *it.attributes)]
+            self.write(key, spell(), unless=(*dict.fromkeys([*spellings(key), *names]),))
 
     def support(self, key: str, text: str) -> None:
         """Set something that only serves another change, and that nobody needs to be told of."""
         self._store(Change(key, text, (), None))
+
+    def add_options(self, words: list[str]) -> None:
+        if words:
+            self.notes.append(
+                Note(OPTION, self.location, "\0".join(words), None if not self.used_private else words[0])
+            )
+        if words and not self.is_observing:
+            self.submission.arguments.options |= parse_arguments(words).options
 
     def withdraw(self, key: str) -> None:
         """Take back an earlier rule's change."""
@@ -127,10 +170,10 @@ class JobEditor:
             raise Unsure(reason)
 
     def note(self, kind: str, message: str) -> None:
-        self.notes.append(Note(kind, self.location, message))
+        self.notes.append(Note(kind, self.location, message, "(not recorded)" if self.used_private else None))
 
     def undecided(self, reason: Unsure | str) -> None:
-        self.note(UNDECIDED, f"the shim cannot know {reason}")
+        self.notes.append(Note(UNDECIDED, self.location, f"the shim cannot know {reason}"))
 
     # Placeholders.
 
@@ -139,30 +182,38 @@ class JobEditor:
         return self.policy.submit_host or self.submission.host.name
 
     def fill(self, template: Template, escape: Escape | None = None, **given: str) -> str:
-        return fill(template, lambda name: given[name] if name in given else self._placeholder(name), escape)
+        """Raises NotSet."""
+        return fill(template, lambda name: self.placeholder(name, given), escape)
 
     def expression(self, template: Template) -> str:
         """A ClassAd expression of the admin's, as submit language."""
-        return unguarded(literal(self.fill(template, lambda value, _: guarded(inside_string(value)))))
+        return templates.setting(self, "", "expression", template)
 
-    def _placeholder(self, name: str) -> str:
-        submitter = self.submission.submitter
-        return self.host if name == "host" else submitter.user if name == "user" else submitter.group
+    def placeholder(self, name: str, given: Mapping[str, str] | None = None) -> str:
+        if given and name in given:
+            return given[name]
+        if name in ("user", "group", "host"):
+            return self.host if name == "host" else str(getattr(self.submission.submitter, name))
+        from .placeholders import resolve  # many policies have no others
 
-    def _spell(self, key: str, kind: str, template: Template) -> str:
-        if kind == "expression":
-            return self.expression(template)
-        if kind == "string":
-            return unguarded(literal(quote(self.fill(template, lambda value, _: guarded(value)))))
-        # A command is submit language, so the admin's own $(macros) stay live.
-        if key in ("arguments", "environment"):
-            return self.fill(template, lambda value, before: inert(_in_list(value, before)))
-        if (command := self.job.command(key)) and command.kind == EXPRESSION:
-            return self.fill(template, lambda value, _: inert(inside_string(value)))
-        return self.fill(template, lambda value, _: inert(value))
+        value = resolve(name, self._as_earlier_rules_left_it(), self.policy, given)
+        self.used_private |= value.is_private
+        return value
+
+    def _as_earlier_rules_left_it(self) -> Job:
+        return edited(self.job, self._before_rule).with_live_counters()
+
+    def _say(self, kind: str, template: Template) -> None:
+        from .placeholders import message
+
+        self.notes.append(
+            Note(kind, self.location, *message(template, self._as_earlier_rules_left_it(), self.policy))
+        )
 
     def _store(self, change: Change) -> None:
-        self.job.reads.update(spellings(change.key))  # what it replaces may differ from job to job
+        self.kept.update(
+            spellings(change.key), accounting.COMMANDS if change.key in accounting.ATTRIBUTES else ()
+        )
         self.changes[change.key.lower()] = change
 
     def _may_have(self, attribute: str) -> bool:
@@ -175,7 +226,7 @@ class JobEditor:
     def _make_way_for(self, command: Command) -> None:
         """Take away the job's other commands for the same value."""
         known = self.job.ignoring_unknowns()
-        known.reads.update(map(str.lower, command.attributes))
+        self.kept.update(map(str.lower, command.attributes))
         if command.name == "container_image" and known.universe == "docker":
             raise Unsure("how to give a container_image to a job of the docker universe")
         for rival in command.rivals:
@@ -198,5 +249,9 @@ class JobEditor:
             return answer
 
 
-def _in_list(value: str, before: str) -> str:
-    return list_word(value, before.count("'") % 2 == 1) if before.startswith('"') else value
+def edited(job: Job, changes: dict[str, Change]) -> Job:
+    """The job as these changes leave it."""
+    texts = {name: change.text for name, change in changes.items() if not change.unless}
+    commands = [job.command(name) for name in texts if not is_attribute(name)]
+    beaten = {attribute.lower(): "" for command in commands if command for attribute in command.attributes}
+    return job.with_texts(beaten | texts)

@@ -9,11 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..policy.model import Rule
+    from ..policy.model import Policy, Rule
     from ..submission.job import Job
 
 MATCHED = "matched"
-FAILED = "failed"  # the last finding does not hold
+FAILED = "failed"  # each entry of its `match` has a finding that does not hold
 EXCEPTED = "excepted"  # by its `unless`
 UNKNOWN = "unknown"  # the answer hangs on a value that cannot be known
 
@@ -42,29 +42,36 @@ class Outcome:
         self.unknown = unknown  # what the shim cannot know
 
 
-def match(rule: Rule, job: Job) -> Outcome:
-    findings, unknown = _test(rule.match, job)
-    if findings and not findings[-1].holds:
+def match(rule: Rule, job: Job, policy: Policy) -> Outcome:
+    holds, findings, unknown = _any_entry(rule.match, job, policy) if rule.match else (True, [], "")
+    if not (holds or unknown):
         return Outcome(rule, FAILED, findings)
     if rule.unless:
-        exception, unknown_exception = _test(rule.unless, job)
-        if all(finding.holds for finding in exception):
-            if not unknown_exception:
-                return Outcome(rule, EXCEPTED, exception)
-            unknown = unknown_exception
+        is_excepted, exceptions, unknown_exception = _any_entry(rule.unless, job, policy)
+        if is_excepted:
+            return Outcome(rule, EXCEPTED, exceptions)
+        findings, unknown = findings + exceptions, unknown_exception or unknown
     return Outcome(rule, UNKNOWN if unknown else MATCHED, findings, unknown)
 
 
-def _test(conditions: dict[str, Any], job: Job) -> tuple[list[Finding], str]:
-    """The findings up to the first that fails, and what could not be known on the way."""
-    findings, unknown = [], ""
-    for name, setting in conditions.items():
-        try:
-            holds, found = parts.load("conditions", name).test(setting, job)
-        except Unsure as reason:
-            unknown = str(reason)  # a later condition may still rule the job out
-            continue
-        findings.append(Finding(name, setting, holds, found))
-        if not holds:
-            break
-    return findings, unknown
+def _any_entry(entries: list[dict[str, Any]], job: Job, policy: Policy) -> tuple[bool, list[Finding], str]:
+    """Whether one surely holds; its findings, or else those of all; and what kept one from being settled."""
+    all_findings: list[Finding] = []
+    open_question = ""
+    for conditions in entries:
+        findings, unknown = [], ""
+        for name, setting in conditions.items():
+            try:
+                holds, found = parts.load("conditions", name).test(setting, job, policy)
+            except Unsure as reason:
+                unknown = str(reason)  # a later condition may still rule the job out
+                continue
+            findings.append(Finding(name, setting, holds, found))
+            if not holds:
+                break
+        else:
+            if not unknown:
+                return True, findings, ""
+            open_question = unknown
+        all_findings += findings
+    return False, all_findings, open_question

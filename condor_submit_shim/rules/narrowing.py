@@ -30,6 +30,10 @@ PLATFORM_TIES = {
 _GPU_LIMITS = ("minimum_capability", "maximum_capability", "minimum_memory", "minimum_runtime")
 
 
+def is_tie(name: str) -> bool:
+    return any(name.lower() in names for names in PLATFORM_TIES.values())
+
+
 def lifted_by(clause: str) -> list[str]:
     """The ties to the submit host's platform that a visible mention in `clause` lifts."""
     named = {machine_attribute(token) for _, token in tokenize(clause)}

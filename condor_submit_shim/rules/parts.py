@@ -7,7 +7,7 @@ left out, with its `NOT_EXPORTED` as the reason.
 A condition has:
 
     read(field) -> setting            At reload: validate, and return plain data.
-    test(setting, job) -> holds, found    `found` is the value that was tested, as plain data.
+    test(setting, job, policy)        Whether it holds, and the value that it found, as plain data.
     export(setting, schedd) -> str    A ClassAd expression over the job's ad.
     show(setting) -> str              Optional: the setting, for `explain`.
     why_not(setting, found) -> str    Optional: why it does not hold, for `explain`.

@@ -6,7 +6,7 @@ from ..base.errors import Unsure
 from ..classad.quoting import quote
 from ..language.macros import find_reference
 from .edits import Change
-from .narrowing import only_narrowing
+from .narrowing import hidden, is_tie, only_narrowing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,11 @@ def any_of(tests: list[str]) -> str:
 
 
 def add_requirements(editor: JobEditor) -> None:
-    clauses = list(editor.clauses)
+    clauses = [(it.locations[0], it.text) for it in editor.clauses]
+    if (
+        editor.policy.version > 1
+    ):  # there, only `run_on` and `builds` lift the tie to the submit host's platform
+        clauses = [(place, hidden(text, is_tie)) for place, text in clauses]
     if editor.platforms:
         tests = [is_platform(editor.policy.platforms[name], editor.expression) for name in editor.platforms]
         clauses.append((editor.platforms_location, any_of(tests)))
@@ -39,10 +43,11 @@ def add_requirements(editor: JobEditor) -> None:
         known = "$" if theirs is None else editor.job.simplify(theirs)
         texts = [text for clause in texts for text in only_narrowing(editor, clause, known)]
     ours = " && ".join(dict.fromkeys(f"({text})" for text in texts))
+    is_public = all(it.public for it in editor.clauses)
     before = f"($({key}:true))" if theirs is None else theirs
     locations = dict.fromkeys([*(earlier.locations if earlier else ()), *(place for place, _ in clauses)])
     change = editor.changes[key.lower()] = Change(
-        key, f"{before} && {ours}" if before else ours, (*locations,), ours
+        key, f"{before} && {ours}" if before else ours, (*locations,), ours if is_public else None
     )
     change.added = f" && {ours}" if theirs is None else ""
 

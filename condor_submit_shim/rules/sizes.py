@@ -1,4 +1,4 @@
-"""With `$$(...)` in its executable, the real binary counts no disk or memory for the file. So we do."""
+"""The sizes that HTCondor gives a job, from its files. With `$$(...)` in the executable, it counts none."""
 
 from __future__ import annotations
 
@@ -9,43 +9,36 @@ from ..language.lines import SPACE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..submission.job import Job
     from .job_editor import JobEditor
 
-_ROWS = 1000  # with more that each have their own input, HTCondor counts the build from the second job on
+_JOBS = 1000  # with more that each have their own input, HTCondor counts the build from the second job on
 _INPUTS = ("initialdir", "input", "transfer_input_files", "should_transfer_files")
 
 
+def sizes_of(job: Job, executables: list[str]) -> dict[str, int]:
+    """By attribute, as if the largest of these were the job's executable."""
+    size = max(map(_kib, executables))
+    names = [job.value("input"), *job.value("transfer_input_files").split(",")]
+    inputs = [os.path.join(job.value("initialdir"), name.strip(SPACE)) for name in names if name.strip(SPACE)]
+    total = size + (0 if job.value("should_transfer_files").lower() == "no" else sum(map(_kib, inputs)))
+    rounding = 0 if job.submission.host.is_before(25, 2) else 1023
+    megabytes = (total + rounding) // 1024
+    return {"ExecutableSize": size, "ImageSize": size, "DiskUsage": total, "TransferInputSizeMB": megabytes}
+
+
 def count_largest(editor: JobEditor, builds: list[str]) -> None:
-    """Give the job the sizes that HTCondor would, if the largest build were its executable."""
-    size = max(map(_kib, builds))
-    sizes = {"ExecutableSize": size, "ImageSize": size}
+    job, statement = editor.edited_job(), editor.job.statement
+    sizes = dict.fromkeys(("ExecutableSize", "ImageSize"), max(map(_kib, builds)))
     try:
-        if not any("$" in editor.job.simplify(editor.text(key)) for key in _INPUTS) or _has_few_jobs(editor):
-            total = size + sum(map(_kib, _input_files(editor)))
-            rounding = 0 if editor.submission.host.is_before(25, 2) else 1023
-            sizes |= {"DiskUsage": total, "TransferInputSizeMB": (total + rounding) // 1024}
+        varies = any("$" in job.simplify(job.text(key)) for key in _INPUTS)
+        if not varies or len(statement.rows()) * statement.steps() <= _JOBS:
+            sizes = sizes_of(job, builds)
     except Unsure:
         pass  # these are estimates, which the job's first run corrects
-    known = editor.job.ignoring_unknowns()
     for name, value in sizes.items():
-        command = known.command(key := f"MY.{name}")
-        if not (
-            known.has(key) or key.lower() in editor.changes or (command and command.name in editor.changes)
-        ):
-            editor.support(key, str(value))
-
-
-def _has_few_jobs(editor: JobEditor) -> bool:
-    return len(editor.job.statement.rows()) * editor.job.statement.steps() <= _ROWS
-
-
-def _input_files(editor: JobEditor) -> list[str]:
-    if editor.value("should_transfer_files").lower() == "no":
-        return []
-    names = [editor.value("input"), *editor.value("transfer_input_files").split(",")]
-    return [
-        os.path.join(editor.value("initialdir"), name.strip(SPACE)) for name in names if name.strip(SPACE)
-    ]
+        if not job.ignoring_unknowns().has(f"MY.{name}"):
+            editor.support(f"MY.{name}", str(value))
 
 
 def _kib(path: str) -> int:

@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from .job import Job
 
 GROUP, USER, SUBMITTER = ATTRIBUTES = ("MY.AcctGroup", "MY.AcctGroupUser", "MY.AccountingGroup")
+COMMANDS = (
+    "accounting_group",
+    "accountinggroup",
+    "accounting_group_user",
+    "acctgroupuser",
+    "nice_user",
+    "niceuser",
+)
 
 
 def requested(job: Job, login: str) -> tuple[str, str]:

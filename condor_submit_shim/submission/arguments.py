@@ -59,6 +59,7 @@ class Arguments:
         "appends",
         "file",
         "file_at",
+        "given",
         "invalid",
         "macros",
         "options",
@@ -69,6 +70,7 @@ class Arguments:
 
     def __init__(self) -> None:
         self.words: list[str] = []
+        self.given: list[str] = []  # the same, before a named pipe is replaced
         self.options: dict[str, str] = {}  # by full name, with the value if it takes one
         self.macros: list[tuple[str, str]] = []  # the key=value words
         self.appends: list[str] = []
@@ -86,12 +88,15 @@ class Arguments:
         options = self.options
         if self.invalid or "help" in options or "capabilities" in options:
             return False
-        needs_file = "dry-run" in options or "dump" in options
-        return not needs_file or self.file is not None or self.interactive
+        return not self.is_dry_run or self.file is not None or self.interactive
 
     @property
     def interactive(self) -> bool:
         return "interactive" in self.options
+
+    @property
+    def is_dry_run(self) -> bool:
+        return "dry-run" in self.options or "dump" in self.options
 
     @property
     def spools(self) -> bool:
@@ -147,7 +152,18 @@ def parse_arguments(argv: list[str]) -> Arguments:
             arguments.ambiguous = True  # until a file follows; stdin may never be read
         at = end
     words += moved
+    arguments.given = list(words)
     return arguments
+
+
+def unfit_as_options(words: list[str]) -> str:
+    """Why a rule cannot add these words to a command line, if it cannot."""
+    parsed = parse_arguments(words)
+    if parsed.invalid or parsed.ambiguous or parsed.file is not None or len(parsed.words) < len(words):
+        return "options takes a list of condor_submit's options and their values, one word each"
+    if parsed.macros or parsed.lines_before_queue() or parsed.queue is not None:
+        return "options cannot describe jobs; use `set`"
+    return ""
 
 
 def without_own_options(argv: list[str]) -> list[str]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ..base.errors import Unsure
+from ..base.errors import NeedsNumber, Unsure
 from ..base.values import Value
 from ..classad.quoting import unquote
 from ..language.commands import QUOTED, STRING, TEXT, command_for, is_attribute, shown, spellings
+from ..language.escaping import LIVE
 from ..language.lines import SPACE, first_word
-from ..language.macro_set import JOB_COUNTERS, ROW_COUNTERS
+from ..language.macro_set import CHANGING, JOB_COUNTERS, ROW_COUNTERS
 from ..language.macros import expand, names_in, simplify, without_references
 
 TYPE_CHECKING = False
@@ -17,8 +18,16 @@ if TYPE_CHECKING:
 
 ALL_NAMES = "*"  # in `reads`: the list of the job's macros was looked at
 _SHELL = {"executable": "/bin/sh", "transfer_executable": "false"}  # what `shell` stands for
-_NUMBERED = {"5": "vanilla", "7": "scheduler", "9": "grid", "10": "java", "11": "parallel"}
-_NUMBERED |= {"12": "local", "13": "vm", "globus": "grid"}
+UNIVERSE_NUMBERS = {
+    "vanilla": 5,
+    "scheduler": 7,
+    "grid": 9,
+    "java": 10,
+    "parallel": 11,
+    "local": 12,
+    "vm": 13,
+}
+_NUMBERED = {str(number): name for name, number in UNIVERSE_NUMBERS.items()} | {"globus": "grid"}
 _UNMATCHED = ("grid", "local", "scheduler")
 
 
@@ -40,7 +49,17 @@ class Job:
     an answer looks at is added to `reads`, which is how jobs are told apart.
     """
 
-    __slots__ = ("_universe", "_values", "id", "macros", "reads", "statement", "submission")
+    __slots__ = (
+        "_live",
+        "_texts",
+        "_universe",
+        "_values",
+        "id",
+        "macros",
+        "reads",
+        "statement",
+        "submission",
+    )
 
     def __init__(self, submission: Submission, id: JobId, reads: set[str] | None = None) -> None:
         self.submission = submission
@@ -50,13 +69,30 @@ class Job:
         self.macros = self.statement.macros
         self._values: dict[str, str] = {}
         self._universe = ""
+        self._texts: dict[str, str] = {}  # in place of what the user wrote
+        self._live = False
 
     def ignoring_unknowns(self) -> Job:
         """The job that it would be if the parts that we cannot read were empty."""
         if self.macros.is_complete:
             return self
-        job = Job(self.submission, self.id, self.reads)
+        job = self._copy()
         job.macros = self.macros.ignoring_unknowns()
+        return job
+
+    def with_texts(self, texts: dict[str, str]) -> Job:
+        """As if it gave these keys, in lower case, these texts. A reference still sees the user's own."""
+        job = self._copy()
+        job._texts = self._texts | texts
+        return job
+
+    def with_live_counters(self, live: bool = True) -> Job:
+        """In its values, $(Cluster), $(Process) and the like stay references, marked with LIVE.
+
+        So a value can be used without knowing them, and without telling every job from the next.
+        """
+        job = self._copy()
+        job._live = live
         return job
 
     def text(self, key: str) -> str:
@@ -64,6 +100,8 @@ class Job:
         name = self.spelling(key)
         if name is None:
             return ""
+        if name in self._texts:
+            return self._texts[name]
         return self._field(name) if self.is_variable(name) else self.macros.values[name]
 
     def value(self, key: str) -> str:
@@ -86,11 +124,16 @@ class Job:
     def command(self, key: str) -> Command | None:
         return command_for(key, self.submission.extended)
 
+    def winning_attribute(self, key: str) -> str | None:
+        """The attribute by which a line that we could read beats the command for `key`."""
+        command, known = self.command(key), self.ignoring_unknowns()
+        return next(filter(known._is_given, command.attributes), None) if command else None
+
     def spelling(self, key: str) -> str | None:
         """The macro that holds `key`, even an empty one."""
         for name in spellings(key):
             self.reads.add(name)
-            if self.is_variable(name) or self.macros.defined(name) is not None:
+            if name in self._texts or self.is_variable(name) or self.macros.defined(name) is not None:
                 return name
         return None
 
@@ -99,7 +142,7 @@ class Job:
         self.reads.add(ALL_NAMES)
         if not self.macros.is_complete:
             raise Unsure(self.macros.unread_part or next(iter(self.macros.unknown.values())))
-        return [*self.macros.values, *self.statement.queue.variables]
+        return [*self.macros.values, *self.statement.queue.variables, *self._texts]
 
     def is_variable(self, name: str) -> bool:
         return name in self.statement.queue.variables
@@ -109,7 +152,10 @@ class Job:
         return self.statement.place(*spellings(key))
 
     def expand(self, text: str) -> str:
-        return expand(text, self._lookup)
+        try:
+            return expand(text, self._lookup)
+        except NeedsNumber:
+            return self.with_live_counters(False).expand(text)
 
     def simplify(self, text: str, rows: bool = False) -> str:
         """Expand what the statement's jobs have in common, and with `rows` its variables too.
@@ -132,6 +178,7 @@ class Job:
         if not self._universe:
             statement = self.statement.first_in_cluster
             first = Job(self.submission, JobId(statement.index), self.reads)
+            first._texts = self._texts
             if self.macros is not self.statement.macros:
                 first = first.ignoring_unknowns()
             name = first._own_universe()
@@ -157,7 +204,11 @@ class Job:
         """The words of a grid job's resource, with its type first and in lower case."""
         if self.universe != "grid":
             return []
-        text = self.value("grid_resource") if self._attribute("grid_resource") else self.text("grid_resource")
+        text = (
+            self.value("grid_resource")
+            if self.winning_attribute("grid_resource")
+            else self.text("grid_resource")
+        )
         if not text and self.text("globusscheduler"):
             text = "gt2 " + self.text("globusscheduler")
         words = self.simplify(text, rows=True).split()
@@ -170,12 +221,17 @@ class Job:
         """Whether it is matched to a machine of this pool."""
         return self.universe not in _UNMATCHED
 
+    def _copy(self) -> Job:
+        job = Job(self.submission, self.id, self.reads)
+        job.macros, job._texts, job._live = self.macros, self._texts, self._live
+        return job
+
     def _own_universe(self) -> str:
         host = self.submission.host
         name = first_word(
             (self.value("universe") or host.config.get("DEFAULT_UNIVERSE") or "vanilla").lower()
         )[0]
-        if self._attribute("universe") and name not in _NUMBERED:
+        if self.winning_attribute("universe") and name not in _NUMBERED:
             raise Unsure("the value of +JobUniverse, which is not a universe's number")
         name = _NUMBERED.get(name, name)
         known = self.ignoring_unknowns()  # what we cannot read does not make it less of a container job
@@ -187,7 +243,7 @@ class Job:
 
     def _value(self, key: str) -> str:
         command = self.command(key)
-        if attribute := self._attribute(key) if command else key if is_attribute(key) else None:
+        if attribute := self.winning_attribute(key) if command else key if is_attribute(key) else None:
             expression = self.expand(self.text(attribute)).strip(SPACE)
             string = unquote(expression)
             if expression.lower() == "undefined":
@@ -199,11 +255,6 @@ class Job:
         if key in (*_SHELL, "arguments") and self.uses_shell:
             return _SHELL.get(key) or f"-c {self.value('shell')}"
         return self.expand(self.text(key))
-
-    def _attribute(self, key: str) -> str | None:
-        """The attribute by which a line that we could read beats the command for `key`."""
-        command, known = self.command(key), self.ignoring_unknowns()
-        return next(filter(known._is_given, command.attributes), None) if command else None
 
     def _is_given(self, key: str) -> bool:
         """Rows are read only if the text might be nothing but queue variables."""
@@ -228,6 +279,8 @@ class Job:
         return self.macros.lookup(name)
 
     def _lookup(self, name: str) -> str | None:
+        if self._live and name in CHANGING and name not in self.statement.description.names:
+            return f"{LIVE}{name})"
         self.reads.add(name)
         if self.is_variable(name):
             return self._field(name)

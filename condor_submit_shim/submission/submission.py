@@ -13,8 +13,10 @@ from ..language.reader import CommandLine, read_description
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from typing import Any
 
     from ..base.host import Host
+    from ..base.patterns import Patterns
     from ..language.commands import Command
     from .arguments import Arguments
     from .submitter import Submitter
@@ -30,8 +32,6 @@ _INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = 
 
 
 class Submission:
-    __slots__ = ("arguments", "description", "environ", "extended", "host", "real", "submitter", "text")
-
     def __init__(
         self,
         arguments: Arguments,
@@ -47,6 +47,12 @@ class Submission:
         self.environ = environ
         self.description = Description(self.name, [])
         self.text: str | None = None  # the description, once it is read; a policy's test gives its own
+        self.is_real = False  # it is going to the real binary, so a rule may start a program
+        self.answers: dict[object, dict[str, Any] | str] = {}  # of those programs, each asked once
+        self.defaults: str | None = None  # a policy's test gives the user's, and the next
+        self.given_directory = ""
+        self._patterns: Patterns | None = None
+        self._job_count: int | None = None
         self.extended: Mapping[str, Command] = {}
         if setting := self.host.config.get("EXTENDED_SUBMIT_COMMANDS"):
             from .extended import commands_in
@@ -68,6 +74,31 @@ class Submission:
             return file if file.startswith("/") else f"{unix.getcwd()}/{file.removeprefix('./')}"
         except OSError:  # the working directory has been deleted
             return file
+
+    @property
+    def directory(self) -> str:
+        try:
+            return self.given_directory or unix.getcwd()
+        except OSError:
+            raise Unsure("the working directory, which has been deleted") from None
+
+    @property
+    def patterns(self) -> Patterns:
+        from ..base.patterns import Patterns  # `re` takes a quarter as long to load as the real binary runs
+
+        self._patterns = self._patterns or Patterns()
+        return self._patterns
+
+    def users_file(self, name: str) -> str:
+        """One of the user's own settings; empty if they have no home."""
+        home = self.environ.get("HOME") or self.submitter.home
+        return f"{home}/.config/condor-submit-shim/{name}" if home else ""
+
+    def job_count(self) -> int:
+        """Raises Unsure."""
+        if self._job_count is None:
+            self._job_count = sum(len(it.selected()) * it.steps() for it in self.description.statements)
+        return self._job_count
 
     @property
     def schedd(self) -> str:
@@ -108,7 +139,7 @@ class Submission:
         macros = self._macros()
         macros.pass_unread("the description")
         queue = Queue()
-        queue.count = "undefined"
+        queue.count, self._job_count = "undefined", None
         self.description = Description(self.name, [])
         self.description.statements.append(Statement(self.description, macros, queue, 0, 0))
 

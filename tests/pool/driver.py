@@ -85,8 +85,10 @@ class Pool(Root):
         self.enter = ["nsenter", "--target", children.read_text().split()[0], "--all", "--root", "--wd"]
         wait_for(lambda: len(self.run("condor_status -schedd -af Name", check=False).stdout.split()) == 2)
 
-    def policy(self, text):
-        self.write(DEFAULT_POLICY, f"version: 1\naudit: /var/log/shim/{{user}}\n{textwrap.dedent(text)}")
+    def policy(self, text, version=1):
+        self.write(
+            DEFAULT_POLICY, f"version: {version}\naudit: /var/log/shim/{{user}}\n{textwrap.dedent(text)}"
+        )
         self.run("install -d -m 1777 /var/log/shim; condor-submit-shim reload")
 
     def submit(self, description, user="alice", words="", program="condor_submit"):

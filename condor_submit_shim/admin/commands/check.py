@@ -23,6 +23,8 @@ def run(options: argparse.Namespace) -> int:
     if source.errors or (source.warnings and options.strict):
         return 1
     print(f"{source.path} is valid. Rules: {len(source.policy.rules)}. Tests passed: {source.tests}.")
+    if running := [rule.name for rule in source.policy.rules if "run" in [it.name for it in rule.actions]]:
+        print(f"`check` does not start the programs of these rules: {', '.join(running)}.")
     if options.against:
         survey(source.policy, options.against)
     return 0

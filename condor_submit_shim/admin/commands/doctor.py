@@ -98,11 +98,21 @@ def _policy(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) 
     reload = f"run `{site.command('reload')}`"
     source = read_source(launcher.policy)
     if source.errors:
-        yield "it is invalid:\n        " + "\n        ".join(source.errors), f"mend it, then {reload}"
+        yield (
+            "it is invalid:\n        " + "\n        ".join(source.lines(source.errors)),
+            f"mend it, then {reload}",
+        )
     if not in_force:
         yield f"the compiled copy, {launcher.compiled}, is missing or damaged, so no job is changed", reload
     elif not source.errors and source.digest != in_force.data["digest"]:
-        yield f"{launcher.policy} has an edit that is not yet in force", reload
+        then, now = in_force.data.get("digests", {}), source.digests
+        edited = sorted({file for file, _ in then.items() ^ now.items()}) or [str(launcher.policy)]
+        yield f"{', '.join(edited)} has an edit that is not yet in force", reload
+    for name in in_force.policy.tables if in_force else []:
+        try:
+            in_force and in_force.policy.table(name).entries()
+        except (OSError, ValueError):
+            yield f"the compiled copy of the table {name} is missing or damaged", reload
 
 
 def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Iterator[Problem]:

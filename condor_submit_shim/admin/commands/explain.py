@@ -22,6 +22,7 @@ from ..compiler.source import add_policy, chosen_policy, this_host
 from ..reports.explanation import explanation
 
 _KINDS = 20  # shown as text; --json has all
+_ON_VALUES = ("job", "jobs", "env", "expr")
 _BOLD, _FAINT, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 
 
@@ -90,7 +91,7 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
     row = ", ".join(f"{name} = {value}" for name, value in kind["variables"].items())
     yield "\n" + _paint(_BOLD, f"{count} from {kind['at']}" + (f", such as {row}" if row else ""))
     for change in kind["changes"]:
-        causes = ", ".join(f"{it['rule']} at {policy}:{it['line']}" for it in change["rules"])
+        causes = ", ".join(f"{it['rule']} at {_at(it, policy)}" for it in change["rules"])
         remark = ", observed only" if change["observed"] else ""
         remark += f", unless it has {' or '.join(change['unless'])}" if change["unless"] else ""
         if change["before"]:
@@ -102,4 +103,10 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
         yield "  no change"
     for rule in kind["rules"]:
         if rule["reason"]:
-            yield _paint(_FAINT, f"  not {rule['rule']} ({policy}:{rule['line']}): {rule['reason']}")
+            yield _paint(_FAINT, f"  not {rule['rule']} ({_at(rule, policy)}): {rule['reason']}")
+        elif found := [it["found"] for it in rule["tested"] if it["condition"] in _ON_VALUES and it["found"]]:
+            yield _paint(_FAINT, f"  by {rule['rule']} ({_at(rule, policy)}), which found {'; '.join(found)}")
+
+
+def _at(place: dict[str, Any], policy: str) -> str:
+    return f"{os.path.basename(place.get('file', policy))}:{place['line']}"

@@ -54,17 +54,17 @@ def _install(site: Site, real: Path, policy: Path) -> int:
         files.write(policy, shipped_policy().read_bytes())
         print(f"Created {policy} from the shipped policy.")
     source = read_source(policy)
-    data, digest = source.data, source.digest
+    data = source.compiled
     source.report()
     if source.errors:
         if not in_force or in_force.policy.file != str(policy):
             raise Failure("nothing was installed; mend the policy and install again")
         # A pending edit must not keep the launcher from coming back after an upgrade.
-        data, digest = in_force.data["policy"], in_force.data["digest"]
+        data = in_force.data
 
     if aside:
         files.link(site.launcher_path, aside)
-    put_in_force(site, launcher, data, digest)
+    put_in_force(site, launcher, data)
     files.write(site.launcher_path, launcher.script(), mode=0o755)
 
     if aside == site.previous:

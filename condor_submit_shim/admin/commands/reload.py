@@ -23,6 +23,6 @@ def run(options: argparse.Namespace) -> int:
         source.report()
         if source.errors:
             raise Failure("the policy in force stays as it was; mend the file and reload again")
-        put_in_force(site, launcher, source.data, source.digest)
+        put_in_force(site, launcher, source.compiled)
     print(f"{launcher.policy} is in force.")
     return 0

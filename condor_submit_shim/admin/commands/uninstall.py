@@ -9,7 +9,7 @@ from pathlib import Path
 from ...handover.process import is_launcher, unusable
 from .. import Failure
 from ..installation import draining, files
-from ..installation.in_force import sink_file
+from ..installation.in_force import sink_file, table_files
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
 from .install import is_a_new_binary
@@ -40,7 +40,8 @@ def run(options: argparse.Namespace) -> int:
         if launcher:
             draining.wait_for_submissions(launcher)
         _remove_spare_names(site)
-        files.remove(sink_file(site.compiled_path))
+        for path in (sink_file(site.compiled_path), *table_files(site.compiled_path)):
+            files.remove(path)
         files.remove(site.compiled_path)  # last: while it is there, a second run finishes the job
     print(f"Removed the shim from {site.bindir}.")
     return 0

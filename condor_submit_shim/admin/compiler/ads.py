@@ -9,8 +9,9 @@ from typing import Any
 from ...base.errors import Unsure
 from ...classad import bindings
 from ...classad.quoting import quote
-from ...language.commands import all_commands, is_attribute
+from ...language.commands import OTHER, all_commands, is_attribute
 from ...rules.edits import Change
+from ...rules.job_editor import edited
 from ...submission import accounting
 from ...submission.job import Job
 
@@ -19,7 +20,7 @@ _CLUSTER = re.compile(r"(?i)(?<!\$)\$\(cluster(id)?\)")
 
 def job_ad(job: Job, changes: dict[str, Change]) -> Any:
     """The job as the first of cluster 1. Commands that HTCondor works over appear as written."""
-    job = job.ignoring_unknowns()
+    job = edited(job, changes).ignoring_unknowns()
 
     def expand(text: str) -> str:
         text = _CLUSTER.sub("1", job.simplify(text, rows=True))
@@ -28,18 +29,23 @@ def job_ad(job: Job, changes: dict[str, Change]) -> Any:
         return text
 
     def value(key: str) -> str:
-        change = changes.get(key.lower())
-        return expand(change.text if change else job.text(key))
+        return expand(changes[key].text if key in changes else job.text(key))
 
     texts = {}
     for command in [*reversed(all_commands()), *filter(None, map(job.command, [*job.names(), *changes]))]:
         if command.attributes and (text := value(command.name)):
-            texts[command.attributes[0]] = command.as_expression(text) or quote(text)
+            is_number = command.kind == OTHER and (text.isdecimal() or text.lower() in ("true", "false"))
+            is_expression = is_number or command.name in ("on_exit_remove", "leave_in_queue", "require_gpus")
+            string = text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+            texts[command.attributes[0].lower()] = (
+                text if is_expression else command.as_expression(text) or quote(string)
+            )
     with suppress(Unsure):
         derived = accounting.from_commands(job, job.submission.submitter.user)
-        texts |= {key: quote(expand(text)) for key, text in derived.items() if text}
+        texts |= {key.lower(): quote(expand(text)) for key, text in derived.items() if text}
     for key in filter(is_attribute, [*job.names(), *changes]):
-        texts[key] = value(key) or "undefined"
+        if (text := value(key)) or not (own := job.command(key)) or own.name not in changes:
+            texts[key] = text or "undefined"
 
     ad = bindings.load("classad2").ClassAd({"Owner": job.submission.submitter.user})
     for key, text in texts.items():

@@ -8,22 +8,38 @@ from dataclasses import dataclass
 from ...classad.quoting import quote
 from ...policy.fields import Field
 
-EXPECTATIONS = ("expect", "runs", "warns", "refused")
-KEYS = ("name", "user", "groups", "arguments", "submit", "files", *EXPECTATIONS)
+EXPECTATIONS = ("expect", "runs", "warns", "warning", "refused")
+KEYS = (
+    "name",
+    "user",
+    "groups",
+    "arguments",
+    "submit",
+    "files",
+    "env",
+    "directory",
+    "defaults",
+    *EXPECTATIONS,
+)
 
 
 @dataclass
 class Case:
     name: str
+    file: str
     line: int
     user: str
     groups: list[str]
     arguments: list[str]
     submit: str
     files: list[str]  # stand-ins, for the builds that a rule looks for
+    env: dict[str, str]
+    directory: str
+    defaults: str  # the user's own
     expect: dict[str, tuple[int, str]]  # for each attribute, its line and its ClassAd expression
     runs: dict[str, str] | None  # the platforms that the jobs match, each with its executable
-    warns: list[str] | None  # the checks that warn
+    warns: list[str] | None  # the rules and checks that warn
+    warning: str | None  # a part of a warning's message
     refused: str | None  # a part of the message
 
 
@@ -31,7 +47,7 @@ def read_case(item: Field) -> Case:
     item.name = "a test"
     fields = item.fields(*KEYS, required=("submit",))
     if not fields.keys() & set(EXPECTATIONS) and len(fields) >= len(item.entries()):
-        item.fail("this test cannot fail; give it expect, runs, warns or refused")
+        item.fail("this test cannot fail; give it expect, runs, warns, warning or refused")
 
     def texts(key: str) -> list[str]:
         return [] if key not in fields or fields[key].node.value == [] else fields[key].each(Field.text)
@@ -39,15 +55,24 @@ def read_case(item: Field) -> Case:
     for name in texts("files"):
         if os.path.isabs(name) or ".." in name.split("/") or name.endswith("/"):
             fields["files"].fail(f"{name} cannot be a stand-in; give a file's relative path, without ..")
+    if "directory" in fields and not os.path.isabs(fields["directory"].text()):
+        fields["directory"].fail("directory takes an absolute path")
     user = fields["user"].text() if "user" in fields else "user"
     return Case(
         name=fields["name"].text() if "name" in fields else f"the test on line {item.line}",
+        file=item.file,
         line=item.line,
         user=user,
         groups=texts("groups") or [user],
         arguments=texts("arguments"),
         submit=fields["submit"].text(),
         files=texts("files"),
+        env=fields["env"].pairs(lambda key, it: (key.variable(), it.text()), ignore_case=False)
+        if "env" in fields
+        else {},
+        directory=fields["directory"].text() if "directory" in fields else f"/home/{user}",
+        defaults=fields["defaults"].text() if "defaults" in fields else "",
+        warning=fields["warning"].text() if "warning" in fields else None,
         expect=fields["expect"].pairs(_read_expected) if "expect" in fields else {},
         runs=fields["runs"].pairs(lambda key, it: (key.platform(), it.text())) if "runs" in fields else None,
         warns=texts("warns") if "warns" in fields else None,

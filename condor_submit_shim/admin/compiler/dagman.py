@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from ...base.errors import Unsure
+from ...policy.findings import Problem
 from ...policy.model import Policy
 from ...rules import parts
 from ...submission.arguments import parse_arguments
@@ -32,26 +35,29 @@ queue
 _REMEDY = "universe: [vanilla, container, docker, java, parallel, vm, grid, local]"
 
 
-def warnings(policy: Policy) -> Iterator[tuple[int, str]]:
+def warnings(policy: Policy) -> Iterator[Problem]:
     submission = Submission(parse_arguments(["my.dag.condor.sub"]), Submitter("user", ["user"]), HOST, {})
-    submission.text = _DAGMAN
+    submission.text, submission.given_directory = _DAGMAN, "/home/user"
     submission.read()
 
     def about_the_job(conditions: dict[str, Any]) -> list[bool]:
         """Whether each holds, of those that read the job. Others may hold for some users."""
-        jobs = {name: Job(submission, JobId(0)) for name in conditions}
-        holds = {
-            name: parts.load("conditions", name).test(it, jobs[name])[0] for name, it in conditions.items()
-        }
-        return [holds[name] for name, job in jobs.items() if job.reads]
+        answers = []
+        for name, setting in conditions.items():
+            job = Job(submission, JobId(0))
+            with suppress(Unsure):
+                holds = parts.load("conditions", name).test(setting, job, policy)[0]
+                answers += [holds] if job.reads or name in ("jobs", "interactive") else []
+        return answers
 
     for rule in policy.rules:
-        is_meant = "universe" in rule.match or "executable" in rule.match
-        refuses = any(action.name == "refuse" for action in rule.actions)
-        match, unless = about_the_job(rule.match), about_the_job(rule.unless)
-        if refuses and not is_meant and (match or unless) and all(match) and not (unless and all(unless)):
-            yield (
-                rule.line,
-                f"the rule {rule.name} refuses DAGMan's own job, which is in the scheduler universe, "
-                f"and so every DAG; add this to its `match`: {_REMEDY}",
-            )
+        if any(action.name == "refuse" for action in rule.actions):
+            unless = [answers for answers in map(about_the_job, rule.unless) if answers]
+            unmeant = [it for it in rule.match or [{}] if not it.keys() & {"universe", "executable"}]
+            is_caught = any(all(answers) and (answers or unless) for answers in map(about_the_job, unmeant))
+            if is_caught and not any(map(all, unless)):
+                message = (
+                    f"the rule {rule.name} refuses DAGMan's own job, which is in the scheduler universe, "
+                    f"and so every DAG; add this to its `match`: {_REMEDY}"
+                )
+                yield Problem(rule.file, rule.line, message)

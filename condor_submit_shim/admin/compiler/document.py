@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+from pathlib import Path
+
 import yaml
+
+from ...policy.findings import Findings
 
 MAX_BYTES = 1 << 20
 MAX_NODES = 200_000  # with every alias spelled out
@@ -15,14 +20,24 @@ class Unreadable(Exception):
         self.message = message
 
 
-def compose(content: bytes) -> yaml.Node | None:
-    if len(content) > MAX_BYTES:
+def read(path: Path, limit: int, findings: Findings) -> bytes:
+    """Up to one byte past the limit. Raises OSError."""
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not a file")
+    with path.open("rb") as file:
+        content = file.read(limit + 1)
+    findings.digests[str(path)] = hashlib.sha256(content).hexdigest()
+    return content
+
+
+def compose(content: bytes, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES) -> yaml.Node | None:
+    if len(content) > max_bytes:
         raise Unreadable(
-            1, f"the policy is larger than {MAX_BYTES >> 20} MiB; check that this is the right file"
+            1, f"the policy is larger than {MAX_BYTES >> 20} MiB; put a long table into a file of its own"
         )
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _measure(content, loader)
+        _measure(content, loader, max_nodes)
         node: yaml.Node | None = yaml.compose(content, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -37,7 +52,7 @@ def compose(content: bytes) -> yaml.Node | None:
     return node
 
 
-def _measure(content: bytes, loader: type[yaml.SafeLoader]) -> None:
+def _measure(content: bytes, loader: type[yaml.SafeLoader], max_nodes: int) -> None:
     """Count on the stream of events, before anything is built that could explode."""
     total = 0
     sizes: dict[str | None, int] = {}
@@ -57,8 +72,8 @@ def _measure(content: bytes, loader: type[yaml.SafeLoader]) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
             sizes[anchor] = total - before
-        if total > MAX_NODES:
-            raise Unreadable(line, f"with its aliases the policy has over {MAX_NODES} values; use fewer")
+        if total > max_nodes:
+            raise Unreadable(line, f"with its aliases this file has over {max_nodes} values; use fewer")
         if len(opened) > MAX_DEPTH:
             raise Unreadable(line, f"values are nested more than {MAX_DEPTH} deep; no policy needs that")
 

@@ -1,24 +1,35 @@
-"""From a policy file to plain data, or to the list of everything that is wrong with it."""
+"""From a policy's files to plain data, or to the list of everything that is wrong with them."""
 
 from __future__ import annotations
 
+import glob
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...policy.fields import Field, Findings
+from ...base.globs import is_pattern
+from ...policy import placeholders, tables
+from ...policy.fields import Field
+from ...policy.findings import Findings, Problem
 from ...rules import actions, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import document
 from .cases import Case, read_case
+from .table_files import read_table
 
 if TYPE_CHECKING:
     from ...policy.model import Data
 
-FORMAT = 1
+    Fields = dict[str, Field]
+
+FORMATS = (1, 2)
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
-KEYS = ("version", "submit_host", *CHOICES, "opt_out", "audit", "platforms", "rules", "checks", "tests")
+INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
+KEYS = (*INCLUDED_KEYS, "submit_host", *CHOICES, "opt_out", "audit", "checks", "include", "user_defaults")
 RULE_KEYS = ("name", "mandatory", "mode", "match", "unless", *actions.ACTIONS)
 
 
@@ -26,52 +37,113 @@ RULE_KEYS = ("name", "mandatory", "mode", "match", "unless", *actions.ACTIONS)
 class Loaded:
     data: Data = field(default_factory=dict)  # usable only if there are no mistakes
     cases: list[Case] = field(default_factory=list)
-    mistakes: list[tuple[int, str]] = field(default_factory=list)
-    warnings: list[tuple[int, str]] = field(default_factory=list)
+    mistakes: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    digests: dict[str, str] = field(default_factory=dict)  # of the included files and the tables
 
 
 def load_policy(content: bytes, file: str) -> Loaded:
+    findings = Findings()
+    top = _top_of(content, file, findings)
+    if top is None:
+        message = f"the policy is empty; it needs at least `version: {FORMATS[-1]}`"
+        return Loaded(mistakes=list(findings.mistakes.values()) or [Problem(file, 1, message)])
+    main = top.fields(*KEYS, required=("version",))
+    version = main["version"].text()
+    if version.isdecimal() and len(version) < 9 and int(version) > FORMATS[-1]:
+        message = (
+            f"version {version} is newer than this condor-submit-shim, which reads {FORMATS[-1]}; upgrade it"
+        )
+        return Loaded(mistakes=[Problem(file, main["version"].line, message)])  # all else may be valid there
+    if version not in map(str, FORMATS):
+        main["version"].fail(f"version must be {' or '.join(map(str, FORMATS))}")
+    findings.version = 1 if version == "1" else 2
+    files = [main, *_included(main, findings)]
+    data = _read_settings(main, file) | _read_shared(files, findings)
+    names: dict[str, Field] = {}
+    data["rules"] = [_read_rule(item, data["mode"], names) for item in _items(files, "rules")]
+    cases = [read_case(item) for item in _items(files, "tests")]
+    return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings, findings.digests)
+
+
+def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
     try:
         node = document.compose(content)
     except document.Unreadable as error:
-        return Loaded(mistakes=[(error.line, error.message)])
-    if node is None:
-        return Loaded(mistakes=[(1, f"the policy is empty; it needs at least `version: {FORMAT}`")])
-    findings = Findings()
-    fields = Field(node, "the policy", findings).fields(*KEYS, required=("version",))
-    version = fields["version"].text()
-    if version.isdecimal() and len(version) < 9 and int(version) > FORMAT:
-        message = f"version {version} is newer than this condor-submit-shim, which reads {FORMAT}; upgrade it"
-        return Loaded(mistakes=[(fields["version"].line, message)])  # all else may be valid there
-    if version != str(FORMAT):
-        fields["version"].fail(f"version must be {FORMAT}")
-    data = _read_policy(fields, file)
-    cases = [read_case(item) for item in fields["tests"].items()] if "tests" in fields else []
-    return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings)
+        findings.fail(file, error.line, error.message)
+        return None
+    return None if node is None else Field(node, "the policy", findings, file)
 
 
-def _read_policy(fields: dict[str, Field], file: str) -> Data:
+def _included(main: Fields, findings: Findings) -> Iterator[Fields]:
+    paths: dict[str, Field] = {}
+    for item in main["include"].each(lambda it: it) if "include" in main else []:
+        folder = os.path.dirname(item.file)
+        found = glob.glob(os.path.join(glob.escape(folder), item.text()))
+        if not found and not is_pattern(item.text()):
+            item.fail(f"there is no file {item.text()} to include; give a path relative to the policy")
+        paths |= {
+            os.path.normpath(it): item for it in found if os.path.realpath(it) != os.path.realpath(item.file)
+        }
+    for path in sorted(paths, key=lambda it: (os.path.basename(it), it)):
+        try:
+            top = _top_of(document.read(Path(path), document.MAX_BYTES, findings), path, findings)
+        except OSError as error:
+            paths[path].fail(f"cannot include {path}: {error.strerror}")
+            continue
+        for key, value in top.entries() if top else []:
+            if value.name in KEYS and value.name not in INCLUDED_KEYS:
+                key.fail(f"an included file cannot have `{value.name}`; that belongs in the main policy")
+        fields = top.fields(*INCLUDED_KEYS) if top else {}
+        if "version" in fields and fields["version"].text() != str(findings.version):
+            fields["version"].fail(
+                f"the main policy has version {findings.version}; give this file the same, or none"
+            )
+        yield fields
+
+
+def _items(files: list[Fields], key: str) -> list[Field]:
+    return [item for fields in files if key in fields for item in fields[key].items()]
+
+
+def _named(files: list[Fields], key: str) -> Fields:
+    """The entries under `key` in all files, each name once."""
+    found: Fields = {}
+    for name, value in (entry for fields in files if key in fields for entry in fields[key].entries()):
+        if (first := found.setdefault(value.name, value)) is not value:
+            name.fail(f"{value.name} is also defined at {first.file}:{first.key_line}; keep one")
+    return found
+
+
+def _read_settings(fields: Fields, file: str) -> Data:
     data: Data = {"file": file, "lines": {key: value.key_line for key, value in fields.items()}}
+    data["version"] = fields["version"].findings.version
     for key, choices in CHOICES.items():
         data[key] = fields[key].choice(*choices) if key in fields else choices[0]
     data["submit_host"] = _read_host(fields["submit_host"]) if "submit_host" in fields else ""
     data["audit"] = _read_audit(fields["audit"]) if "audit" in fields else "syslog"
     data["opt_out"] = _read_opt_out(fields.get("opt_out"))
-
-    data["platforms"] = {}
-    for _, value in fields["platforms"].entries() if "platforms" in fields else []:
-        data["platforms"][value.name] = _read_platform(value)
-        value.platforms.append(value.name)
-
-    names: dict[str, int] = {}
-    items = fields["rules"].items() if "rules" in fields else []
-    data["rules"] = [_read_rule(item, data["mode"], names) for item in items]
-
+    data["user_defaults"] = "user_defaults" in fields and fields["user_defaults"].boolean()
     data["checks"] = {}
     for name, value in fields["checks"].fields(*CHECKS).items() if "checks" in fields else []:
         data["checks"][name] = _read_level(value, fixable=can_fix(name))
         data["lines"][name] = value.line
     return data
+
+
+def _read_shared(files: list[Fields], findings: Findings) -> Data:
+    """The tables and the platforms, which the rules of any file may name."""
+    named_tables, platforms = _named(files, "tables"), _named(files, "platforms")
+    findings.tables, findings.platforms = list(named_tables), list(platforms)
+    for name, value in named_tables.items():
+        if name in (*placeholders.NAMES, "job", "env") or not re.fullmatch(r"[A-Za-z_][\w-]*", name):
+            findings.fail(
+                value.file, value.key_line, f"a table cannot be called {name}; give it a word of its own"
+            )
+    return {
+        "tables": {name: tables.data_for(read_table(value)) for name, value in named_tables.items()},
+        "platforms": {name: _read_platform(value) for name, value in platforms.items()},
+    }
 
 
 def _read_host(value: Field) -> str:
@@ -124,12 +196,13 @@ def _read_level(value: Field, fixable: bool) -> str:
     return value.choice("off", "warn", "refuse", *["fix"] * fixable)
 
 
-def _read_rule(item: Field, mode: str, names: dict[str, int]) -> Data:
+def _read_rule(item: Field, mode: str, names: Fields) -> Data:
     item.name = "a rule"
     fields = item.fields(*RULE_KEYS, required=("name",))
     name = fields["name"].text()
-    if name and names.setdefault(name, item.line) != item.line:
-        fields["name"].fail(f"the rule on line {names[name]} is also called {name}; rename one")
+    if name and (first := names.setdefault(name, item)) is not item:
+        where = f"on line {first.line}" if first.file == item.file else f"at {first.file}:{first.line}"
+        fields["name"].fail(f"the rule {where} is also called {name}; rename one")
     settings = [
         (key, parts.load("actions", key).read(fields[key]), fields[key].key_line)
         for key in actions.ACTIONS
@@ -139,6 +212,7 @@ def _read_rule(item: Field, mode: str, names: dict[str, int]) -> Data:
         item.fail(f"the rule {name} does nothing; give it one of: {', '.join(actions.ACTIONS)}")
     return {
         "name": name,
+        "file": item.file,
         "line": item.line,
         "mandatory": "mandatory" in fields and fields["mandatory"].boolean(),
         "mode": fields["mode"].choice(*CHOICES["mode"]) if "mode" in fields else mode,
@@ -148,6 +222,14 @@ def _read_rule(item: Field, mode: str, names: dict[str, int]) -> Data:
     }
 
 
-def _read_conditions(value: Field | None) -> Data:
-    fields = value.fields(*CONDITIONS) if value else {}
-    return {key: parts.load("conditions", key).read(fields[key]) for key in CONDITIONS if key in fields}
+def _read_conditions(value: Field | None) -> list[Data]:
+    """A mapping, or a list of them."""
+    entries = []
+    for item in [] if not value else value.each(lambda it: it):
+        fields = item.fields(*CONDITIONS)
+        if item is not value and not item.entries():
+            item.fail(f"this entry of {item.name} has no condition; give it one, or remove it")
+        entries.append(
+            {key: parts.load("conditions", key).read(fields[key]) for key in CONDITIONS if key in fields}
+        )
+    return [entry for entry in entries if entry]

@@ -14,11 +14,13 @@ from typing import Any
 from ...base.errors import Unsure
 from ...base.host import Host
 from ...classad import bindings
-from ...classad.expression import evaluate as evaluate_partly
+from ...classad.expression import rules_out
 from ...decide import decide
 from ...decide.plan import Plan
+from ...policy.findings import Problem
 from ...policy.model import Platform, Policy
 from ...rules.edits import REFUSAL, WARNING, Change
+from ...rules.narrowing import lifted_by
 from ...submission.arguments import parse_arguments
 from ...submission.job import Job, JobId
 from ...submission.submission import Submission
@@ -28,20 +30,33 @@ from .cases import Case
 
 _JOBS = 200  # of one test
 # The same on every machine, so that a policy passes or fails wherever it is checked.
-HOST = Host("submit.example.org", (25, 0, 0), {"OPSYS": "LINUX", "ARCH": "X86_64"}, "/usr/bin/condor_submit")
+HOST = Host(
+    "submit.example.org",
+    (25, 0, 0),
+    {"OPSYS": "LINUX", "ARCH": "X86_64"},
+    "/usr/bin/condor_submit",
+    "requestcpus=1\nrequestmemory=128\nrequestdisk=DiskUsage\njobprio=0",
+)
 
 
-def failures(policy: Policy, case: Case) -> list[tuple[int, str]]:
+def failures(policy: Policy, case: Case) -> list[Problem]:
     submission = Submission(
-        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), HOST, {}
+        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), HOST, case.env
     )
-    submission.text = case.submit
+    submission.text, submission.defaults, submission.given_directory = (
+        case.submit,
+        case.defaults,
+        case.directory,
+    )
     with tempfile.TemporaryDirectory() as directory, working_in(Path(directory)):
         for name in case.files:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text("#!/bin/sh\n")
         found = list(_compare(policy, case, submission))
-    return [(line, f"test failed: {case.name}: {problem}") for line, problem in dict.fromkeys(found)]
+    return [
+        Problem(case.file, line, f"test failed: {case.name}: {problem}")
+        for line, problem in dict.fromkeys(found)
+    ]
 
 
 @contextmanager
@@ -70,6 +85,9 @@ def _compare(policy: Policy, case: Case, submission: Submission) -> Iterator[tup
     warned = sorted({note.location.name for edits in plan.edits for note in edits.intended_notes(WARNING)})
     if case.warns is not None and warned != sorted(case.warns):
         yield case.line, f"expected warnings from {case.warns}, and got them from {warned}"
+    messages = [note.message for edits in plan.edits for note in edits.intended_notes(WARNING)]
+    if case.warning is not None and not any(case.warning in message for message in messages):
+        yield case.line, f"expected a warning, and got {f'another: {messages[0]}' if messages else 'none'}"
 
     jobs = list(islice(_jobs(plan, submission), _JOBS))
     if not jobs and (case.expect or case.runs):
@@ -108,12 +126,12 @@ def _runs(policy: Policy, ad: Any) -> dict[str, str]:
     """The platforms that the job's requirements do not rule out, each with its executable."""
     requirements = repr(ad.lookup("Requirements")) if "Requirements" in ad else "true"
     for name in ("OpSys", "Arch"):
-        if not re.search(rf"(?i)\b{name}\b", requirements):  # the real binary pins it
+        if name not in lifted_by(requirements):  # the real binary pins it
             requirements = f'({requirements}) && {name} == "{HOST.config[name.upper()]}"'
     return {
         name: _executable(ad, platform)
         for name, platform in policy.platforms.items()
-        if evaluate_partly(requirements, {"opsys": platform.opsys, "arch": platform.arch}) is not False
+        if not rules_out(requirements, {"opsys": platform.opsys, "arch": platform.arch})
     }
 
 

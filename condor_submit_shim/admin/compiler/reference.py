@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...policy.schemas import BOOLEAN, TEXT, fields, pairs
-from ...rules import parts
+from ...policy.schemas import BOOLEAN, TEXT, TEXTS, fields, pairs
+from ...rules import parts, value_tests
 from ...rules.actions import ACTIONS
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import cases
-from .loading import CHOICES, FORMAT, can_fix
+from .loading import CHOICES, FORMATS, can_fix
 
 if TYPE_CHECKING:
     from ...policy.schemas import Schema
@@ -47,8 +47,13 @@ def _last_cell(kind: str, name: str) -> str:
 def schema() -> Schema:
     platform = fields({"opsys": TEXT, "arch": TEXT, "require": TEXT}, "opsys", "arch")
     names = {"anyOf": [_ref("list"), {"type": "null"}]}
+    scalar = {"type": ["string", "number", "boolean"]}
+    scalars = {"type": "array", "items": scalar}
+    table = {
+        "anyOf": [TEXT, scalars, {"type": "object", "additionalProperties": {"anyOf": [scalar, scalars]}}]
+    }
     top = {
-        "version": {"enum": [FORMAT, str(FORMAT)]},
+        "version": {"enum": [*FORMATS, *map(str, FORMATS)]},
         "submit_host": _described(
             "The value of SubmitHost; default: this host's full name", type="string", pattern=r"^\S+$"
         ),
@@ -66,6 +71,9 @@ def schema() -> Schema:
             type="string",
             pattern="^(syslog$|none$|/)",
         ),
+        "include": _described("More policy files, as globs relative to this one", **TEXTS),
+        "user_defaults": _described("Whether a user's own defaults hold", **BOOLEAN),
+        "tables": {"type": ["object", "null"], "additionalProperties": table},
         "platforms": {"type": ["object", "null"], "additionalProperties": platform},
         "rules": {"type": ["array", "null"], "items": _ref("rule")},
         "checks": fields({name: _levels(name) for name in CHECKS}) | {"type": ["object", "null"]},
@@ -89,7 +97,8 @@ def _definitions() -> Schema:
         **_of_parts("actions"),
     }
     test = {
-        **dict.fromkeys(("name", "user", "submit", "refused"), TEXT),
+        **dict.fromkeys(("name", "user", "submit", "directory", "defaults", "warning", "refused"), TEXT),
+        "env": pairs(TEXT),
         **dict.fromkeys(("groups", "arguments", "files", "warns"), _ref("list")),
         "expect": pairs({"anyOf": [_ref("value"), {"type": "null"}]}),
         "runs": pairs(TEXT),
@@ -97,7 +106,15 @@ def _definitions() -> Schema:
     return {
         "rule": fields(rule, "name") | _one_of(ACTIONS),
         "test": fields(test, "submit") | _one_of(cases.EXPECTATIONS),
-        "conditions": fields(_of_parts("conditions")) | {"type": ["object", "null"]},
+        "conditions": {
+            "anyOf": [
+                _ref("entry"),
+                {"type": "null"},
+                {"type": "array", "minItems": 1, "items": _ref("entry")},
+            ]
+        },
+        "entry": fields(_of_parts("conditions")),
+        "value_test": value_tests.DEFINITION,
         "mode": _described("observe changes and refuses nothing", enum=CHOICES["mode"]),
         "value": {"anyOf": [{"type": ["string", "number", "boolean"]}, fields({"expr": TEXT}, "expr")]},
         "text": {"type": ["string", "number", "boolean"], "minLength": 1},

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...base.host import Host
-from ...handover.process import NAME
+from ...handover.process import NAME, printable
 from ...policy import compiled
+from ...policy.findings import Problem
 from ...policy.model import Policy
 from .. import Failure
 from ..installation import facts
@@ -32,36 +33,47 @@ class Source:
     digest: str
     data: Data
     tests: int
-    errors: list[str]  # as FILE:LINE: message
-    warnings: list[str] = field(default_factory=list)
+    errors: list[Problem]
+    warnings: list[Problem] = field(default_factory=list)
+    digests: dict[str, str] = field(default_factory=dict)  # of the included files and the tables
+
+    @property
+    def compiled(self) -> Data:
+        """Its part of the compiled copy."""
+        return {"policy": self.data, "digest": self.digest, "digests": self.digests}
+
+    def lines(self, problems: list[Problem], label: str = "") -> list[str]:
+        return [printable(f"{self.shown(it.file)}:{it.line}: {label}{it.message}") for it in problems]
+
+    def shown(self, file: str) -> str:
+        """A file's path, as relative as the policy's own was given."""
+        return file if self.path.is_absolute() else os.path.relpath(file)
 
     def report(self) -> None:
-        for line in self.errors or self.warnings:
+        for line in self.lines(self.errors) or self.lines(self.warnings, "warning: "):
             print(line, file=sys.stderr)
 
     @property
     def policy(self) -> Policy:
         if self.errors:
-            raise Failure(f"{self.path} has errors:\n" + "\n".join(self.errors))
+            raise Failure(f"{self.path} has errors:\n" + "\n".join(self.lines(self.errors)))
         return Policy(self.data)
 
 
 def read_source(path: Path) -> Source:
+    file = str(path.absolute())
     try:
-        with path.open("rb") as file:
-            content = file.read(document.MAX_BYTES + 1)
+        with path.open("rb") as stream:
+            content = stream.read(document.MAX_BYTES + 1)
     except OSError as error:
         return Source(
-            path, "", {}, 0, [f"{path}:1: cannot read the policy: {error.strerror}; check the path"]
+            path, "", {}, 0, [Problem(file, 1, f"cannot read the policy: {error.strerror}; check the path")]
         )
-    loaded = load_policy(content, str(path.absolute()))
-    mistakes = loaded.mistakes or [
-        failure for case in loaded.cases for failure in failures(Policy(loaded.data), case)
-    ]
-    errors = [f"{path}:{line}: {message}" for line, message in mistakes]
-    doubts = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
-    warnings = [f"{path}:{line}: warning: {message}" for line, message in doubts]
-    return Source(path, hashlib.sha256(content).hexdigest(), loaded.data, len(loaded.cases), errors, warnings)
+    loaded = load_policy(content, file)
+    errors = loaded.mistakes or [it for case in loaded.cases for it in failures(Policy(loaded.data), case)]
+    warnings = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
+    digest = hashlib.sha256(content + "".join(map(repr, loaded.digests.items())).encode()).hexdigest()
+    return Source(path, digest, loaded.data, len(loaded.cases), errors, warnings, loaded.digests)
 
 
 def installed_policy() -> Path:

@@ -30,15 +30,27 @@ SETTINGS = (
     "SUBMIT_EXPRS",
     "SUBMIT_FACTORY_JOBS_BY_DEFAULT",
 )
+_OF_THE_PROBE = (
+    "Cmd",
+    "Iwd",
+    "Owner",
+    "QDate",
+    "EnteredCurrentStatus",
+    "JobSubmitFile",
+    "TransferExecutable",
+)
 _PROBE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\nqueue\n"
 
 
 def learn(real: Path, launcher: Path) -> Data:
     """The arguments of a Host."""
-    version = version_in(dry_run(real).stdout)
+    ad = dry_run(real).stdout
+    version = version_in(ad)
     facts = {"name": full_name(), "version": version, "config": _settings(real), "launcher": str(launcher)}
     log("learned", **facts)
-    return facts
+    lines = dict(re.findall(r"(?m)^(\w+)=(.*)$", ad))
+    defaults = (f"{name.lower()}={text}" for name, text in sorted(lines.items()) if name not in _OF_THE_PROBE)
+    return facts | {"defaults": "\n".join(defaults)}
 
 
 def full_name() -> str:

@@ -11,7 +11,7 @@ from ...decide.plan import JobEdits, Plan, QueuePlan
 from ...handover.route import Handover
 from ...language.commands import shown
 from ...language.description import Statement
-from ...policy.model import Policy, Rule
+from ...policy.model import Policy, PolicyLocation
 from ...rules import parts
 from ...rules.edits import OBSERVED, Change, Note
 from ...rules.matching import EXCEPTED, MATCHED, UNKNOWN, Finding, Outcome
@@ -28,16 +28,21 @@ def explanation(policy: Policy, submission: Submission, plan: Plan, handover: Ha
         "groups": submission.submitter.groups,
         "opted_out": plan.opted_out or None,
         "jobs": _kinds(policy, submission, plan),
-        "warnings": _notes(plan.warnings),
-        "notes": _notes([*plan.undecided, *plan.audit_notes]),
-        "refusals": _notes(plan.refusals),
+        "warnings": _notes(plan.warnings, policy),
+        "notes": _notes([*plan.undecided, *plan.audit_notes], policy),
+        "refusals": _notes(plan.refusals, policy),
         "command": None if plan.refusals else [submission.real, *handover.words],
         "description": None if plan.refusals else handover.description,
     }
 
 
-def _notes(notes: list[Note]) -> list[Json]:
-    return [{"rule": it.location.name, "line": it.location.line, "message": it.message} for it in notes]
+def _place(location: PolicyLocation, policy: Policy) -> Json:
+    elsewhere = {"file": location.file} if location.file != policy.file else {}
+    return {"rule": location.name, "line": location.line, **elsewhere}
+
+
+def _notes(notes: list[Note], policy: Policy) -> list[Json]:
+    return [_place(note.location, policy) | {"message": note.message} for note in notes]
 
 
 def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
@@ -49,7 +54,7 @@ def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
     kinds: dict[str, Json] = {}
     for edits in plan.edits:
         job = Job(submission, edits.job)
-        changes = [_change(job, change) for change in edits.all_changes if change.locations]
+        changes = [_change(job, change, policy) for change in edits.all_changes if change.locations]
         if (key := repr((edits.rules, changes))) not in kinds:
             outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
             kinds[key] = {
@@ -57,7 +62,9 @@ def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
                 "count": 0,
                 "variables": _variables(job),
                 "changes": changes,
-                "rules": [_rule(rule, outcomes.get(rule)) for rule in policy.rules],
+                "rules": [
+                    _place(rule.location, policy) | _outcome(outcomes.get(rule)) for rule in policy.rules
+                ],
             }
         kinds[key]["count"] = _sum(kinds[key]["count"], counts[edits])
     return list(kinds.values())
@@ -82,7 +89,7 @@ def _variables(job: Job) -> dict[str, str]:
     return {}
 
 
-def _change(job: Job, change: Change) -> Json:
+def _change(job: Job, change: Change, policy: Policy) -> Json:
     known = job.ignoring_unknowns()
     before = None
     with suppress(Unsure):
@@ -91,17 +98,15 @@ def _change(job: Job, change: Change) -> Json:
         "key": shown(change.key),
         "before": before,
         "after": job.simplify(change.text),
-        "rules": [{"rule": it.name, "line": it.line} for it in change.locations],
+        "rules": [_place(it, policy) for it in change.locations],
         "unless": [shown(name) for name in change.unless],
         "observed": change.mode == OBSERVED,
     }
 
 
-def _rule(rule: Rule, outcome: Outcome | None) -> Json:
+def _outcome(outcome: Outcome | None) -> Json:
     """A rule has no outcome if the user has opted out of it."""
     return {
-        "rule": rule.name,
-        "line": rule.line,
         "matched": outcome is not None and outcome.result == MATCHED,
         "reason": _why_not(outcome) if outcome else "the user has opted out",
         "tested": [
@@ -120,7 +125,10 @@ def _why_not(outcome: Outcome) -> str | None:
         return (
             f"its `unless` holds ({'; '.join(f'{it.condition}: {_wanted(it)}' for it in outcome.findings)})"
         )
-    failed = outcome.findings[-1]
+    return "; ".join(_failure(finding) for finding in outcome.findings if not finding.holds)
+
+
+def _failure(failed: Finding) -> str:
     part = parts.load("conditions", failed.condition)
     if hasattr(part, "why_not"):
         return str(part.why_not(failed.setting, failed.found))
@@ -135,4 +143,6 @@ def _wanted(finding: Finding) -> str:
 def _text(value: object, separator: str = ", ") -> str:
     if isinstance(value, list):
         return separator.join(map(_text, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, dict):
+        return ", ".join(f"{shown(key)} = {_text(it)}" for key, it in value.items())
+    return "(not set)" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -13,6 +13,7 @@ from ...base.host import Host
 from ...base.unix import head
 from ...decide import decide
 from ...decide.plan import Plan
+from ...handover.process import printable
 from ...policy.model import Policy
 from ...rules.checks import CHECKS
 from ...rules.edits import REFUSAL, UNDECIDED, WARNING
@@ -106,6 +107,6 @@ def _report(
             print(f"\n{title} ({len(messages)}):")
         for path, message in list(messages.items())[:_EXAMPLES]:
             rest = message.removeprefix(f"./{path.name}")
-            print(f"  {path}{rest}" if rest != message else f"  {path}: {message}")
+            print(printable(f"  {path}{rest}" if rest != message else f"  {path}: {message}"))
         if len(messages) > _EXAMPLES:
             print(f"  and {len(messages) - _EXAMPLES} more")

@@ -27,9 +27,9 @@ def _add_rule(transform: Transform, rule: Rule) -> None:
     if rule.observes:
         raise NotExportable("it is in observe mode")
     editor = ScheddEditor(transform, rule)
-    tests = _tests(editor, rule.match)
+    tests = [_any_entry(editor, rule.match)] if rule.match else []
     if rule.unless:
-        tests.append(f"!({' && '.join(_tests(editor, rule.unless))})")
+        tests.append(f"!{_any_entry(editor, rule.unless)}")
     if rule.mandatory and (changed := _changed_by_the_shim(transform.policy, rule)):
         tests.insert(0, f"!({CAME_THROUGH_CONDOR_SUBMIT})")
         editor.leave_out("to jobs from condor_submit", f"other rules change {changed}")
@@ -41,6 +41,10 @@ def _add_rule(transform: Transform, rule: Rule) -> None:
             export(editor, action.setting)
         else:
             editor.leave_out(action.name, _why_not(part, action.name))
+
+
+def _any_entry(editor: ScheddEditor, entries: list[dict[str, Any]]) -> str:
+    return "(" + " || ".join(f"({' && '.join(_tests(editor, it))}) =?= true" for it in entries) + ")"
 
 
 def _tests(editor: ScheddEditor, conditions: dict[str, Any]) -> list[str]:
@@ -70,8 +74,8 @@ def _changed_by_the_shim(policy: Policy, rule: Rule) -> str:
         if hasattr(part := parts.load("actions", action.name), "keys")
         for key in part.keys(action.setting)
     }
-    for conditions, excepts in ((rule.unless, True), (rule.match, False)):
-        for name, setting in conditions.items():
+    for entries, excepts in ((rule.unless, True), (rule.match, False)):
+        for name, setting in (condition for entry in entries for condition in entry.items()):
             part = parts.load("conditions", name)
             if hasattr(part, "misled_by") and (what := part.misled_by(setting, keys, excepts)):
                 return str(what)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ...base.errors import Unsure
+from ...base.errors import NotExportable, NotSet, Unsure
 from ...classad.quoting import guarded, quote, unguarded, unquote
 from ...language.escaping import inert, literal
 from ...language.lines import SPACE
-from ...policy.schemas import TEXT, fields
+from ...policy.schemas import BOOLEAN, TEXT, fields
 from ...submission import accounting
 from ...submission.accounting import ATTRIBUTES, GROUP, SUBMITTER, USER
 from ..edits import REFUSAL
@@ -22,31 +22,36 @@ if TYPE_CHECKING:
     Setting = tuple[Template, str]  # the group, and what to do about one that the user asks for
 
 _MODES = ("override", "keep", "if-member")
-SCHEMA = fields({"group": TEXT, "requested": {"enum": list(_MODES)}}, "group")
+_WITH_SUBGROUPS = "if-member, with subgroups"
+SCHEMA = fields({"group": TEXT, "requested": {"enum": list(_MODES)}, "subgroups": BOOLEAN}, "group")
 
 _COMMANDS = {"accounting_group", "accounting_group_user", "nice_user"}
 _REQUESTS = ("accounting_group", "accountinggroup", GROUP.lower(), SUBMITTER.lower())
 
 
 def read(field: Field) -> Setting:
-    given = field.fields("group", "requested", required=("group",))
+    given = field.fields("group", "requested", "subgroups", required=("group",))
     requested = given.get("requested")
     mode = requested.choice(*_MODES) if requested else "override"
+    if "subgroups" in given and given["subgroups"].boolean():
+        if mode != "if-member":
+            given["subgroups"].fail("subgroups is for `requested: if-member`; add that, or remove this")
+        mode = _WITH_SUBGROUPS
     return given["group"].template(), mode
 
 
 def apply(editor: JobEditor, setting: Setting) -> None:
     template, mode = setting
-    ours = guarded(_valid_name(editor.fill(template)))
+    subgroups, mode = mode == _WITH_SUBGROUPS, mode.partition(",")[0]
     login = guarded(_valid_name(editor.submission.submitter.user))
     try:
         group, user = _request(editor, mode, login)
     except Unsure as reason:
-        _without_knowing(editor, mode, ours, login, reason)
+        _without_knowing(editor, mode, guarded(_valid_name(editor.fill(template))), login, reason)
         return
     if mode == "if-member" and group and group != accounting.nice_group(editor.job):
-        group = _if_member(editor, template, editor.job.expand(group))
-    _charge(editor, group or literal(ours), user or literal(login))
+        group = _if_member(editor, template, editor.job.expand(group), subgroups)
+    _charge(editor, group or literal(guarded(_valid_name(editor.fill(template)))), user or literal(login))
     if not group:
         _keep_at_home(editor)
 
@@ -58,7 +63,7 @@ def _valid_name(name: str) -> str:
 
 def _request(editor: JobEditor, mode: str, login: str) -> tuple[str, str]:
     """The part of the user's request that `mode` looks at."""
-    job = editor.job
+    job = editor.job.with_texts(dict.fromkeys(_unset(editor), ""))
     nice = accounting.nice_group(job) if accounting.is_nice(job) else ""
     if mode == "override" and not nice:
         return "", ""
@@ -71,12 +76,25 @@ def _request(editor: JobEditor, mode: str, login: str) -> tuple[str, str]:
     return {"keep": (group, user), "if-member": (group, ""), "override": ("", "")}[mode]
 
 
-def _if_member(editor: JobEditor, template: Template, group: str) -> str:
+def _unset(editor: JobEditor) -> list[str]:
+    """What an earlier rule has taken away is no request."""
+    commands = [
+        editor.job.command(name) for name, it in editor.changes.items() if name in _COMMANDS and not it.text
+    ]
+    return [name.lower() for it in commands if it for name in (it.name, *it.attributes)]
+
+
+def _if_member(editor: JobEditor, template: Template, group: str, subgroups: bool) -> str:
     submitter = editor.submission.submitter
-    allowed = [_valid_name(editor.fill(template, group=name)) for name in submitter.groups]
+    allowed = []
+    for name in submitter.groups:
+        try:
+            allowed.append(_valid_name(editor.fill(template, group=name)))
+        except NotSet:  # a table has no entry for this group
+            pass
     for name in allowed:
-        if name.lower() == group.lower():
-            return literal(guarded(name))
+        if name.lower() == group.lower() or (subgroups and group.lower().startswith(f"{name.lower()}.")):
+            return literal(guarded(name + _valid_name(group[len(name) :])))
     choices = ", ".join(dict.fromkeys(allowed))
     editor.note(
         REFUSAL, f"{submitter.user} may not charge the accounting group {group}; use one of: {choices}"
@@ -105,7 +123,7 @@ def _without_knowing(editor: JobEditor, mode: str, ours: str, login: str, reason
         editor.write(USER, "substr(AccountingGroup, size(AcctGroup) + 1)")
     elif mode == "keep":
         editor.support("shim.nice", f"{is_nice} ? 1 : 0")
-        _unless_nice(editor, "accounting_group", inert(ours.replace("\0", "")), "", _REQUESTS)
+        _unless_nice(editor, "accounting_group", inert(ours.replace("\0\0", "")), "", _REQUESTS)
     else:
         if mode == "if-member":
             editor.undecided(reason)
@@ -162,6 +180,8 @@ def export(schedd: Schedd, setting: Setting) -> None:
     from ..conditions import grid_type
 
     template, mode = setting
+    if mode == _WITH_SUBGROUPS:
+        raise NotExportable("subgroups")
 
     def choices(separator: str) -> str:
         def of(user: Submitter) -> str:

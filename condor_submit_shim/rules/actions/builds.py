@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ...base.errors import Unsure
-from ...classad.expression import evaluate, machine_attribute, tokenize
+from ...classad.expression import machine_attribute, rules_out, tokenize
 from ...classad.quoting import quote
 from ...language.escaping import literal
 from ...language.macros import NAME_CHARS
@@ -126,7 +126,7 @@ def _first_allowed(editor: JobEditor, names: list[str]) -> str:
     requirements = editor.job.simplify(editor.text(editor.requirements_key), rows=True)
     for name in names:
         platform = editor.policy.platforms[name]
-        if evaluate(f"({requirements})", {"opsys": platform.opsys, "arch": platform.arch}) is not False:
+        if not rules_out(f"({requirements})", {"opsys": platform.opsys, "arch": platform.arch}):
             return name
     return names[0]
 

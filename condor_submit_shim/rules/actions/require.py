@@ -1,4 +1,4 @@
-"""ANDs a ClassAd expression onto the user's requirements, once."""
+"""ANDs a ClassAd expression onto the user's requirements, once. HTCondor's own clauses stay."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ SCHEMA = TEXT
 
 def read(field: Field) -> Template:
     expression = field.expression()
-    if tied := " and ".join(lifted_by("".join(expression))):
+    if field.version == 1 and (tied := " and ".join(lifted_by("".join(expression)))):
         field.warn(
             f"this names {tied}, so the job is no longer tied to the submit host's, and its executable "
             "may be sent to a machine that cannot run it; say where it may run with `run_on`"

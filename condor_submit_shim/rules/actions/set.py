@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from ..back_ends import Editor, Setting
 
 SCHEMA = pairs({"$ref": "#/definitions/value"})
-_NOT_COMMANDS = ("queue", "if", "elif", "else", "endif", "include", "use")
 
 
 def read(field: Field) -> dict[str, Setting]:
@@ -22,9 +21,6 @@ def read(field: Field) -> dict[str, Setting]:
 
 def _read_pair(name: Field, value: Field) -> tuple[str, Setting]:
     key = name.key()
-    word = key[3:] if is_attribute(key) else key.replace(".", "_")
-    if not (word.isascii() and word.isidentifier()) or key.lower() in _NOT_COMMANDS:
-        name.fail(f"{name.text()} is neither a submit command nor a +Attribute")
     if value.is_mapping and not value.is_bare_placeholder:
         return key, ("expression", value.fields("expr", required=("expr",))["expr"].expression())
     if not is_attribute(key):

@@ -35,6 +35,7 @@ class Mistake:
 
 
 def run(editor: JobEditor, enforce: bool) -> None:
+    editor.used_private = False
     known = editor.job.ignoring_unknowns()
     has = {
         "requirements": any(known.spelling(key) or key in editor.changes for key in _REQUIREMENTS),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...classad.expression import evaluate
+from ...classad.expression import rules_out
 from . import Mistake, requirements_of
 
 TYPE_CHECKING = False
@@ -16,8 +16,8 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
     key, text = requirements_of(editor)
     platforms = [editor.policy.platforms[name] for name in editor.platforms]
     whole = f"({text})"
-    if evaluate(whole) is not False and all(  # a plain `false` parks a job on purpose
-        evaluate(whole, {"opsys": platform.opsys, "arch": platform.arch}) is False for platform in platforms
+    if not rules_out(whole, {}) and all(  # a plain `false` parks a job on purpose
+        rules_out(whole, {"opsys": platform.opsys, "arch": platform.arch}) for platform in platforms
     ):
         allowed = ", ".join(f"{it.name} ({it.opsys}, {it.arch})" for it in platforms)
         example = f'OpSys == "{platforms[0].opsys}" && Arch == "{platforms[0].arch}"'

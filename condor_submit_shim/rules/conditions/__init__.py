@@ -4,9 +4,15 @@
 CONDITIONS = (
     "user",
     "group",
+    "host",
     "schedd",
+    "env",
+    "interactive",
     "universe",
     "grid_type",
     "executable",
     "has",
+    "job",
+    "jobs",
+    "expr",
 )

@@ -8,6 +8,7 @@ from ...policy.schemas import TEXTS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
 
@@ -19,7 +20,7 @@ def read(field: Field) -> list[str]:
     return field.each(lambda item: item.text().lower())
 
 
-def test(globs: list[str], job: Job) -> tuple[bool, str]:
+def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     name = "".join(job.grid_resource[:1])
     return bool(name) and matches_any(name, globs), name
 

@@ -8,6 +8,7 @@ from ...policy.schemas import TEXTS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ...policy.model import Policy
     from ...submission.job import Job
     from ...submission.submitter import Submitter
     from ..back_ends import Schedd
@@ -19,7 +20,7 @@ def read(field: Field) -> list[str]:
     return field.each(lambda item: item.text())
 
 
-def test(globs: list[str], job: Job) -> tuple[bool, list[str]]:
+def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, list[str]]:
     submitter = job.submission.submitter
     return _is_member(submitter, globs), submitter.groups
 

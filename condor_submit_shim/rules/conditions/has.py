@@ -9,6 +9,7 @@ from ...policy.schemas import TEXTS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
 
@@ -21,11 +22,12 @@ def read(field: Field) -> list[str]:
 
 def _read_key(item: Field) -> str:
     if any(char in item.text() for char in "= \t,"):
-        item.warn(f"`has: {item.text()}` can never hold; it takes only a name, or a list of names")
-    return (canonical(item.text()) if is_pattern(item.text()) else item.key()).lower()
+        item.warn(f"`has: {item.text()}` can never hold; it takes only names, and `job` tests a value")
+    is_a_name = item.text().lstrip("+").replace(".", "_").isidentifier() and item.text().lower() != "queue"
+    return (item.key() if is_a_name else canonical(item.text())).lower()
 
 
-def test(globs: list[str], job: Job) -> tuple[bool, str]:
+def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     keys = [glob for glob in globs if not is_pattern(glob)]
     if len(keys) < len(globs):
         keys += [name for name in job.names() if matches_any(name, globs)]

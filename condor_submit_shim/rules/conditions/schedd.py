@@ -8,6 +8,7 @@ from ...policy.schemas import TEXTS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ...policy.model import Policy
     from ...submission.job import Job
 
 SCHEMA = TEXTS
@@ -18,6 +19,6 @@ def read(field: Field) -> list[str]:
     return field.each(lambda item: item.text().lower())
 
 
-def test(globs: list[str], job: Job) -> tuple[bool, str]:
+def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     name = job.submission.schedd
     return matches_any(name.lower(), globs), name

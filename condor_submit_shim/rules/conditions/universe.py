@@ -6,16 +6,17 @@ from __future__ import annotations
 
 from ...base.globs import is_pattern, matches_any
 from ...policy.schemas import TEXTS
+from ...submission.job import UNIVERSE_NUMBERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
 
 SCHEMA = TEXTS
-_NUMBERS = {"vanilla": 5, "scheduler": 7, "local": 12, "grid": 9, "java": 10, "parallel": 11, "vm": 13}
-_NUMBERS |= {"standard": 1}
+_NUMBERS = UNIVERSE_NUMBERS | {"standard": 1}
 _NAMES = (*_NUMBERS, "container", "docker")
 
 
@@ -23,7 +24,7 @@ def read(field: Field) -> list[str]:
     return field.each(lambda item: item.text().lower() if is_pattern(item.text()) else item.choice(*_NAMES))
 
 
-def test(globs: list[str], job: Job) -> tuple[bool, str]:
+def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     return matches_any(job.universe, globs), job.universe
 
 

@@ -1,0 +1,48 @@
+"""An admin's regular expressions, run on users' text without ever hanging a submission."""
+
+from __future__ import annotations
+
+import re
+import signal
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from . import limits
+from .errors import Unsure
+
+T = TypeVar("T")
+
+
+class Patterns:
+    """Each pattern has an allowance of processor time for one submission, which grows with every use."""
+
+    def __init__(self) -> None:
+        self._left: dict[str, float] = {}
+
+    def search(self, pattern: str, text: str) -> bool:
+        return self._run(pattern, lambda: re.search(pattern, text) is not None)
+
+    def replace(self, pattern: str, replacement: Callable[[re.Match[str]], str], text: str) -> str:
+        return self._run(pattern, lambda: re.sub(pattern, replacement, text))
+
+    def _run(self, pattern: str, work: Callable[[], T]) -> T:
+        def give_up(*_: object) -> None:
+            self._left[pattern] = 0
+            raise Unsure(f"what the regular expression {pattern} matches: it takes too long")
+
+        allowance = self._left.get(pattern, limits.REGEX_SECONDS)
+        if allowance <= 0:
+            give_up()
+        # `re` looks for signals as it works. This timer leaves the caller's own alarm alone.
+        before, start = signal.signal(signal.SIGVTALRM, give_up), time.process_time()
+        mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGVTALRM])
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
+            result = work()
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            signal.signal(signal.SIGVTALRM, before)
+        self._left[pattern] = allowance - (time.process_time() - start) + limits.REGEX_SECONDS / 1000
+        return result

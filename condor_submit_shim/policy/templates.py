@@ -1,0 +1,89 @@
+"""Reads the placeholders out of an admin's text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from .findings import Findings, suggestion
+from .placeholders import NAMES, alternatives, split
+
+if TYPE_CHECKING:
+    from .model import Template
+
+# In version 1, text such as {job.x} is plain text.
+_PLACEHOLDER = {
+    version: re.compile(rf"\{{\{{({name})\}}\}}|\{{({name})\}}")
+    for version, name in {1: r"[A-Za-z_]\w*", 2: r"[A-Za-z_][\w.+\[\]|-]*"}.items()
+}
+_STRING = re.compile(r'("(?:\\"|[^"])*")')
+
+
+class TemplateReader:
+    """`key` spells a job's key, and `more` has names that only this setting knows."""
+
+    def __init__(
+        self,
+        findings: Findings,
+        fail: Callable[[str], None],
+        key: Callable[[str], str],
+        more: tuple[str, ...] = (),
+    ) -> None:
+        self._findings = findings
+        self._fail = fail
+        self._key = key
+        self._names = (*NAMES, *more, *findings.tables)
+
+    def text(self, text: str, is_ours: Callable[[str], bool] = bool) -> Template:
+        template, done = [""], 0
+        for found in _PLACEHOLDER[self._findings.version].finditer(text):
+            if is_ours(found[1] or found[2]):
+                template[-1] += text[done : found.start()] + (f"{{{found[1]}}}" if found[1] else "")
+                template += [self.placeholder(found[2]), ""] if found[2] else []
+                done = found.end()
+        template[-1] += text[done:]
+        return template
+
+    def expression(self, text: str) -> Template:
+        """Outside a string, braces are a ClassAd list, unless they can only be a placeholder."""
+        template = [""]
+        for index, piece in enumerate(_STRING.split(text)):
+            parts = self.text(piece) if index % 2 else self.text(re.sub(r"\s+", " ", piece), self._is_typed)
+            template[-1:] = [template[-1] + parts[0], *parts[1:]]
+        return template
+
+    def placeholder(self, text: str) -> str:
+        """The same, with a job's key in its usual spelling."""
+        return "|".join(self._alternative(it, text) for it in alternatives(text))
+
+    def _alternative(self, text: str, whole: str) -> str:
+        name, key, index = split(text)
+        kind, dot, rest = name.partition(".")
+        written = name + (f"[{key}]" if key else "") + ("" if index is None else f"[{index}]")
+        if written != text or "]" in name:
+            self._fail(
+                f"the brackets of the placeholder {{{whole}}} are wrong; write it as {{table[user][0]}}"
+            )
+        elif key and name not in self._findings.tables:
+            self._unknown(f"table {name} in {{{whole}}}", name, self._findings.tables)
+        elif dot and kind == "job" and rest:
+            name = f"job.{self._key(rest)}"
+        elif not (kind == "env" and rest.isidentifier() if dot else name in self._names):
+            known = ["job.KEY", "env.NAME"] if self._findings.version > 1 else []
+            hint = f" (for the text itself, write {{{{{whole}}}}})"
+            self._unknown(
+                f"placeholder {{{whole}}}", f"{kind}.KEY" if dot else name, [*self._names, *known], hint
+            )
+        return name + (f"[{self.placeholder(key)}]" if key else "") + ("" if index is None else f"[{index}]")
+
+    def _unknown(self, what: str, word: str, known: list[str], hint: str = "") -> None:
+        self._fail(f"unknown {what}; {suggestion(word, known) if known else 'add it under `tables`'}{hint}")
+
+    def _is_typed(self, text: str) -> bool:
+        if text in ("user", "group", "host"):
+            self._fail(f'in an expression, {{{text}}} belongs inside a string: "{{{text}}}"')
+        is_ours = text.startswith(("job.", "env.")) or text in ("jobs", "groups")
+        return self._findings.version > 1 and (
+            is_ours or ("[" in text and split(text)[0] in self._findings.tables)
+        )

@@ -1,0 +1,126 @@
+"""Starts a program of the admin's, for what no rule can say; see [below](#running-a-program)."""
+
+from __future__ import annotations
+
+from ...base.errors import Unsure
+from ...language.commands import canonical, is_attribute
+from ...policy.schemas import TEXTS, fields
+from ...submission.arguments import unfit_as_options
+from ..edits import AUDIT, REFUSAL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ...policy.fields import Field
+    from ...policy.model import Template
+    from ..back_ends import Setting
+    from ..job_editor import JobEditor
+
+    Program = tuple[list[Template], float]  # its words, and the seconds that it may take
+
+SCHEMA = fields(
+    {"command": TEXTS, "timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": 3600}}, "command"
+)
+NOT_EXPORTED = "a schedd starts no program"
+_SECONDS = 10.0
+_ANSWER = {"options": list, "set": dict, "default": dict, "warn": str, "refuse": str}
+
+
+def read(field: Field) -> Program:
+    given = field.fields("command", "timeout", required=("command",))
+    words = given["command"].each(lambda item: item.template(may_be_empty=True))
+    if words and (len(words[0]) > 1 or not words[0][0].startswith("/")):
+        given["command"].fail(
+            "command is a list that begins with a program's absolute path, without placeholders"
+        )
+    elif words and len(words) == 1 and " " in words[0][0]:
+        given["command"].warn("there is no shell; to give the program arguments, write a list")
+    seconds = given["timeout"].scalar() if "timeout" in given else _SECONDS
+    if isinstance(seconds, (str, bool)) or not 0 < seconds <= 3600:
+        given["timeout"].fail("timeout takes a number of seconds, up to 3600")
+        return words, _SECONDS
+    return words, seconds
+
+
+def apply(editor: JobEditor, program: Program) -> None:
+    words, seconds = program
+    submission, name = editor.submission, words[0][0]
+    if editor.is_observing or not submission.is_real:
+        editor.note(AUDIT, f"{name} is not started here; in a real submission it may change more")
+        return
+    if editor.job.statement.is_empty() or any(note.kind == REFUSAL for note in editor.notes):
+        return
+    if editor.location not in submission.answers:  # the first job that the rule matches fills the words in
+        submission.answers[editor.location] = _ask(editor, [editor.fill(word) for word in words], seconds)
+    answer = submission.answers[editor.location]
+    if isinstance(answer, str):
+        raise Unsure(f"what {name} has to say: it {answer}")
+    editor.used_private = False
+    for kind, say in {"refuse": editor.refuse, "warn": editor.warn}.items():
+        if answer.get(kind):
+            say([answer[kind]])
+    for kind, edit in {"default": editor.default, "set": editor.set}.items():
+        for key, value in answer.get(kind, {}).items():
+            edit(key, value)
+    editor.add_options(answer.get("options", []))
+
+
+def _ask(editor: JobEditor, command: list[str], seconds: float) -> dict[str, Any] | str:
+    """The answer, or what went wrong."""
+    import json  # these take longer to load than a routine submission runs
+
+    from ...base import programs
+
+    submission = editor.submission
+    question = {
+        "user": submission.submitter.user,
+        "groups": submission.submitter.groups,
+        "host": editor.host,
+        "arguments": submission.arguments.given,
+        "directory": submission.directory,
+        "dry_run": submission.arguments.is_dry_run,
+    }
+    try:
+        output = programs.output_of(command, json.dumps(question).encode(), submission.environ, seconds)
+        return _checked(json.loads(output) if output.strip() else {})
+    except programs.Failed as failure:
+        return str(failure)
+    except (ValueError, RecursionError):
+        return "printed something that is not JSON"
+    except TypeError as problem:
+        return f"gave a bad answer: {problem}"
+
+
+def _checked(answer: Any) -> dict[str, Any]:
+    if not isinstance(answer, dict):
+        raise TypeError("it must be a JSON object")
+    answer = {key: value for key, value in answer.items() if value is not None}
+    for key, value in answer.items():
+        if not isinstance(value, _ANSWER.get(key, ())) or "\\x00" in repr(value):
+            raise TypeError(f"`{key}` is not one of {', '.join(_ANSWER)}, or has the wrong type")
+    options = answer.get("options", [])
+    if problem := "options are strings" if {*map(type, options)} - {str} else unfit_as_options(options):
+        raise TypeError(problem)
+    for kind in answer.keys() & {"set", "default"}:
+        answer[kind] = {canonical(key): _setting(canonical(key), it) for key, it in answer[kind].items()}
+    return dict(answer)
+
+
+def _setting(key: str, value: Any) -> Setting:
+    """As the action `set` reads it from YAML. A string is text through and through."""
+    from ...language.escaping import inert
+
+    if not (key[3:] if is_attribute(key) else key).isidentifier() or key.lower() in (
+        "queue",
+        "include",
+        "if",
+    ):
+        raise TypeError("a key is neither a submit command nor a +Attribute")
+    if isinstance(value, dict) and list(value) == ["expr"] and isinstance(value["expr"], str):
+        return "expression", [value["expr"]]
+    if isinstance(value, str):
+        return ("string", [value]) if is_attribute(key) else ("command", [inert(value)])
+    if isinstance(value, (bool, int, float)) and abs(value) < 1 << 63:
+        return "expression", [str(value).lower()]
+    raise TypeError(f"the value of {key} is no string, number, boolean or expr")

@@ -1,0 +1,50 @@
+"""A ClassAd expression that is true of the job's attributes. Resource requests that the job leaves out
+have the pool's defaults.
+"""
+
+from __future__ import annotations
+
+from ...base.errors import NotSet
+from ...classad.expression import UNDEFINED, tokenize
+from ...policy.model import fill
+from ...policy.schemas import TEXT
+from ..job_ad import attribute_of, evaluate_in
+from ..placeholders import resolve
+from ..templates import in_expression
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...policy.model import Policy, Template
+    from ...submission.job import Job
+
+SCHEMA = TEXT
+_WORDS = ("true", "false", "undefined", "error", "is", "isnt")
+
+
+def read(field: Field) -> Template:
+    return field.expression()
+
+
+def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
+    try:
+        text = fill(template, lambda name: resolve(name, job, policy), in_expression).replace("\0", "")
+    except NotSet:
+        return False, {}
+    value = evaluate_in(job, text)
+    tokens = [token for _, token in tokenize(text)]
+    names = [it.removeprefix("MY.") for it, following in zip(tokens, [*tokens[1:], ""]) if following != "("]
+    found = {
+        it: attribute_of(job, it.lower()) for it in names if it.isidentifier() and it.lower() not in _WORDS
+    }
+    # As in a job's policy expressions, a number other than 0 is true.
+    return value is not UNDEFINED and not isinstance(value, str) and bool(value), found
+
+
+def show(template: Template) -> str:
+    return fill(template, lambda name: f"{{{name}}}")
+
+
+def why_not(template: Template, found: dict[str, str | None]) -> str:
+    values = ", ".join(f"{name} = {text or 'undefined'}" for name, text in found.items())
+    return f"{show(template)} is not true" + (f", with {values}" if values else "")

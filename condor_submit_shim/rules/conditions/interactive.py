@@ -1,0 +1,30 @@
+"""`true` or `false`: whether the job is submitted with `-interactive`."""
+
+from __future__ import annotations
+
+from ...policy.schemas import BOOLEAN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...policy.model import Policy
+    from ...submission.job import Job
+    from ..back_ends import Schedd
+
+SCHEMA = BOOLEAN
+
+
+def read(field: Field) -> bool:
+    return field.boolean()
+
+
+def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
+    found = (
+        job.submission.arguments.interactive
+        or job.ignoring_unknowns().value("MY.InteractiveJob").lower() == "true"
+    )
+    return found == wanted, found
+
+
+def export(wanted: bool, schedd: Schedd) -> str:
+    return f"InteractiveJob {'=?=' if wanted else '=!='} true"

@@ -1,0 +1,47 @@
+"""Commands and `+Attributes`, each with a [test](#tests-of-a-value). `files` stands for every path that
+the job names on the submit host, and `initialdir` is the working directory if it is not given.
+"""
+
+from __future__ import annotations
+
+from ...language.escaping import LIVE
+from ...policy.schemas import pairs
+from ...submission.paths import files_of
+from ...submission.values import Datum, value_of
+from .. import value_tests
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...policy.fields import Field
+    from ...policy.model import Policy
+    from ...submission.job import Job
+    from ..value_tests import Test
+
+SCHEMA = pairs(value_tests.SCHEMA)
+FILES = "files"
+
+
+def read(field: Field) -> dict[str, Test]:
+    return field.pairs(
+        lambda key, test: (FILES if key.text() == FILES else key.key(), value_tests.read(test))
+    )
+
+
+def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
+    job = job.with_live_counters()
+    found: dict[str, str | None] = {}
+    for key, one in tests.items():
+        values = (
+            [(it, Datum(path)) for it, path in files_of(job)] if key == FILES else [(key, value_of(job, key))]
+        )
+        passing = next(
+            (it for name, it in values if value_tests.Tester(job, policy, name).passes(one, it)), None
+        )
+        texts = [it for _, it in values if it is not None] if passing is None else [passing]
+        found[key] = ", ".join(texts).replace(LIVE, "$(") if texts else None
+        if passing is None:
+            return False, found
+    return True, found
+
+
+show, why_not = value_tests.show_each, value_tests.why_not

@@ -1,0 +1,82 @@
+# An access point of a shared, opportunistic pool: jobs belong to projects, and run in containers.
+version: 2
+user_defaults: true  # a user may put `+ProjectName = "..."` into their own defaults
+
+tables:
+  not-projects: [users, staff, wheel]
+
+rules:
+  - name: needs-project
+    unless: [{universe: [local, scheduler]}, {has: +ProjectName}]
+    refuse: 'Name your project, as in +ProjectName = "{group}".'
+
+  - name: own-project
+    match:
+      - {job: {+ProjectName: {not: {in: groups}}}}
+      - {job: {+ProjectName: {in: not-projects}}}
+    refuse: "{job.+ProjectName} is not a project of yours. Your groups are {groups}."
+
+  - name: charge
+    accounting: {group: "group_open.{job.+ProjectName}"}
+
+  - name: defaults
+    default: {request_memory: 2GB, +JobDurationCategory: Medium}
+    set: {+PolicyVersion: "2026.1"}
+
+  - name: full-image-names
+    match: {job: {container_image: "docker://*"}}
+    set: {+OriginalImage: "{job.container_image}"}
+    rewrite:
+      container_image:
+        - {from: '^docker://([^/]+)$', to: 'docker://library/\1'}
+        - {from: '^docker://([^/.:]+/)', to: 'docker://hub.example.org/\1'}
+
+  - name: image-source
+    match: {job: {container_image: "*://*"}}
+    set: {+ImageScheme: "{job.container_image}", +ImageHost: "{job.container_image}"}
+  - name: image-source-parts
+    rewrite:
+      +ImageScheme: {from: '://.*', to: ""}
+      +ImageHost: {from: '^\w+://([^/]*).*', to: '\1'}
+
+  - {name: any-image, match: {has: container_image}, require: TARGET.HasSingularity}
+  - {name: sif-image, match: {job: {container_image: "*.sif"}}, require: TARGET.CanMountSif}
+  - {name: cvmfs-image, match: {job: {container_image: {under: /cvmfs}}}, require: TARGET.HasCvmfs}
+  - {name: docker-image, match: {job: {container_image: "docker://*"}}, require: TARGET.CanPullImages}
+  - name: fetched-image
+    match: {job: {container_image: "*://*"}}
+    unless: {job: {container_image: "docker://*"}}
+    require: stringListIMember(MY.ImageScheme, TARGET.HasFileTransferPluginMethods)
+
+  # Jobs stay on our own machines unless they ask to go further.
+  - name: stay-home
+    unless: {job: {+WantOtherPools: true}}
+    require: TARGET.PoolName =?= "home"
+
+tests:
+  - name: a project from the user's defaults
+    user: alice
+    groups: [users, birds]
+    defaults: +ProjectName = "birds"
+    submit: "executable = count\nqueue"
+    expect: {AccountingGroup: group_open.birds.alice, RequestMemory: 2048, JobDurationCategory: Medium}
+
+  - name: a short image name
+    groups: [birds]
+    submit: |
+      universe = container
+      container_image = docker://python:3
+      executable = count
+      +ProjectName = "birds"
+      queue
+    expect:
+      ContainerImage: docker://hub.example.org/library/python:3
+      OriginalImage: docker://python:3
+      ImageScheme: docker
+      ImageHost: hub.example.org
+
+  - {name: no project, submit: "executable = count\nqueue", refused: Name your project}
+  - name: a group that is no project
+    groups: [users, birds]
+    submit: "executable = count\n+ProjectName = \"users\"\nqueue"
+    refused: Your groups are users, birds.

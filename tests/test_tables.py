@@ -1,0 +1,167 @@
+"""Tables and included files: as people save them, and with their mistakes."""
+
+import json
+
+import pytest
+from harness import admin
+
+from condor_submit_shim.admin.compiler import table_files
+from condor_submit_shim.admin.compiler.loading import load_policy
+from condor_submit_shim.policy.model import Policy
+
+JOB = 'executable = a\n+Key = "{}"\nqueue\n'
+LOOK_UP = "rules: [{name: r, set: {+Value: '{t[job.+Key]}'}}]"
+PROJECTS = {"ann": ["p1", "p2"], "Bo": "p3", "cy": "007"}
+LIMITS = {"short": 60, "day": 86400, "half": 0.5}
+TAGS = {it: it for it in ("a.x", "b.y", "c.z")}
+
+
+def load(site, name, content):
+    site.write(name, content.encode() if isinstance(content, str) else content)
+    return load_policy(f"version: 2\ntables: {{t: {name}}}".encode(), str(site.work / "p.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("t.map", '* ann p1,p2\n# note\n* "Bo" p3\n\n* cy 007', PROJECTS),
+        ("t.txt", "\ufeffann\tp1 p2\r\nBo, p3  # note\r\n\r\ncy 007\r\nANN p1,p2\r\n", PROJECTS),
+        ("t.txt", "a.x\rb.y\rc.z\rA.X\r", TAGS),
+        ("t.txt", "Accounting tags of 2026\n\na.x\nb.y\nc.z\n", TAGS),
+        ("t.csv", "tag\na.x\nb.y\nc.z\n", TAGS),
+        ("t.csv", "ann,p1,p2\nBo,p3,\ncy,007,\n,,\n", PROJECTS),
+        ("t.CSV", '\ufeff"ann";"p1";"p2"\r\nBo;p3;\r\n;;\r\ncy; 007 ;\r\n', PROJECTS),
+        ("t.csv", "sep=;\nOur projects;;\n;;\nUser;Project;Project\nann;p1;p2\nBo;p3\ncy;007\n", PROJECTS),
+        ("t.csv", "\tflavour\tseconds\n\tshort\t60\n\tday\t86400\n\thalf\t0.5\n", LIMITS),
+        ("t.json", "\ufeff" + json.dumps(PROJECTS), PROJECTS),
+        ("t.json", json.dumps(list(TAGS)), TAGS),
+        ("t.yml", "ann: [p1, p2]\nBo: p3\ncy: 007\n", PROJECTS),
+        ("t.yaml", "short: 60\nday: 86400\nhalf: 0.5\nshort: 60\n", LIMITS),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(site, name, content, expected):
+    loaded = load(site, name, content)
+    assert loaded.mistakes == []
+    assert dict(Policy(loaded.data).table("t").entries().values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line", "message"),
+    [
+        ("t.txt", "a 1\nb 2\nA 3\n", 3, "A has another value on line 1"),
+        ("t.json", '{\n"a": 1,\n"a": 2}', 3, "a has another value on line 2"),
+        ("t.yaml", "a: 1\na: [1]\n", 2, "a has another value on line 1"),
+        ("t.yaml", "a: {b: 1}\n", 1, "not a mapping"),
+        ("t.json", '{"a": 1,\n}', 2, "not valid JSON"),
+        ("t.json", '{"a": {"b": 1}}', 1, "holds only text, numbers"),
+        ("t.csv", 'a,1\nb,"2\n', 2, "not valid CSV"),
+        ("t.csv", "a,1\n,2\n", 2, "values and no key"),
+        ("t.csv", b"a,1\ncaf\xe9,2\n", 2, "save the file as UTF-8"),
+        ("t.txt", "a 1\n".encode("utf-16"), 1, "save the file as UTF-8"),
+        ("t.map", "* /^a.*/ x\n", 1, "is a pattern"),
+        ("t.txt", "a\nb\nc\nd\ne\nf", 6, "more than 5 entries"),
+    ],
+)
+def test_a_mistake_in_a_table_is_named_with_its_own_file_and_line(
+    site, monkeypatch, name, content, line, message
+):
+    monkeypatch.setattr(table_files, "MAX_ENTRIES", 5)
+    (mistake,) = load(site, name, content).mistakes
+    assert (mistake.file, mistake.line) == (str(site.work / name), line) and message in mistake.message
+
+
+def test_a_large_table_has_its_own_file_and_is_read_at_reload(site):
+    table = site.write("t.txt", "".join(f"Key{n} {n}\n" for n in range(5000)))
+    site.install(f"version: 2\ntables: {{t: {table}}}", LOOK_UP)
+    assert site.state.stat().st_size < 5000
+    assert [site.submit(JOB.format(it)).ad.value("Value") for it in ("key0", "KEY4999", "key5000")] == [
+        0,
+        4999,
+        None,
+    ]
+
+    for generation in range(3):
+        table.write_text(table.read_text() + f"new{generation} 1\n")
+        assert f"{table} has an edit that is not yet in force" in admin("doctor", "--bindir", site.bin).out
+        assert site.submit(JOB.format(f"new{generation}")).ad.value("Value") is None
+        assert admin("reload", "--bindir", site.bin).status == 0
+    stored = sorted(site.bin.glob("*.table-*"))
+    assert len(stored) == 2 and site.submit(JOB.format("new2")).ad.value("Value") == 1
+
+    for path in stored:
+        path.write_bytes(path.read_bytes().replace(b"new2", b"new9"))
+    assert site.submit(JOB.format("new2")).status == 0 and site.records[-1]["event"] == "fault"
+    assert "table t is missing or damaged" in admin("doctor", "--bindir", site.bin).out
+    assert admin("uninstall", "--bindir", site.bin).status == 0
+    assert [path.name for path in site.bin.iterdir()] == ["condor_submit"]
+
+
+def include(site, **files):
+    for name, text in files.items():
+        (path := site.root / "conf.d" / f"{name}.yaml").parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    site.write_policy(
+        "version: 2\ninclude: conf.d/*.yaml\nrules: [{name: main, set: {+X: 0, +Y: '{t[job.+Key]}'}}]"
+    )
+
+
+def test_included_files_add_up_in_name_order(site):
+    include(
+        site,
+        b="\nrules: [{name: b, set: {+X: 2}}]",
+        a="tables: {t: t.csv}\nrules: [{name: a, set: {+X: 1}}]",
+        empty="# nothing\n",
+    )
+    (site.root / "conf.d/t.csv").write_text("k,v\n")
+    assert admin("install", "--bindir", site.bin, "--policy", site.policy).status == 0
+    ad = site.submit(JOB.format("k")).ad
+    assert (ad.value("X"), ad.value("Y"), site.records[-1]["rules"]) == (2, "v", ["main", "a", "b"])
+    assert site.records[-1]["included"] == {
+        it: f"{site.root}/conf.d/{it}.yaml:{line}" for it, line in (("a", 2), ("b", 2))
+    }
+    assert "now +X = 2  [b at b.yaml:2]" in admin("explain", "job.sub").out
+
+    include(site, c="rules: []")
+    assert "conf.d/c.yaml has an edit" in admin("doctor", "--bindir", site.bin).out
+    include(site, c="rulez: []")
+    assert (
+        admin("reload", "--bindir", site.bin).status == 1 and site.submit(JOB.format("k")).ad.value("X") == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("include: other.yaml", "an included file cannot have `include`"),
+        ("mode: observe", "an included file cannot have `mode`"),
+        ("rulez: []", "did you mean rules?"),
+        ("rules: [", "not valid YAML"),
+        ("version: 1", "the main policy has version 2"),
+        ("tables: {t: [y]}", "t is also defined at"),
+        ("tables: {user: [y]}", "a table cannot be called user"),
+        ("tables: {u: missing.txt}", "cannot read the table"),
+        ("rules: [{name: main, warn: m}]", "policy.yaml:3 is also called main"),
+        ("rules: [{name: r, warn: '{tt[user]}'}]", "unknown table tt in {tt[user]}; did you mean t?"),
+        ("rules: [{name: r, warn: '{jbo.output}'}]", "did you mean job.KEY?"),
+        ("rules: [{name: r, warn: '{t[usr]}'}]", "unknown placeholder {usr}; did you mean user?"),
+        ("rules: [{name: r, warn: '{t[user}'}]", "the brackets of the placeholder"),
+        ("rules: [{name: r, warn: m, match: {job: {+A: {in: tt}}}}]", "unknown table tt; did you mean t?"),
+        ("rules: [{name: r, warn: m, match: {job: {+A: {abov: 1}}}}]", "did you mean above?"),
+        ("rules: [{name: r, warn: m, match: {job: {+A: {above: lots}}}}]", "above takes a number"),
+        ("rules: [{name: r, warn: m, match: {job: {log: {under: logs}}}}]", "absolute path"),
+        ("rules: [{name: r, warn: m, match: {job: {+A: {regex: '(a'}}}}]", "(a is not a regular expression"),
+        ("rules: [{name: r, warn: m, match: [{}]}]", "has no condition"),
+        (r"rules: [{name: r, rewrite: {log: {from: a, to: '\1'}}}]", "invalid group reference"),
+        ("rules: [{name: r, append: {periodic_remove: X}}]", "give it either {or: ...} or {and: ...}"),
+        ("rules: [{name: r, append: {output: x}}]", "neither a list nor an expression"),
+        ("rules: [{name: r, run: {command: [pick]}}]", "absolute path"),
+        ("tests: [{submit: queue, warning: x}]", "expected a warning, and got none"),
+    ],
+)
+def test_a_mistake_in_an_included_file_is_named_there(site, text, message):
+    include(site, a="tables: {t: [x]}", b=f"# first\n{text}")
+    result = admin("check", site.policy)
+    assert (
+        result.status == 1 and result.err.startswith(f"{site.root}/conf.d/b.yaml:") and message in result.err
+    )
+    assert result.err.count("\n") == 1
