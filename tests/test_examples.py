@@ -4,7 +4,7 @@ import json
 
 import pytest
 import workspace
-from harness import admin
+from harness import ME, admin
 
 from condor_submit_shim.admin.compiler.loading import load_policy
 from condor_submit_shim.classad import bindings
@@ -39,5 +39,6 @@ def test_each_case_against_the_real_binary(each_site, monkeypatch, policy):
             )
             if name == "Environment":  # HTCondor puts the variables into an order of its own
                 actual, expected = sorted(actual.strip('"').split()), sorted(expected.strip('"').split())
-            assert actual == expected, f"{case.name}: {name}"
+            # Where a job's own accounting is right as it is, the real binary puts in the real login.
+            assert actual in (expected, str(expected).replace(case.user, ME.user)), f"{case.name}: {name}"
     assert cases

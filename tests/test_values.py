@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import ME, PLATFORMS, admin
 
-V2 = "version: 2\ntables: {classes: {Short: 3600, day: 86400}, olds: [sl6], mine: {%s: [p1, P2]}}" % ME.user
+V2 = f"version: 2\ntables: {{classes: {{Short: 3600, day: 86400}}, olds: [sl6], mine: {{{ME.user}: [p1, P2]}}}}"
 JOB = "executable = a\n{}\nqueue\n"
 
 

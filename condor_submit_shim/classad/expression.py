@@ -151,6 +151,8 @@ class _Evaluator:
         if token.startswith('"'):
             return unquote(token)
         if token[:1].isdigit():
+            if number(token) is None and not self.hopeful:
+                raise SyntaxError(token)  # or a form of number that we do not know
             return number(token)
         if token[:1].isalpha() or token.startswith("_"):
             return _CONSTANTS[token.lower()] if token.lower() in _CONSTANTS else self.lookup(token)

@@ -66,7 +66,9 @@ class Command:
         if self.kind in (MIB, KIB):
             if (amount := size_in_bytes(text)) is not None:
                 return str(-int(-amount // _UNITS[self.kind[0]]))
-            return text if text[:1] not in "0123456789." and "$" not in text else None
+            unit = text.lstrip("0123456789. ")
+            is_size = unit != text and (unit.isalpha() or not unit)  # in a form that we do not know
+            return None if is_size or "$" in text else text
         return None
 
 

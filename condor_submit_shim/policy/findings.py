@@ -29,6 +29,6 @@ class Findings:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    near = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {near[0]}?" if near else f"use one of: {', '.join(known)}"
+    names = {name.lower(): name for name in known}
+    near = difflib.get_close_matches(word.lower(), names, n=1)
+    return f"did you mean {names[near[0]]}?" if near else f"use one of: {', '.join(names.values())}"

@@ -73,7 +73,7 @@ class TemplateReader:
             known = ["job.KEY", "env.NAME"] if self._findings.version > 1 else []
             hint = f" (for the text itself, write {{{{{whole}}}}})"
             self._unknown(
-                f"placeholder {{{whole}}}", f"{kind}.KEY" if dot else name, [*self._names, *known], hint
+                f"placeholder {{{whole}}}", f"{kind}.key" if dot else name, [*self._names, *known], hint
             )
         return name + (f"[{self.placeholder(key)}]" if key else "") + ("" if index is None else f"[{index}]")
 

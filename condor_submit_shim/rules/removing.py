@@ -16,3 +16,5 @@ def unset(editor: Editor, key: str) -> None:
     known = editor.job.ignoring_unknowns()
     if any(map(known.text, names)) or not editor.job.macros.is_complete:
         editor.write(names[0], "")
+    if names[0] == "requirements" and known.text(names[1]):
+        editor.write(names[1], "")  # this one attribute is worked out anew when it is empty
