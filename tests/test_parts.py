@@ -19,7 +19,7 @@ CONDITION = '''"""Whether the job is marked as interactive."""
 from ...policy.schemas import BOOLEAN as SCHEMA
 def read(field):
     return field.boolean()
-def test(wanted, job):
+def test(wanted, job, policy):
     found = job.value("MY.InteractiveJob") == "true"
     return found == wanted, found
 '''

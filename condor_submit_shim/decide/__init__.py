@@ -31,8 +31,10 @@ def decide(
         from .user_defaults import UserDefaults
 
         applier.defaults = UserDefaults(submission)
-    # With nothing to apply, even stdin stays as it is.
-    plan = Plan() if opted_out and not applier.rules else _decide_jobs(applier, submission, failure)
+    if opted_out and not applier.rules and not applier.marks:
+        plan = Plan()  # with nothing to apply, even stdin stays as it is
+    else:
+        plan = _decide_jobs(applier, submission, failure)
 
     where = policy.location("opt_out")
     if opted_out:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..rules import checks, parts
-from ..rules.edits import INTERIM, OBSERVED
+from ..rules.edits import INTERIM, MARK, OBSERVED
 from ..rules.job_editor import JobEditor
 from ..rules.matching import MATCHED, UNKNOWN, match
 from .plan import JobEdits
@@ -46,6 +46,7 @@ class Applier:
         self.policy = policy
         self.rules: list[Rule] = [rule for rule in policy.rules if rule.mandatory or not opted_out]
         self.defaults: UserDefaults | None = None
+        self.marks = bool(policy.export) and not (policy.observes and all(it.observes for it in policy.rules))
         self._opted_out = opted_out
         self._vetoes = vetoes
 
@@ -90,6 +91,8 @@ class Applier:
             editor.attempt("requirements", lambda: add_requirements(editor))
         if defaults and enforce:
             defaults.write(editor, job)
+        if self.marks:
+            editor.attempt(MARK, lambda: _mark(editor, "opted-out" if self._opted_out else "applied"))
         return editor
 
 
@@ -104,6 +107,14 @@ def _run_rule(editor: JobEditor, outcome: Outcome) -> None:
         step = part.edit if hasattr(part, "edit") else part.apply
         editor.location = action.location
         editor.attempt(action.name, lambda: step(editor, action.setting))  # noqa: B023
+
+
+def _mark(editor: JobEditor, word: str) -> None:
+    editor.support(f"MY.{MARK}", f'"{word}"')
+    if editor.job.ignoring_unknowns().grid_resource[:1] == [
+        "condor"
+    ]:  # the remote schedd has a policy of its own
+        editor.support(f"MY.remote_{MARK}", "undefined")
 
 
 def _marked(now: list[Edit], then: list[Edit]) -> list[Edit]:

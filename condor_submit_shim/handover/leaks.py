@@ -59,7 +59,7 @@ def _is_safe(name: str, queues: list[QueuePlan], submission: Submission) -> bool
         config = submission.host.config
         added = f"{config.get('SUBMIT_ATTRS', '')} {config.get('SUBMIT_EXPRS', '')}".lower()
         is_custom = not (command or is_htcondors_own(name) or name[3:] in added or "$" in added)
-        return is_custom or name.startswith("my.remote_acc")
+        return is_custom or name.startswith(("my.remote_acc", "my.remote_submitshim"))
     if name == "requirements":
         return not late  # they are worked out anew for each job, except in a job factory
     if not command or not command.is_plain:

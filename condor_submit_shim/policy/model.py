@@ -102,6 +102,7 @@ class Policy:
         self.rules = [Rule(rule, self.file) for rule in data["rules"]]
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
         self.user_defaults: bool = data.get("user_defaults", False)
+        self.export: dict[str, str] = data.get("export", {})  # "to", and perhaps "users"
         self.tables: dict[str, Data] = data.get("tables", {})
         self._compiled_path = compiled_path
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from ..policy.model import Rule, Template
+    from ..policy.model import Template
     from ..submission.submitter import Submitter
 
     Setting = tuple[str, Template]  # "string", "expression" or "command", and the text
@@ -40,13 +40,17 @@ class Editor(Protocol):
 
 
 class Schedd(Editor, Protocol):
-    """One rule's share of the exported transform. Strings are ClassAd expressions over the job's ad."""
+    """One rule's share of the exported transform. Strings are ClassAd expressions over the job's ad.
 
-    rule: Rule
-    matched: str  # whether the rule matches
+    A condition is true, false, or undefined if it cannot be known. Any method may raise NotExportable.
+    """
 
     @property
     def host(self) -> str: ...
+
+    @property
+    def account_is_known(self) -> str:
+        """Whether the job's owner had an account at the time of the export."""
 
     def setting(self, name: str, default: str) -> str:
         """From HTCondor's configuration."""
@@ -54,13 +58,22 @@ class Schedd(Editor, Protocol):
     def quote(self, text: str) -> str:
         """A string constant."""
 
-    def string(self, template: Template, convert: Callable[[str], str] = str) -> str:
-        """The text of a template, for the job's owner."""
+    def replaced(self, text: str, *steps: tuple[str, str]) -> str:
+        """A string with the matches of each regular expression replaced. None may match the empty text."""
 
-    def fill(self, template: Template, user: Submitter, **given: str) -> str:
-        """The plain text of a template, for one user."""
+    def string(self, template: Template) -> str:
+        """The text of a template."""
 
-    def per_user(self, value_for: Callable[[Submitter], str]) -> str:
+    def evaluated(self, template: Template) -> str:
+        """An expression of the admin's."""
+
+    def are_set(self, template: Template) -> str:
+        """Whether all its placeholders have a value."""
+
+    def for_user(self, template: Template, user: Submitter, **given: str) -> str:
+        """The plain text of a template, for one user; empty if a placeholder has no value."""
+
+    def per_user(self, what: object, value_for: Callable[[Submitter], str]) -> str:
         """What the shim would ask Unix about the job's owner; undefined if that is empty."""
 
     def matches(self, expression: str, globs: list[str], wildcard: str = ".", before: str = "^") -> str:
@@ -69,22 +82,36 @@ class Schedd(Editor, Protocol):
     def has(self, key: str) -> str:
         """Whether the job's author gave `key` a value."""
 
-    def define(self, name: str, expression: str) -> str:
+    def passes(self, key: str, test: dict[str, Any]) -> str:
+        """Whether that value passes a test of value_tests.py."""
+
+    def was_unset(self, key: str) -> str:
+        """Whether an earlier rule has taken it away."""
+
+    def define(self, label: str, expression: str) -> str:
         """A short name for a long expression."""
 
     def flag(self, label: str, expression: str) -> str:
         """Whether the job, as it arrived, meets `expression`."""
 
-    def applies(self, when: str, what: str, already: str = "false") -> str:
-        """A flag for `when`, unless the shim has dealt with this job. See the implementation."""
+    def frozen(self, label: str, text: str) -> str:
+        """A string's value in the job as it arrived."""
 
-    def write(self, flag: str, *lines: str) -> None:
-        """Lines of the transform, which run in the order of the rules."""
+    def write(self, lines: list[str], *keys: str, **more: Any) -> object:
+        """Lines that change these keys where the rule matches. `more` is for the transform's Edit."""
 
-    def last_rule_wins(self, what: str, flag: str, *lines: str) -> None:
-        """The same, but of the rules that set `what`, only the last that applies runs."""
+    def only_if(self, condition: str, lines: list[str]) -> list[str]:
+        """The condition is tested on the job as the lines before have left it."""
 
-    def refuse_if(self, flag: str, message: str) -> None: ...
+    def keeping_text(self, attribute: str) -> list[str]:
+        """Lines that keep the schedd from expanding `$$(...)` in a string."""
+
+    def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None: ...
+
+    def refuse_if(self, when: str, message: str) -> None: ...
+
+    def needs_account(self, when: str = "true") -> None:
+        """Follow `on_error` for an owner whose groups the export does not have."""
 
     def leave_out(self, what: str, reason: str) -> None:
         """Tell the admin of something that the transform does not do."""

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..policy.model import PolicyLocation
 
+MARK = "SubmitShim"  # the attribute by which an export knows the shim's jobs
+
 # Whether a change or a note counts now, or would if nothing were in observe mode.
 ENFORCED = "enforced"  # both
 OBSERVED = "observed"  # only then

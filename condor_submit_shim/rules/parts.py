@@ -11,7 +11,6 @@ A condition has:
     export(setting, schedd) -> str    A ClassAd expression over the job's ad.
     show(setting) -> str              Optional: the setting, for `explain`.
     why_not(setting, found) -> str    Optional: why it does not hold, for `explain`.
-    misled_by(setting, keys, excepts) -> str    Optional: see admin/schedd/rules.py.
 
 An action has `read` too; a setting of None means "do nothing". Then it has either of:
 
@@ -19,7 +18,8 @@ An action has `read` too; a setting of None means "do nothing". Then it has eith
     apply(editor, setting)    It looks at the job, through a JobEditor. For the schedd it may have
                               `export(schedd, setting)`.
 
-It may also have `keys(setting)`: the commands and attributes that it may change.
+If it may be left out of an export, it has `keys(setting)`, the commands and attributes that it may
+change, and perhaps `shows(schedd, setting)`: whether a job's ad looks as if the shim had applied it.
 
 A check has `find(editor)`, which yields each Mistake, and `CAN_FIX = True` if it can mend them.
 """

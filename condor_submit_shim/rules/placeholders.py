@@ -50,13 +50,13 @@ def message(template: Template, job: Job, policy: Policy) -> tuple[str, str]:
             value = Datum("(not set)")
         except Unsure:
             value = Datum("(not known)")  # the message must be given all the same
-        text = _for_people(value, policy.table(placeholder).size if placeholder in policy.tables else 0)
+        text = for_people(value, policy.table(placeholder).size if placeholder in policy.tables else 0)
         shown += text + following
         recorded += ("(not recorded)" if value.is_private else text) + following
     return shown, recorded
 
 
-def _for_people(value: Datum, size: int) -> str:
+def for_people(value: Datum, size: int = 0) -> str:
     items = [value] if value.items is None else value.items
     texts = [" ".join(item.replace(LIVE, "$(").splitlines()) for item in items[:SHOWN_KEYS]]
     text = ", ".join(it if len(it) <= _SHOWN_CHARS else it[:_SHOWN_CHARS] + "..." for it in texts)

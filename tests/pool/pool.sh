@@ -28,7 +28,8 @@ build() {
     inside apt-get update
     inside apt-get install -y --no-install-recommends \
         condor minicondor python3 python3-yaml python3-structlog \
-        iproute2 procps libglobus-rsl2 rpm groff-base bash-completion
+        iproute2 procps libglobus-rsl2 rpm groff-base bash-completion \
+        rsyslog systemd logrotate ansible-core python3-apt
     inside sh -c 'mkdir /srv/debs && cd /srv/debs && apt-get download condor'
     inside apt-get clean
 

@@ -15,6 +15,7 @@ from ..installation import access, facts
 from ..installation.access import Problem
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
+from ..schedd import in_step
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +36,8 @@ def run(options: argparse.Namespace) -> int:
     ]
     if in_force:
         healthy.append(_report("host facts", list(_drift(site, launcher, in_force))))
+        reload = f"run `{site.command('reload')}`"
+        healthy.append(_report("export", list(in_step.problems(in_force, launcher.real, reload))))
         healthy.append(_report("audit sink", list(access.of_sink(in_force.policy.audit))))
     healthy.append(_report("dry run", list(_dry_run(site))))
     if in_force and in_force.host.version[:2] > facts.NEWEST_TESTED:

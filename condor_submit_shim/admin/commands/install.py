@@ -11,8 +11,8 @@ from ...base.unix import head
 from ...handover.process import NAME, is_launcher, unusable
 from .. import Failure
 from ..compiler.source import read_source
+from ..in_force import put_in_force
 from ..installation import files
-from ..installation.in_force import put_in_force
 from ..installation.launcher import Launcher
 from ..installation.site import DEFAULT_POLICY, Site, add_bindir, shipped_policy
 

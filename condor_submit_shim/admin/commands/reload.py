@@ -6,8 +6,8 @@ import argparse
 
 from .. import Failure
 from ..compiler.source import read_source
+from ..in_force import put_in_force
 from ..installation import files
-from ..installation.in_force import put_in_force
 from ..installation.site import Site, add_bindir
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...handover.process import is_launcher, unusable
 from .. import Failure
+from ..in_force import remove_state, take_export_away
 from ..installation import draining, files
-from ..installation.in_force import sink_file, table_files
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
 from .install import is_a_new_binary
@@ -31,6 +31,7 @@ def run(options: argparse.Namespace) -> int:
             print(f"The shim is not installed in {site.bindir}.")
             return 0
         launcher = Launcher.read(site.launcher_path)
+        take_export_away(site.compiled_path, launcher.real if launcher else site.real)
         if launcher and not unusable(str(launcher.real)):
             draining.step_aside(launcher, site.launcher_path)
         if launcher and launcher.real != site.real:
@@ -40,9 +41,7 @@ def run(options: argparse.Namespace) -> int:
         if launcher:
             draining.wait_for_submissions(launcher)
         _remove_spare_names(site)
-        for path in (sink_file(site.compiled_path), *table_files(site.compiled_path)):
-            files.remove(path)
-        files.remove(site.compiled_path)  # last: while it is there, a second run finishes the job
+        remove_state(site.compiled_path)
     print(f"Removed the shim from {site.bindir}.")
     return 0
 

@@ -29,7 +29,17 @@ if TYPE_CHECKING:
 FORMATS = (1, 2)
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
 INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
-KEYS = (*INCLUDED_KEYS, "submit_host", *CHOICES, "opt_out", "audit", "checks", "include", "user_defaults")
+KEYS = (
+    *INCLUDED_KEYS,
+    "submit_host",
+    *CHOICES,
+    "opt_out",
+    "audit",
+    "checks",
+    "include",
+    "user_defaults",
+    "export",
+)
 RULE_KEYS = ("name", "mandatory", "mode", "match", "unless", *actions.ACTIONS)
 
 
@@ -124,6 +134,7 @@ def _read_settings(fields: Fields, file: str) -> Data:
     data["audit"] = _read_audit(fields["audit"]) if "audit" in fields else "syslog"
     data["opt_out"] = _read_opt_out(fields.get("opt_out"))
     data["user_defaults"] = "user_defaults" in fields and fields["user_defaults"].boolean()
+    data["export"] = _read_export(fields["export"]) if "export" in fields else {}
     data["checks"] = {}
     for name, value in fields["checks"].fields(*CHECKS).items() if "checks" in fields else []:
         data["checks"][name] = _read_level(value, fixable=can_fix(name))
@@ -144,6 +155,11 @@ def _read_shared(files: list[Fields], findings: Findings) -> Data:
         "tables": {name: tables.data_for(read_table(value)) for name, value in named_tables.items()},
         "platforms": {name: _read_platform(value) for name, value in platforms.items()},
     }
+
+
+def _read_export(value: Field) -> dict[str, str]:
+    given = value.fields("to", "users", required=("to",))
+    return {key: os.path.join(os.path.dirname(value.file), it.text()) for key, it in given.items()}
 
 
 def _read_host(value: Field) -> str:

@@ -73,6 +73,7 @@ def schema() -> Schema:
         ),
         "include": _described("More policy files, as globs relative to this one", **TEXTS),
         "user_defaults": _described("Whether a user's own defaults hold", **BOOLEAN),
+        "export": _described("Keep the schedd in step", **fields({"to": TEXT, "users": TEXT}, "to")),
         "tables": {"type": ["object", "null"], "additionalProperties": table},
         "platforms": {"type": ["object", "null"], "additionalProperties": platform},
         "rules": {"type": ["array", "null"], "items": _ref("rule")},

@@ -2,73 +2,122 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
-from ...language.commands import EXPRESSION, QUOTED, STRING, command_for, is_attribute, shown
-from ...language.escaping import literal
-from ...policy.model import Rule, fill
-from ...rules.narrowing import PLATFORM_TIES, lifted_by
+from ...language.commands import shown
+from ...rules.narrowing import PLATFORM_TIES, WATCHED, hidden, is_tie, lifted_by
 from ...rules.placement import any_of, is_platform
-from ...submission.submitter import Submitter
 from . import requirements
-from .syntax import printed, regex_for, string
-from .transform import CAME_THROUGH_CONDOR_SUBMIT, REFUSAL, Transform, branch
+from .attributes import DEFAULTS, attribute_of, attributes_behind
+from .placeholders import Placeholders
+from .settings import Settings, only_if
+from .syntax import regex_for, replaced, string
+from .transform import REFUSAL, WARNING, Edit, ExportedRule, Transform
+from .value_tests import ValueTests
 
 if TYPE_CHECKING:
     from ...policy.model import Template
     from ...rules.back_ends import Setting
+    from ...rules.value_tests import Test
+    from ...submission.submitter import Submitter
 
 _MATCHES_MACHINES = "!member(JobUniverse, {7, 9, 12})"
-_NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
-# Attributes that HTCondor fills in by itself, so that a schedd cannot tell whether the user did.
-_DEFAULTED = frozenset(
-    {"arguments", "cmd", "environment", "err", "in", "iwd", "jobleaseduration", "jobnotification", "jobprio"}
-    | {"jobuniverse", "onexithold", "out", "periodichold", "periodicrelease", "periodicremove", "rank"}
-    | {"requestcpus", "requestdisk", "requestmemory", "requirements", "shouldtransferfiles"}
-    | {"whentotransferoutput", "args", "diskusage", "env", "imagesize", "leavejobinqueue", "onexitremove"}
-    | {"transfererr", "transferin", "transferout", "streamerr", "streamout", "coresize"}
-)
 
 
 class ScheddEditor:
     """Writes one rule into the transform."""
 
-    def __init__(self, transform: Transform, rule: Rule) -> None:
+    def __init__(self, transform: Transform, rule: ExportedRule) -> None:
         self._out = transform
-        self.rule = rule
-        self.matched = ""
+        self._rule = rule
+        self._values = Placeholders(transform)
+        self._settings = Settings(transform, self._values)
+        self.edits: list[Edit] = []
+        self.define, self.flag, self.frozen = transform.define, transform.flag, transform.frozen
+        self.string, self.evaluated, self.are_set = (
+            self._values.string,
+            self._values.evaluated,
+            self._values.are_set,
+        )
+        self.for_user = self._values.for_user
 
     # The primitive edits.
 
-    def set(self, key: str, value: Setting) -> None:
-        self._assign(key, value, where_absent=False)
+    def set(self, key: str, value: Setting, when: str = "true") -> None:
+        with self.editing(key, self._settings.shows(key, value)):
+            lines, reads = self._settings.assign(key, value)
+            self.write(lines, key, reads=reads, when=when, shows=self._settings.shows(key, value))
 
     def default(self, key: str, value: Setting) -> None:
-        self._assign(key, value, where_absent=True)
+        with self.editing(key, self._settings.shows(key, value)):
+            self.set(key, value, when=f"!({self.has(key)}) || {self.was_unset(key)}")
+
+    def unset(self, key: str) -> None:
+        gone = (
+            f"isUndefined({attribute_of(key)})"
+            if attribute_of(key).lower() not in ("", *DEFAULTS)
+            else "true"
+        )
+        with self.editing(key, gone):
+            self.write(self._settings.remove(key), key, shows=gone)
+            self._out.unsetting.append((attribute_of(key).lower(), self._rule.matched))
+
+    def append(self, key: str, kind: str, setting: Any) -> None:
+        with self.editing(key):
+            lines, reads, shows = self._settings.add(key, kind, setting)
+            self.write(lines, key, reads=reads, shows=shows, adds=True)
 
     def add_clause(self, expression: Template) -> None:
-        clause = self._expression(expression)
-        unpin = lifted_by("".join(expression))
-        flag = self.applies(self._matches_machines(), f"require {self.rule.name}")
+        preparing, clause = self._settings.expression(expression)
+        ties = lifted_by("".join(expression[::2])) if self._out.policy.version == 1 else []
         # Tested when its turn comes, because an earlier rule may have added the same clause.
-        test = f"EVALMACRO present = {requirements.has_clause(requirements.text_of(clause))} =?= true"
-        self.write(flag, test, *requirements.add_clause(clause, unpin, "$(present)", self._spare()))
+        present = requirements.has_clause(requirements.text_of_one(_spellings(clause)))
+        lines = [*preparing, *only_if(f"!{present}", self._adding(clause, ties))]
+        self._write_requirements(only_if(self.are_set(expression), lines), self._settings.reads(expression))
 
     def run_on(self, platforms: list[str]) -> None:
-        tests = [is_platform(self._out.policy.platforms[name], self._expression) for name in platforms]
+        preparing: list[str] = []
+
+        def spell(template: Template) -> str:
+            lines, text = self._settings.expression(template)
+            preparing.extend(lines)
+            return text
+
+        chosen = [self._out.policy.platforms[name] for name in platforms]
+        tests = [is_platform(platform, spell) for platform in chosen]
         # `builds` may have narrowed it to some of these platforms.
-        present = self.flag("present", requirements.has_clause(requirements.text_of_some(tests)))
-        flag = self.applies(self._matches_machines(), "run_on", present)
-        lines = requirements.add_clause(any_of(tests), list(PLATFORM_TIES), present, self._spare())
-        self.last_rule_wins("run_on", flag, *lines)
+        present = requirements.has_clause(
+            requirements.text_of_some([it for test in tests for it in _spellings(test)])
+        )
+        adding = self._adding(any_of(tests), list(PLATFORM_TIES))
+        if all(platform.opsys.upper() != "WINDOWS" for platform in chosen):
+            adding += only_if(
+                'regexp("HasWindowsRunAsOwner", unparse(Requirements))',
+                requirements.without(requirements.WINDOWS_LOGIN),
+            )
+        edit = self._write_requirements([*preparing, *only_if(f"!{present}", adding)], set())
+        edit.is_last, edit.shows = True, "true"
+        edit.writes = edit.writes | {"run_on"}
+        for earlier in self._out.edits:  # of the rules that match, only the last counts
+            if "run_on" in earlier.writes:
+                also = (
+                    "true"
+                    if self._rule.rule.mandatory
+                    else f"{self._out.is_fresh} || {self._out.not_opted_out}"
+                )
+                earlier.when += f" && !({self._rule.matched} && ({also}))"
+
+    def warn(self, message: Template) -> None:
+        text = f"strcat({self._values.message(message)}, {string(f' [{self._rule.rule.name}]')})"
+        line = f'EVALSET {WARNING} strcat($(warned:false) ? strcat({WARNING}, "\\n") : "", {text})'
+        self.write([line, "warned = true"], reads=self._out.reads(text), when=self._out.is_fresh)
 
     def refuse(self, message: Template) -> None:
-        self.refuse_if(
-            self.matched, self.string(message, lambda it: f"{' '.join(it.split())} [{self.rule.name}]")
-        )
+        self.refuse_if("true", self._values.message(message))
 
     # Expressions over the job's ad.
 
@@ -76,115 +125,128 @@ class ScheddEditor:
     def host(self) -> str:
         return self._out.host
 
+    @property
+    def account_is_known(self) -> str:
+        return self._out.users.is_known
+
     def setting(self, name: str, default: str) -> str:
         return self._out.config.get(name, default)
 
     def quote(self, text: str) -> str:
         return string(text)
 
-    def string(self, template: Template, convert: Callable[[str], str] = str) -> str:
-        if all(name == "host" for name in template[1::2]):
-            return string(convert(self.fill(template, Submitter(""))))
-        return self.per_user(lambda user: convert(self.fill(template, user)))
+    def replaced(self, text: str, *steps: tuple[str, str]) -> str:
+        return replaced(text, *steps)
 
-    def fill(self, template: Template, user: Submitter, **given: str) -> str:
-        return fill(
-            template, {"user": user.user, "group": user.group, "host": self.host, **given}.__getitem__
-        )
-
-    def per_user(self, value_for: Callable[[Submitter], str]) -> str:
-        return self._out.users.column(value_for)
+    def per_user(self, what: object, value_for: Callable[[Submitter], str]) -> str:
+        return self._out.users.per_user(repr(what), value_for)
 
     def matches(self, expression: str, globs: list[str], wildcard: str = ".", before: str = "^") -> str:
         choices = "|".join(regex_for(glob, wildcard) for glob in globs)
         return f"regexp({string(f'{before}({choices})$')}, {expression})"
 
     def has(self, key: str) -> str:
-        attribute = _attribute_for(key)
-        if not attribute or is_pattern(key) or attribute.lower() in _DEFAULTED:
+        attribute = attribute_of(key)
+        if not attribute or is_pattern(key) or attribute.lower() in DEFAULTS or attribute == "AcctGroupUser":
             raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-        return f'!member(unparse({attribute}), {{"", "undefined"}})'
+        if attribute.lower() in ("acctgroup", "accountinggroup"):
+            return self._values.job_value("accounting_group").is_given
+        images = ["containerimage", "dockerimage"]
+        names = images if attribute.lower() in images else [attribute]
+        return " || ".join(f'!member(unparse({name}), {{"", "undefined"}})' for name in names)
 
-    def define(self, name: str, expression: str) -> str:
-        if (line := f"{name} = ({expression})") not in self._out.reading:
-            self._out.reading.append(line)
-        return f"$({name})"
+    def passes(self, key: str, test: Test) -> str:
+        return ValueTests(self._out, self._values).passes(key, test)
 
-    def flag(self, label: str, expression: str) -> str:
-        return self._out.evaluate(label, f"({expression}) =?= true")
+    def was_unset(self, key: str) -> str:
+        flags = [matched for name, matched in self._out.unsetting if name == attribute_of(key).lower()]
+        return "(" + " || ".join(flags or ["false"]) + ")"
+
+    def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None:
+        with self.editing(key):
+            lines, reads, is_settled = self._settings.rewrite(key, steps)
+            when, shows = f"{self._out.is_fresh} || {is_settled}", f"!isUndefined({attribute_of(key)})"
+            self.write(lines, key, reads=reads, when=when, shows=shows).checks_itself = True
 
     # Lines of the transform.
 
-    def applies(self, when: str, what: str, already: str = "false") -> str:
-        """Whether to apply an edit that sets `what`.
-
-        For a job from condor_submit, the shim has applied any rule that is not mandatory, or the
-        user has opted out. But a mandatory rule's value is set again here, so if the shim had
-        replaced that, as `already` shows, we must replace it again.
-        """
-        if self.rule.mandatory:
-            self._out.enforced.add(what)
-            return when
-        again = f" || ({already})" if what in self._out.enforced else ""
-        return self.flag("applies", f"{when} && (!({CAME_THROUGH_CONDOR_SUBMIT}){again})")
-
-    def write(self, flag: str, *lines: str) -> None:
-        self._out.writing += [*branch("if", flag, lines), "endif"]
-
-    def last_rule_wins(self, what: str, flag: str, *lines: str) -> None:
-        self._out.contests.setdefault(what, []).insert(0, (flag, lines))
-
-    def refuse_if(self, flag: str, message: str) -> None:
-        self.last_rule_wins("refusal", self.applies(flag, "refusal"), f"EVALSET {REFUSAL} {message}")
-
-    def leave_out(self, what: str, reason: str) -> None:
-        self._out.left_out.append(f"rule {self.rule.name}, {what}: {reason}")
-
-    def _assign(self, key: str, value: Setting, where_absent: bool) -> None:
-        try:
-            attribute = _attribute_for(key)
-            if attribute.lower() in ("", "requirements"):
-                raise NotExportable(_NEEDS_CONDOR_SUBMIT)
-            verb, text = self._spell(key, *value)
-            when = (
-                self.flag("absent", f"{self.matched} && !({self.has(key)})") if where_absent else self.matched
+    def write(self, lines: list[str], *keys: str, uses: Template | None = None, **more: Any) -> Edit:
+        edit = Edit(self._rule, lines, {name for key in keys for name in attributes_behind(key)}, **more)
+        used = self._settings.reads(uses) if uses else frozenset()
+        edit.reads = edit.reads | used
+        if unknown := self._out.unknown & (used if edit.is_settled else edit.reads):
+            raise NotExportable(
+                f"it needs {', '.join(sorted(unknown))} as an earlier rule leaves it, which is left out"
             )
-        except NotExportable as reason:
-            self.leave_out(shown(key), str(reason))
-            return
-        already = (
-            f"{attribute} =?= {text}" if verb == "EVALSET" else f"unparse({attribute}) =?= {printed(text)}"
+        self.edits.append(edit)
+        return edit
+
+    def only_if(self, condition: str, lines: list[str]) -> list[str]:
+        return only_if(condition, lines)
+
+    def keeping_text(self, attribute: str) -> list[str]:
+        return self._settings.keeping_text(attribute)
+
+    def refuse_if(self, when: str, message: str) -> None:
+        text = f"strcat({message}, {string(f' [{self._rule.rule.name}]')})"
+        lines = ["if ! defined refused", f"  EVALSET {REFUSAL} {text}", "  refused = true", "endif"]
+        self.edits.append(Edit(self._rule, lines, reads=self._out.reads(when), when=when))
+
+    def needs_account(self, when: str = "true") -> None:
+        if self._rule.rule.mandatory and self._out.policy.on_error == "refuse":
+            message = (
+                "the schedd does not know your account's groups yet; ask your admin to reload the policy"
+            )
+            self.refuse_if(f"!{self.account_is_known} && ({when})", string(message))
+
+    def leave_out(self, what: str, reason: str, keys: list[str] | None = None, shows: str = "true") -> None:
+        self._out.left_out.append(f"rule {self._rule.rule.name}, {what}: {reason}")
+        self.only_in_the_shim(keys or [], shows)
+
+    def only_in_the_shim(self, keys: list[str], shows: str = "true") -> None:
+        self.edits.append(
+            Edit(self._rule, [], {name for key in keys for name in attributes_behind(key)}, shows=shows)
         )
-        self.write(self.applies(when, attribute.lower(), already), f"{verb} {attribute} {text}")
 
-    def _spell(self, key: str, kind: str, template: Template) -> tuple[str, str]:
-        """The transform's verb, and the attribute's text. EVALSET is for what evaluates to a string."""
-        has_macros, command = "$" in "".join(template), None if is_attribute(key) else command_for(key)
-        if kind == "expression" and (not command or command.kind == EXPRESSION):
-            return "SET", self._expression(template)
-        if not command or (command.kind in (STRING, QUOTED) and not has_macros and template[0][:1] != '"'):
-            return "EVALSET", self.string(template)
-        expression = command.as_expression(self._expression(template))
-        if not expression or has_macros:
-            raise NotExportable(_NEEDS_CONDOR_SUBMIT)
-        return "SET", expression
+    @contextmanager
+    def editing(self, key: str, shows: str = "true") -> Iterator[None]:
+        """What cannot be exported costs only this key."""
+        try:
+            yield
+        except NotExportable as reason:
+            self.leave_out(shown(key), str(reason), [key], shows)
 
-    def _expression(self, template: Template) -> str:
-        """An expression of the admin's, whose placeholders stand inside its strings."""
-        text = literal(template[0])
-        for name, following in zip(template[1::2], template[2::2]):
-            value = self.string(["", name, ""], lambda it: literal(it.replace('"', '\\"')))
-            text += self._out.evaluate(name, value) + literal(following)
-        return text
+    def _adding(self, clause: str, ties: list[str]) -> list[str]:
+        lines = []
+        for name in ties:
+            lines += [
+                f"if {self.flag('tied', requirements.is_tied(name))}",
+                *(f"  {it}" for it in self._untying(name)),
+                "endif",
+            ]
+        return lines + requirements.combined(
+            "Requirements", "&&", clause, self._settings.spare("Requirements")
+        )
 
-    def _matches_machines(self) -> str:
-        return self.flag("matched", f"{self.matched} && {_MATCHES_MACHINES}")
+    def _untying(self, name: str) -> list[str]:
+        return [
+            f"if ! defined untied_{name}",
+            *requirements.without(requirements.TIES[name]),
+            f"untied_{name} = true",
+            "endif",
+        ]
 
-    def _spare(self) -> str:
-        return f"RequirementsBefore{len(self._out.reading)}"
+    def _write_requirements(self, lines: list[str], reads: Any) -> Edit:
+        return self.write(
+            lines, "MY.Requirements", reads=reads, when=_MATCHES_MACHINES, adds=True, shows="true"
+        )
 
 
-def _attribute_for(key: str) -> str:
-    """Its name in the ad; empty for a command that has none."""
-    command = None if is_attribute(key) else command_for(key)
-    return (key if is_attribute(key) else "".join(command.attributes[:1] if command else []))[3:]
+def _spellings(clause: str) -> list[str]:
+    """The shim hides some of a clause's machine attributes from condor_submit."""
+    sets = [WATCHED - {"cpus", "gpus"}, WATCHED]
+    return [clause] + [
+        hidden(clause, lambda name: name.lower() in names or (ties and is_tie(name)))  # noqa: B023
+        for names in sets
+        for ties in (False, True)
+    ]

@@ -1,23 +1,20 @@
-"""Transform lines that add to a job's finished Requirements."""
+"""Transform lines that change an expression which a job already has, above all its Requirements."""
 
 from __future__ import annotations
 
-from .syntax import printed, string
+from ...rules.narrowing import PLATFORM_TIES
+from .syntax import for_macro, printed, replaced, string
 
 # A parenthesised group, and one operand of && that holds no weaker operator.
 _STRING = r'"(?:\\.|[^"])*+"'
 _GROUP = rf'(?<group>\((?:[^()"]++|{_STRING}|(?&group))*+\))'
 _TERM = rf'(?<term>(?:(?! && )(?:[^()"|?]|{_STRING}|(?&group)))++)'
-
-# The clauses by which HTCondor ties a job to the submit host's platform come just before these.
-_AFTER_PINS = r"(?=\(TARGET\.Disk >= |TARGET\.HasContainer|TARGET\.HasDocker)"
-_OPSYS_PIN = r'\(TARGET\.OpSys == "\w+"\) && '
-_PINS = {
-    "Arch": rf'\(TARGET\.Arch == "\w+"\) && (?=(?:{_OPSYS_PIN})?{_AFTER_PINS})',
-    "OpSys": _OPSYS_PIN + _AFTER_PINS,
-}
 # An escape that SET could not read back: a character beyond ASCII, say, or a string's last backslash.
 _ODD_ESCAPE = r'(?:\\"|\\\\(?!"))(*SKIP)(*FAIL)|\\'
+
+# The clauses by which HTCondor ties a job to the submit host.
+TIES = {name: rf'\(TARGET\.{name} == "\w+"\)' for name in PLATFORM_TIES}
+WINDOWS_LOGIN = r'\(TARGET\.HasWindowsRunAsOwner(?: && \(TARGET\.LocalCredd =\?= "[^"]*"\))?\)'
 
 
 def text_of(clause: str) -> str:
@@ -25,35 +22,69 @@ def text_of(clause: str) -> str:
     return ", ".join([string(r"\Q"), printed(f"({clause})"), string(r"\E")])
 
 
-def text_of_some(tests: list[str]) -> str:
-    """The same for one of `tests`, or several with || between them."""
-    one = '"(?:", ' + ', "|", '.join(map(text_of, tests)) + ', ")"'
+def text_of_one(clauses: list[str]) -> str:
+    return '"(?:", ' + ', "|", '.join(map(text_of, dict.fromkeys(clauses))) + ', ")"'
+
+
+def text_of_some(clauses: list[str]) -> str:
+    """The same for one of `clauses`, or several with || between them."""
+    one = text_of_one(clauses)
     return ", ".join([one, '"|[(]"', one, '"(?: [|][|] "', one, '")+[)]"'])
 
 
-def has_clause(pattern: str) -> str:
-    """Whether Requirements is a conjunction with the clause in it: `true || (clause)` is not."""
+def has_clause(pattern: str, attribute: str = "Requirements") -> str:
+    """Whether the attribute is a conjunction with the clause in it: `true || (clause)` is not."""
     before = rf"(?(DEFINE){_GROUP}{_TERM})^(?<all>(?:(?&term) && )*(?:"
     after = r"|\((?&all)\))(?: && (?&term))*)$"
-    return f"regexp(strcat({string(before)}, {pattern}, {string(after)}), unparse(Requirements))"
+    return f"regexp(strcat({string(before)}, {pattern}, {string(after)}), unparse({attribute}))"
 
 
-def add_clause(clause: str, unpin: list[str], unless: str, spare: str) -> list[str]:
-    """`spare` is an attribute for requirements that cannot pass through text."""
-    text = "unparse(Requirements)"
-    for name in unpin:
-        text = f'replace({string(_PINS[name])}, {text}, "")'
-    text = "replaceAll({}, {}, {})".format(string(r"(\\)\\"), text, string(r"\1"))
-    # The text passes through a macro, so a user's own $(...) must not come alive in it.
-    text = f'replaceAll("[$][$](*SKIP)(*FAIL)|[$]", {text}, strcat("$", "(DOLLAR)"))'
+def is_tied(name: str) -> str:
+    """Whether the job, as it arrived, has HTCondor's tie, and not a like clause of the user's own.
+
+    HTCondor adds it only where nothing else names the attribute, Arch first, and with its own value.
+    """
+    names = rf"\b(?:{'|'.join(sorted(PLATFORM_TIES[name]))})\b"
+    tests = [
+        has_clause(string(TIES[name])),
+        f'!regexp({string(f"{names}.*{names}")}, unparse(Requirements), "i")',
+    ]
+    if name == "Arch":
+        value = "regexps({}, unparse(Requirements), {})".format(
+            string(r'TARGET\.Arch == "(\w+)"'), string(r"\1")
+        )
+        tests.append(f'(isUndefined(CondorPlatform) || regexp({value}, CondorPlatform, "i"))')
+    else:
+        tests.append(
+            "!regexp({}, unparse(Requirements))".format(
+                string(f"^{TIES[name]}|{TIES[name]} && {TIES['Arch']}")
+            )
+        )
+    return " && ".join(tests)
+
+
+def without(clause: str) -> list[str]:
+    """Lines that take the first match of this pattern out of Requirements, if it can pass through text."""
+    text = f'replace({string(f"{clause} && | && {clause}$")}, unparse(Requirements), "", "i")'
+    return [*_as_text("Requirements", text), "  SET Requirements $(theirs)", "endif"]
+
+
+def combined(attribute: str, operator: str, clause: str, spare: str) -> list[str]:
+    """`spare` is an attribute for an expression that cannot pass through text."""
     return [
-        f"EVALMACRO odd = regexp({string(_ODD_ESCAPE)}, unparse(Requirements))",
-        f"if {unless}",
-        "elif $(odd)",
-        f"  COPY Requirements {spare}",
-        f"  SET Requirements {spare} && ({clause})",
+        *_as_text(attribute, f"unparse({attribute})"),
+        f"  SET {attribute} ($(theirs)) {operator} ({clause})",
         "else",
-        f"  EVALMACRO theirs = {text}",
-        f"  SET Requirements ($(theirs)) && ({clause})",
+        f"  COPY {attribute} {spare}",
+        f"  SET {attribute} {spare} {operator} ({clause})",
         "endif",
+    ]
+
+
+def _as_text(attribute: str, text: str) -> list[str]:
+    """Opens an `if`, in which $(theirs) is that text in the syntax of SET."""
+    return [
+        f"EVALMACRO plain = !regexp({string(_ODD_ESCAPE)}, unparse({attribute}))",
+        "if $(plain)",
+        "  EVALMACRO theirs = " + for_macro(replaced(text, (r"(\\)\\", r"\1"))),
     ]

@@ -2,81 +2,115 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from ...base.errors import NotExportable
-from ...policy.model import Policy, Rule
+from ...policy.model import Rule
 from ...rules import parts
 from ...rules.checks import CHECKS
 from .editor import ScheddEditor
-from .transform import CAME_THROUGH_CONDOR_SUBMIT, Transform
+from .syntax import string
+from .transform import Edit, ExportedRule, Transform
 
 
 def add_policy(transform: Transform) -> None:
     policy = transform.policy
     for rule in policy.rules:
-        try:
+        if rule.observes:
+            transform.left_out.append(f"rule {rule.name}: it is in observe mode")
+        else:
             _add_rule(transform, rule)
-        except NotExportable as reason:
-            transform.left_out.append(f"rule {rule.name}: {reason}")
     if checks := [name for name in CHECKS if policy.checks.get(name) in ("fix", "refuse")]:
         transform.left_out.append(f"the checks {', '.join(checks)}: they need the submit file")
+    if policy.user_defaults:
+        transform.left_out.append("user_defaults: they are in each user's home")
 
 
 def _add_rule(transform: Transform, rule: Rule) -> None:
-    if rule.observes:
-        raise NotExportable("it is in observe mode")
-    editor = ScheddEditor(transform, rule)
+    editor = ScheddEditor(transform, exported := ExportedRule(rule))
+    try:
+        _add_conditions(transform, editor, exported)
+    except NotExportable as reason:
+        transform.left_out.append(f"rule {rule.name}: {reason}")
+        listed = len(transform.left_out)
+        _add_actions(editor, rule)  # only to learn what the shim may do to a job by it
+        del transform.left_out[listed:]
+        for edit in editor.edits:
+            edit.lines = []
+    else:
+        _add_actions(editor, rule)
+    transform.edits += _readers_first(transform, editor.edits, rule)
+    for edit in editor.edits:
+        transform.unknown |= set() if edit.lines else edit.writes - {"requirements"}
+
+
+def _add_conditions(transform: Transform, editor: ScheddEditor, exported: ExportedRule) -> None:
+    rule = exported.rule
     tests = [_any_entry(editor, rule.match)] if rule.match else []
-    if rule.unless:
-        tests.append(f"!{_any_entry(editor, rule.unless)}")
-    if rule.mandatory and (changed := _changed_by_the_shim(transform.policy, rule)):
-        tests.insert(0, f"!({CAME_THROUGH_CONDOR_SUBMIT})")
-        editor.leave_out("to jobs from condor_submit", f"other rules change {changed}")
-    transform.reading.append(f"# The rule on line {rule.line} of the policy")
-    editor.matched = editor.flag("matched", " && ".join(tests) or "true")
-    for action in rule.actions:
-        part = parts.load("actions", action.name)
-        if export := getattr(part, "edit", None) or getattr(part, "export", None):
-            export(editor, action.setting)
-        else:
-            editor.leave_out(action.name, _why_not(part, action.name))
+    test = " && ".join([*tests, *([f"!{_any_entry(editor, rule.unless)}"] if rule.unless else [])]) or "true"
+    transform.reading.append(f"# The rule {' '.join(re.sub(r'[$@]', '', rule.name).split())}")
+    exported.matched, exported.reads = transform.flag("matched", test), transform.reads(test)
+    if transform.policy.on_error == "refuse" and test != "true":
+        # Only a mandatory rule refuses an account that is merely newer than the export.
+        must_know = "true" if rule.mandatory or "userMap" not in test else editor.account_is_known
+        is_open = f"!isBoolean({test}) && {must_know}"
+        undecided = ScheddEditor(transform, ExportedRule(rule, reads=exported.reads))
+        undecided.refuse_if(
+            is_open, string("the schedd cannot tell whether this rule applies; this site refuses such jobs")
+        )
+        transform.edits += undecided.edits
 
 
 def _any_entry(editor: ScheddEditor, entries: list[dict[str, Any]]) -> str:
-    return "(" + " || ".join(f"({' && '.join(_tests(editor, it))}) =?= true" for it in entries) + ")"
+    return (
+        "(" + " || ".join(" && ".join(_test(editor, *it) for it in entry.items()) for entry in entries) + ")"
+    )
 
 
-def _tests(editor: ScheddEditor, conditions: dict[str, Any]) -> list[str]:
-    tests = []
-    for name, setting in conditions.items():
-        part = parts.load("conditions", name)
-        if not hasattr(part, "export"):
-            raise NotExportable(_why_not(part, name))
-        tests.append(f"({part.export(setting, editor)})")
-    return tests
+def _test(editor: ScheddEditor, name: str, setting: Any) -> str:
+    """True, false, or undefined if it cannot be known."""
+    part = parts.load("conditions", name)
+    if not hasattr(part, "export"):
+        raise NotExportable(_why_not(part, name))
+    test = editor.define(name, part.export(setting, editor))
+    return f"(isError({test}) ? undefined : {test})"
+
+
+def _add_actions(editor: ScheddEditor, rule: Rule) -> None:
+    for action in rule.actions:
+        part, done = parts.load("actions", action.name), len(editor.edits)
+        try:
+            if not (export := getattr(part, "edit", None) or getattr(part, "export", None)):
+                raise NotExportable(_why_not(part, action.name))
+            export(editor, action.setting)
+            if re.search(r"'(\S*[\[|])?groups?\b", repr(action.setting)) and action.name not in (
+                "refuse",
+                "warn",
+                "accounting",
+            ):
+                editor.needs_account()
+        except NotExportable as reason:
+            del editor.edits[done:]
+            shows = part.shows(editor, action.setting) if hasattr(part, "shows") else "true"
+            editor.leave_out(
+                action.name, str(reason), part.keys(action.setting) if hasattr(part, "keys") else [], shows
+            )
+
+
+def _readers_first(transform: Transform, edits: list[Edit], rule: Rule) -> list[Edit]:
+    """A placeholder sees the job as the earlier rules left it, and not as its own rule does."""
+    ordered: list[Edit] = []
+    for edit in edits:
+        at = next((at for at, it in enumerate(ordered) if it.lines and it.writes & edit.reads), len(ordered))
+        if edit.lines and any(edit.writes & (it.writes | it.reads) - {"requirements"} for it in ordered[at:]):
+            transform.left_out.append(
+                f"rule {rule.name}, {', '.join(sorted(edit.writes))}: it reads what its own rule changes"
+            )
+            edit.lines = []
+        ordered.insert(at, edit)
+    return ordered
 
 
 def _why_not(part: object, name: str) -> str:
     return getattr(part, "NOT_EXPORTED", f"`{name}` works only in the shim")
-
-
-def _changed_by_the_shim(policy: Policy, rule: Rule) -> str:
-    """What the rule tests and another rule may change, if anything.
-
-    The shim matches a job as the user wrote it, but the schedd sees it after the shim's changes. A
-    condition's `misled_by` says whether that could make a rule apply where the shim passed it by.
-    """
-    keys = {
-        key.lower()
-        for other in policy.rules
-        for action in (other.actions if other is not rule else [])
-        if hasattr(part := parts.load("actions", action.name), "keys")
-        for key in part.keys(action.setting)
-    }
-    for entries, excepts in ((rule.unless, True), (rule.match, False)):
-        for name, setting in (condition for entry in entries for condition in entry.items()):
-            part = parts.load("conditions", name)
-            if hasattr(part, "misled_by") and (what := part.misled_by(setting, keys, excepts)):
-                return str(what)
-    return ""

@@ -8,6 +8,8 @@ import re
 from ...classad.bindings import modern
 from ...language.escaping import literal
 
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
+
 
 def string(text: str) -> str:
     """A string in an expression that is evaluated."""
@@ -19,20 +21,65 @@ def printed(expression: str) -> str:
     return f"[Value = {modern(expression)}; Text = unparse(Value)].Text"
 
 
-def regex_for(glob: str, wildcard: str) -> str:
+def joined(pieces: list[str]) -> str:
+    """The strings as one, which is undefined if one of them is."""
+    pieces = [piece for piece in pieces if piece != '""'] or ['""']
+    return pieces[0] if len(pieces) == 1 else f"strcat({', '.join(pieces)})"
+
+
+def replaced(text: str, *steps: tuple[str, str]) -> str:
+    """Every match of each pattern in turn. None may match the empty string: some schedds never return."""
+    for pattern, replacement in steps:
+        text = f"replaceAll({string(pattern)}, {text}, {string(replacement)})"
+    return text
+
+
+def for_macro(text: str) -> str:
+    """A string that can pass through a macro, in which a user's own $(...) would come alive."""
+    return f'replaceAll("[$][$](*SKIP)(*FAIL)|[$]", {text}, strcat("$", "(DOLLAR)"))'
+
+
+def any_of(tests: list[str]) -> str:
+    tests = [test for test in dict.fromkeys(tests) if test != "false"]
+    return (
+        "true"
+        if "true" in tests
+        else "(" + " || ".join(f"({test})" for test in tests) + ")"
+        if tests
+        else "false"
+    )
+
+
+def names_in(expression: str) -> set[str]:
+    """The attributes and the macros that it names, in lower case. It may add a keyword or two."""
+    code = _STRING.sub("", expression)
+    found = re.findall(r"(?<![\w.])(?:MY\.)?([A-Za-z_]\w*)\b(?![(.])", code, re.IGNORECASE)
+    return {name.lower() for name in found} - {
+        "true",
+        "false",
+        "undefined",
+        "error",
+        "is",
+        "isnt",
+        "value",
+        "text",
+    }
+
+
+def regex_for(glob: str, wildcard: str = ".") -> str:
     """`wildcard` is the regular expression for one character that `*` and `?` may stand for."""
 
     def convert(found: re.Match[str]) -> str:
         if found[0] in "*?":
             return wildcard + "*" * (found[0] == "*")
         if found[2]:
-            return "[" + "^" * bool(found[1]) + "-".join(map(_escaped, found[2].split("-"))) + "]"
-        return _escaped(found[0])
+            return "[" + "^" * bool(found[1]) + "-".join(map(escaped, found[2].split("-"))) + "]"
+        return escaped(found[0])
 
     return re.sub(r"\[(!?)(.[^]]*)\]|.", convert, glob)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """For a regular expression, with nothing that a ClassAd string or a macro would touch."""
     return "".join(
         char if char.isalnum() or char in "/_" or char > "~" else f"\\x{ord(char):02x}" for char in text

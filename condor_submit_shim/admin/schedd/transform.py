@@ -1,14 +1,48 @@
-"""The lines of one transform. All is read before anything is set, as the shim does."""
+"""The policy as one transform. As in the shim, every rule is matched before anything is changed.
+
+Two kinds of job have been changed before, and must not be changed twice or judged by the result:
+
+- A job from the shim. It gets only the mandatory rules, in case its mark is forged, and of those
+  only what no visible edit of the shim's may have a bearing on.
+- A job factory. The schedd transforms its cluster, and later each job on top of that. So the
+  cluster gets refusals, warnings, and only those edits that do not depend on the job.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from ...policy.model import Policy
-from .users import UserMap
+from ...policy.model import Policy, Rule
+from ...rules.edits import MARK
+from .maps import UserMap
+from .syntax import any_of, for_macro, names_in, replaced
 
 REFUSAL = "CondorSubmitShimRefusal"
-CAME_THROUGH_CONDOR_SUBMIT = "JobSubmitMethod =?= 0"
+WARNING = "CondorSubmitShimWarning"
+
+
+@dataclass
+class ExportedRule:
+    rule: Rule
+    matched: str = "true"  # a macro
+    reads: set[str] = field(default_factory=set)  # the attributes that its conditions look at
+
+
+@dataclass
+class Edit:
+    """Attributes are named in lower case, and expressions are over the job as it arrived."""
+
+    rule: ExportedRule
+    lines: list[str]  # none, if only the shim can make it
+    writes: set[str] = field(default_factory=set)
+    reads: set[str] = field(default_factory=set)  # apart from the value that it adds to
+    when: str = "true"
+    shows: str = "true"  # whether the shim may have made it
+    adds: bool = False  # to the attribute's value, and not again if that has it already
+    is_settled: bool = False  # making it again changes nothing, although it reads what it writes
+    checks_itself: bool = False  # its `when` keeps it from being made twice
+    is_last: bool = False  # it comes after those of all rules
 
 
 class Transform:
@@ -20,25 +54,107 @@ class Transform:
         self.config = config
         self.users = users
         self.left_out: list[str] = []
-        self.enforced: set[str] = set()  # what a mandatory rule has set so far
+        self.edits: list[Edit] = []
         self.reading: list[str] = []
-        self.writing: list[str] = []
-        self.contests: dict[str, list[tuple[str, tuple[str, ...]]]] = {}  # flags and lines, last rule first
+        self._macros: dict[str, str] = {}  # by their expression
+        self._reads: dict[str, set[str]] = {}  # of each macro
+        self.spares = 0  # names that have been handed out
+        self.unknown: set[str] = set()  # attributes that an edit which is left out would have changed
+        self.unsetting: list[tuple[str, str]] = []  # attributes, each with a flag that it is taken away
+        marks = f'{MARK} =?= "applied" || {MARK} =?= "opted-out"'
+        self.is_fresh = (
+            f"!({marks if policy.export else 'JobSubmitMethod =?= 0'})"  # it has not passed the shim
+        )
+        self.not_opted_out = f'{MARK} =!= "opted-out"' if policy.export else "true"
 
     def evaluate(self, label: str, expression: str) -> str:
         """A macro with the value of `expression` in the job as it arrived."""
-        name = f"{label}_{len(self.reading)}"
-        self.reading.append(f"EVALMACRO {name} = {expression}")
-        return f"$({name})"
+        return self._macro(label, f"EVALMACRO {{}} = {expression}", expression)
+
+    def flag(self, label: str, expression: str) -> str:
+        return (
+            expression
+            if expression in ("true", "false")
+            else self.evaluate(label, f"({expression}) =?= true")
+        )
+
+    def frozen(self, label: str, text: str) -> str:
+        """The same for a string, which later lines can use although the job has changed by then."""
+        inner = for_macro(replaced(text, (r"(\\)", r"\1\1"), ('"', r"\"")))
+        return '"' + self._macro(label, f"EVALMACRO {{}} = {inner}", text) + '"'
+
+    def define(self, label: str, expression: str) -> str:
+        """A macro that stands for `expression`, and is evaluated wherever it is used."""
+        return self._macro(label, f"{{}} = ({expression})", expression)
+
+    def reads(self, expression: str) -> set[str]:
+        """The attributes that it depends on, through any macros."""
+        names = names_in(expression) | {name for name in self._reads if f'"$({name})"' in expression}
+        return {it for name in names for it in self._reads.get(name, {name})} - {
+            "owner",
+            "dollar",
+            "jobsubmitmethod",
+            MARK.lower(),
+        }
 
     def lines(self) -> list[str]:
-        lines = [f"REQUIREMENTS isString({self.users.column(lambda _: 'yes')})", *self.reading]
-        for branches in self.contests.values():
-            for index, (flag, body) in enumerate(branches):
-                lines += branch("elif" if index else "if", flag, body)
-            lines.append("endif")
-        return lines + self.writing
+        writing = []
+        for edit in sorted(self.edits, key=lambda it: it.is_last):
+            if edit.lines:
+                flag = self.flag("applies", " && ".join(it for it in self._gates(edit) if it != "true"))
+                writing += [f"if {flag}", *(f"  {line}" for line in edit.lines), "endif"]
+        is_needed = "true" if any(it.lines and it.rule.rule.mandatory for it in self.edits) else self.is_fresh
+        return [f"REQUIREMENTS {is_needed if writing else 'false'}", *self.reading, *writing]
 
+    def _gates(self, edit: Edit) -> list[str]:
+        gates = [edit.rule.matched, f"({edit.when})", self.flag("fresh", self.is_fresh)]
+        if edit.rule.rule.mandatory:
+            gates[2] = f"({gates[2]} || !{any_of([self._shows(it) for it in self._bearing_on(edit)])})"
+        twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
+        return [*gates, "$(IsClusterAd:0) == 0"] if twice and not self._suits_a_cluster(edit) else gates
 
-def branch(keyword: str, flag: str, lines: tuple[str, ...]) -> list[str]:
-    return [f"{keyword} {flag}", *(f"  {line}" for line in lines)]
+    def _bearing_on(self, edit: Edit) -> list[Edit]:
+        """The edits after which the shim's job no longer tells what `edit` should do to it."""
+        index = next(at for at, it in enumerate(self.edits) if it is edit)
+        return [
+            other
+            for at, other in enumerate(self.edits)
+            if other.writes & edit.rule.reads
+            or (
+                at >= index
+                and other.writes & edit.reads
+                and not (other is edit and (edit.is_settled or edit.checks_itself))
+            )
+            or (at > index and other.writes & edit.writes and not (edit.adds and other.adds))
+        ]
+
+    def _shows(self, edit: Edit) -> str:
+        is_clear = not any(other.writes & edit.rule.reads for other in self.edits)
+        tests = [
+            edit.rule.matched if is_clear else "true",
+            "true" if edit.rule.rule.mandatory else self.not_opted_out,
+        ]
+        return self.flag(
+            "shim_made", " && ".join(f"({it})" for it in [*tests, edit.shows] if it != "true") or "true"
+        )
+
+    def _suits_a_cluster(self, edit: Edit) -> bool:
+        if not edit.writes:
+            return True
+        others = [it for it in self.edits if it is not edit and it.lines]
+        is_read = any(edit.writes & (it.rule.reads | it.reads | self.reads(it.when)) for it in others)
+        is_added_to = any(it.adds and edit.writes & it.writes for it in others) and not edit.adds
+        is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
+        return (
+            is_fixed
+            and not is_read
+            and not is_added_to
+            and self.reads(edit.when) <= edit.writes | {"jobuniverse"}
+        )
+
+    def _macro(self, label: str, line: str, expression: str) -> str:
+        if line not in self._macros:
+            name = self._macros[line] = f"{label}_{len(self._macros)}"
+            self._reads[name] = self.reads(expression)
+            self.reading.append(line.replace("{}", name, 1))
+        return f"$({self._macros[line]})"

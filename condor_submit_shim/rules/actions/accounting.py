@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...base.errors import NotExportable, NotSet, Unsure
+from ...base.errors import NotSet, Unsure
 from ...classad.quoting import guarded, quote, unguarded, unquote
 from ...language.escaping import inert, literal
 from ...language.lines import SPACE
@@ -13,6 +13,8 @@ from ..edits import REFUSAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ...policy.fields import Field
     from ...policy.model import Template
     from ...submission.submitter import Submitter
@@ -172,75 +174,96 @@ def _keep_at_home(editor: JobEditor) -> None:
 
 # At the schedd, where a request is read from the ad as submission/accounting.py reads it from the file.
 
-_THEIRS = {"their_group": "AcctGroup", "their_user": "AcctGroupUser", "their_whole": "AccountingGroup"}
-_GROUP, _USER, _WHOLE = "$(their_group)", "$(their_user)", "$(their_whole)"
+_NO_SPACES = (r"\s", "_")
+_NAMES = ("AcctGroup", "AcctGroupUser", "AccountingGroup")
 
 
 def export(schedd: Schedd, setting: Setting) -> None:
     from ..conditions import grid_type
 
     template, mode = setting
-    if mode == _WITH_SUBGROUPS:
-        raise NotExportable("subgroups")
+    _, user, whole = _parts(schedd.define)
+    asked = schedd.frozen(
+        "asked", f'{schedd.was_unset("accounting_group")} ? "" : {asked_for(schedd.define)}'
+    )
+    nice = schedd.quote(schedd.setting("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+    honoured = (
+        f'({asked} != "" ? {asked} : undefined)'
+        if mode == "keep"
+        else f"({asked} == {nice} ? {nice} : undefined)"
+    )
+    if mode.startswith("if-member"):
+        allowed = _export_membership(schedd, template, asked, honoured, mode == _WITH_SUBGROUPS)
+        honoured = f"({honoured} ?: {allowed})"
+    honoured = schedd.define("honoured", honoured)
+    charged = schedd.define(
+        "charged",
+        f"isString({honoured}) ? {honoured} : {schedd.replaced(schedd.string(template), _NO_SPACES)}",
+    )
+    if any(word in "".join(template[1::2]) for word in ("group]", "group|")) or "group" in template[1::2]:
+        schedd.needs_account(f"!isString({honoured})")
+
+    login = schedd.replaced("Owner", _NO_SPACES)
+    if mode == "keep":
+        theirs = f"{_begins_with(whole, asked)} ? substr({whole}, size({asked}) + 1) : "
+        theirs += f'{user} != "" ? {user} : {login}'
+        login = schedd.frozen("user", f"{schedd.was_unset('accounting_group_user')} ? {login} : {theirs}")
+    at_home = [f"DEFAULT remote_{name} undefined" for name in _NAMES]
+    lines = [
+        f"EVALSET AcctGroup {charged}",
+        f"EVALSET AcctGroupUser {login}",
+        'EVALSET AccountingGroup strcat(AcctGroup, ".", AcctGroupUser)',
+        *schedd.keeping_text("AcctGroup"),
+        *schedd.keeping_text("AccountingGroup"),
+        *schedd.only_if(f'!isString({honoured}) && {grid_type.IN_AD} == "condor"', at_home),
+    ]
+    reads = {"acctgroup", "acctgroupuser", "accountinggroup"} if mode != "override" else set()
+    lines = schedd.only_if(f"isString({honoured}) || {schedd.are_set(template)}", lines)
+    shows = f'AccountingGroup =?= strcat({charged}, ".", {login})'
+    schedd.write(lines, *ATTRIBUTES, reads=reads, shows=shows, is_settled=True, uses=template)
+
+
+def _export_membership(schedd: Schedd, template: Template, asked: str, nice: str, subgroups: bool) -> str:
+    """The allowed group that the job asks for, as the policy spells it. Any other request is refused."""
 
     def choices(separator: str) -> str:
         def of(user: Submitter) -> str:
-            names = (_valid_name(schedd.fill(template, user, group=group)) for group in user.groups)
-            return separator.join(dict.fromkeys(names))
+            names = (_valid_name(schedd.for_user(template, user, group=group)) for group in user.groups)
+            return separator.join(dict.fromkeys(filter(None, names)))
 
-        return schedd.per_user(of)
+        return f'({schedd.per_user(("choices", template, separator), of)} ?: "")'
 
-    asked = _asked_for(schedd)
-    nice = schedd.quote(schedd.setting("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
-    test = f'{asked} != ""' if mode == "keep" else f"{asked} == {nice}"
-    if mode == "if-member":
-        test += f' || stringListIMember({asked}, {choices(" ")}, " ")'
-    honoured = schedd.flag("honoured", test)
-    if mode == "if-member":
-        schedd.refuse_if(
-            schedd.flag("denied", f'{schedd.matched} && !{honoured} && {asked} != ""'),
-            f'strcat(Owner, " may not charge the accounting group ", {asked}, '
-            f'"; use one of: ", {choices(", ")})',
-        )
-
-    group = f"({honoured} ? {asked} : {schedd.string(template, _valid_name)})"
-    login = schedd.string(["", "user", ""], _valid_name)
-
-    def user(group: str) -> str:
-        kept = f'{_begins_with(group)} ? substr({_WHOLE}, size({group}) + 1) : {_USER} != "" ? {_USER}'
-        return f"{kept} : {login}" if mode == "keep" else login
-
-    already = f'AccountingGroup =?= strcat({group}, ".", {user(group)})'
-    keep_at_home = schedd.flag("condor_c", f'!{honoured} && {grid_type.IN_AD} == "condor"')
-    schedd.last_rule_wins(
-        "accounting",
-        schedd.applies(schedd.matched, "accounting", already),
-        f"EVALSET AcctGroup {group}",
-        f"EVALSET AcctGroupUser {user('AcctGroup')}",
-        'EVALSET AccountingGroup strcat(AcctGroup, ".", AcctGroupUser)',
-        f"if {keep_at_home}",
-        *(f"  DEFAULT remote_{name} undefined" for name in _THEIRS.values()),
-        "endif",
+    pattern = schedd.quote(r"(?:^| )([^ ]+) (?:[^ ]+ )*?= \1" + (r"((?:\.[^ ]*)?)$" if subgroups else "()$"))
+    both = f'strcat({choices(" ")}, " = ", {asked})'
+    allowed = f'(regexp({pattern}, {both}, "i") ? regexps({pattern}, {both}, "\\\\1\\\\2", "i") : undefined)'
+    is_other = f'{asked} != "" && !isString({nice}) && !isString({allowed})'
+    message = (
+        f'strcat(Owner, " may not charge the accounting group ", {asked}, "; use one of: ", {choices(", ")})'
     )
+    schedd.refuse_if(f"{is_other} && {schedd.account_is_known}", message)
+    return allowed
 
 
-def _asked_for(schedd: Schedd) -> str:
+def asked_for(define: Callable[[str, str], str]) -> str:
     """The group that the job asks for, or an empty string."""
-    for macro, name in _THEIRS.items():
-        schedd.define(macro, f'isString({name}) ? {name} : ""')
-    only_a_user = f'{_GROUP} == "" && {_WHOLE} == {_USER}'
-    return schedd.define(
-        "asked",
-        f'{_WHOLE} == "" || ({only_a_user}) || ({_begins_with(_GROUP)}) ? {_GROUP} : '
-        f'{_before(_USER)} : {_before("Owner")} : replace("[.][^.]*$", {_WHOLE}, "")',
-    )
+    group, user, whole = _parts(define)
+
+    def before(name: str) -> str:
+        cut = f"-size({name}) - 1"
+        return f'{name} != "" && substr({whole}, {cut}) =?= strcat(".", {name}) ? substr({whole}, 0, {cut})'
+
+    is_named = f'{whole} == "" || ({group} == "" && {whole} == {user}) || ({_begins_with(whole, group)})'
+    rest = f'{before(user)} : {before("Owner")} : replace("[.][^.]*$", {whole}, "")'
+    return define("asked", f"{is_named} ? {group} : {rest}")
 
 
-def _begins_with(name: str) -> str:
-    return f'{name} != "" && substr({_WHOLE}, 0, size({name}) + 1) =?= strcat({name}, ".")'
+def _parts(define: Callable[[str, str], str]) -> list[str]:
+    return [define(name.lower(), f'isString({name}) ? {name} : ""') for name in _NAMES]
 
 
-def _before(name: str) -> str:
-    """One branch of a conditional: the part of AccountingGroup before `.name`."""
-    cut = f"-size({name}) - 1"
-    return f'{name} != "" && substr({_WHOLE}, {cut}) =?= strcat(".", {name}) ? substr({_WHOLE}, 0, {cut})'
+def _begins_with(whole: str, name: str) -> str:
+    return f'{name} != "" && substr({whole}, 0, size({name}) + 1) =?= strcat({name}, ".")'
+
+
+def keys(_: Setting) -> list[str]:
+    return list(ATTRIBUTES)

@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
     from ...policy.model import Platform, Template
+    from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
 AS_WRITTEN = "as-written"
@@ -40,6 +41,11 @@ def read(field: Field) -> str | dict[str, Template]:
 
 def keys(_: object) -> list[str]:
     return ["executable"]
+
+
+def shows(schedd: Schedd, setting: str | dict[str, Template]) -> str:
+    endings = [] if isinstance(setting, str) else [template[-1] or "*" for template in setting.values()]
+    return schedd.matches('Cmd ?: ""', ["*$$(*", *(f"*{ending}" for ending in endings if ending != "*")])
 
 
 def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:

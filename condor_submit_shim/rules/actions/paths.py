@@ -5,19 +5,19 @@ The rest of such a path gets forward slashes.
 
 from __future__ import annotations
 
-from ...base.errors import Unsure
+from ...base.errors import NotExportable, Unsure
 from ...language.escaping import list_word, literal
 from ...policy.schemas import pairs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
+    from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
     Prefixes = list[tuple[str, str]]  # in lower case and with forward slashes, longest first
 
 SCHEMA = pairs({"type": "string", "pattern": "^/"})
-NOT_EXPORTED = "it needs the user's files"
 
 _PATHS = ("executable", "initialdir", "input", "output", "error", "log")
 _LISTS = ("transfer_input_files", "transfer_output_files")
@@ -126,3 +126,53 @@ def _may_begin_path(before: str) -> bool:
     """At the start of a word or a value, or glued to an option as in -I\\\\server\\share."""
     option = before.lstrip("\"'")
     return not before or before[-1] in "\"'=,;" or (option[:1] in "-+" and option[1:].isalpha())
+
+
+# At the schedd. A mapped path is first given an end mark, by which its other backslashes are found.
+
+_END = "@shim-end@"
+_IN_AD = {
+    "executable": "Cmd",
+    "initialdir": "Iwd",
+    "input": "In",
+    "output": "Out",
+    "error": "Err",
+    "log": "UserLog",
+}
+_IN_AD |= {"dagman_log": "DAGManNodesLog"}
+_LISTS_IN_AD = {"transfer_input_files": "TransferInput", "transfer_output_files": "TransferOutput"}
+_WORD_START = r"((?:^|[ =,;'\"]|(?:^| )[-+][A-Za-z]+))"
+
+
+def export(schedd: Schedd, prefixes: Prefixes) -> None:
+    if any(char in target for _, target in prefixes for char in " \\$"):
+        raise NotExportable("a schedd cannot map to a path with a space, a backslash or a $ in it")
+    patterns = [(_pattern(prefix), target) for prefix, target in prefixes]
+    any_prefix = schedd.quote("|".join(pattern for pattern, _ in patterns))
+    targets = schedd.quote("|".join(rf"\Q{target}\E" for _, target in prefixes))
+
+    def mapped(name: str, start: str, rest: str, kept: str, ends: str = ",") -> None:
+        steps = [
+            (f"(?i){start}{it}(?![^/\\\\{ends}])({rest})", rf"{kept}{to}\2{_END}") for it, to in patterns
+        ]
+        steps += [(rf"\\(?=(?:(?!{_END}){rest.removesuffix('*')})*{_END})", "/"), (_END, "")]
+        lines = schedd.only_if(
+            f'regexp({any_prefix}, {name}, "i")', [f"EVALSET {name} {schedd.replaced(name, *steps)}"]
+        )
+        schedd.write(lines, f"MY.{name}", shows=f"regexp({targets}, {name})", adds=True)
+
+    for name in _IN_AD.values():  # a client on Linux takes such a path for a relative one
+        mapped(name, "^((?:/.*?/)?)", ".*", "", "")
+    for name in _LISTS_IN_AD.values():
+        mapped(name, "((?:^|,) *)", "[^,]*", r"\1")
+    mapped("Args", _WORD_START, '[^ "]*', r"\1", ' ",;')
+    mapped("Arguments", r"((?:^| )')", "[^']*", r"\1", "'")
+    mapped("Arguments", _WORD_START, "(?:[^ '\"]|'[^']*')*", r"\1", " '\",;")
+
+
+def _pattern(prefix: str) -> str:
+    special = {"/": r"[/\\]", " ": "'? '?"}  # the new syntax of arguments quotes a space
+    return "".join(
+        special.get(char) or (char if char.isalnum() or char > "~" else f"\\x{ord(char):02x}")
+        for char in prefix
+    )

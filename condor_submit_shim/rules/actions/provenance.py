@@ -63,13 +63,7 @@ def export(schedd: Schedd, _: bool) -> None:
     host = schedd.quote(schedd.host)
     # Late materialization shows us a cluster first, and then each of its jobs.
     own = f"{HOST} =?= {host} && {CLUSTER} =?= ClusterId && isUndefined(SubmitterGlobalJobId)"
-    is_new = schedd.flag(
-        "new", f"{schedd.matched} && (isUndefined({HOST}) || isUndefined({CLUSTER}) || {own})"
-    )
-    schedd.write(
-        schedd.applies(is_new, "provenance"),
-        f"EVALSET {HOST} {host}",
-        f"EVALSET {CLUSTER} ClusterId",
-        f"EVALSET {PROC} ProcId",
-    )
+    lines = [f"EVALSET {HOST} {host}", f"EVALSET {CLUSTER} ClusterId", f"EVALSET {PROC} ProcId"]
+    is_new = f"isUndefined({HOST}) || isUndefined({CLUSTER}) || ({own})"
+    schedd.write(schedd.only_if(is_new, lines), *(f"MY.{name}" for name in (HOST, CLUSTER, PROC)), shows=own)
     schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")

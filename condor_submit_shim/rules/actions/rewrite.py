@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
     from ...policy.model import Template
+    from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
     Step = tuple[str, Template]
@@ -45,6 +46,11 @@ def _read_step(step: Field) -> Step:
 
 def keys(steps: dict[str, list[Step]]) -> list[str]:
     return list(steps)
+
+
+def export(schedd: Schedd, steps: dict[str, list[Step]]) -> None:
+    for key, own in steps.items():
+        schedd.rewrite(key, own)
 
 
 def apply(editor: JobEditor, steps: dict[str, list[Step]]) -> None:

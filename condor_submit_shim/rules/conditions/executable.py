@@ -39,7 +39,3 @@ def export(globs: list[str], schedd: Schedd) -> str:
         else:
             raise NotExportable(f"a schedd sees only the executable's full path, not {glob}")
     return f"({' || '.join(tests)})"
-
-
-def misled_by(globs: list[str], keys: set[str], excepts: bool) -> str:
-    return "the executable that it excepts" if excepts and "executable" in keys else ""

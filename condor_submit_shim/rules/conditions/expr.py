@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ...policy.fields import Field
     from ...policy.model import Policy, Template
     from ...submission.job import Job
+    from ..back_ends import Schedd
 
 SCHEMA = TEXT
 _WORDS = ("true", "false", "undefined", "error", "is", "isnt")
@@ -39,6 +40,11 @@ def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, 
     }
     # As in a job's policy expressions, a number other than 0 is true.
     return value is not UNDEFINED and not isinstance(value, str) and bool(value), found
+
+
+def export(template: Template, schedd: Schedd) -> str:
+    value = schedd.define("value", schedd.evaluated(template))
+    return f"{schedd.are_set(template)} && !isString({value}) && ifThenElse({value}, true, false) =?= true"
 
 
 def show(template: Template) -> str:

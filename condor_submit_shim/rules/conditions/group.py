@@ -26,7 +26,8 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, list[str]]:
 
 
 def export(globs: list[str], schedd: Schedd) -> str:
-    return f"isString({schedd.per_user(lambda it: 'yes' if _is_member(it, globs) else '')})"
+    column = schedd.per_user(("member", globs), lambda it: "yes" if _is_member(it, globs) else "")
+    return f"{schedd.account_is_known} ? isString({column}) : undefined"
 
 
 def _is_member(submitter: Submitter, globs: list[str]) -> bool:

@@ -45,7 +45,3 @@ def why_not(globs: list[str], _: str) -> str:
 
 def export(globs: list[str], schedd: Schedd) -> str:
     return f"({' || '.join(map(schedd.has, globs))})"
-
-
-def misled_by(globs: list[str], keys: set[str], excepts: bool) -> str:
-    return "what its `has` looks for" if not excepts and keys.intersection(globs) else ""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
+    from ..back_ends import Schedd
     from ..value_tests import Test
 
 SCHEMA = pairs(value_tests.SCHEMA)
@@ -42,6 +43,10 @@ def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[s
         if passing is None:
             return False, found
     return True, found
+
+
+def export(tests: dict[str, Test], schedd: Schedd) -> str:
+    return " && ".join(schedd.passes(key, test) for key, test in tests.items())
 
 
 show, why_not = value_tests.show_each, value_tests.why_not

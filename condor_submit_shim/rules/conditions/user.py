@@ -25,4 +25,4 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
 
 
 def export(globs: list[str], schedd: Schedd) -> str:
-    return f"isString({schedd.per_user(lambda it: 'yes' if matches_any(it.user, globs) else '')})"
+    return schedd.matches("Owner", globs)

@@ -1,0 +1,99 @@
+"""What a finished job ad can tell of the commands that made it, and which of those a schedd can redo."""
+
+from __future__ import annotations
+
+from ...base.errors import NotExportable
+from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
+
+NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
+# HTCondor fills these in, so a schedd cannot tell whether the user did. None stands for "it varies".
+DEFAULTS: dict[str, str | None] = {
+    **dict.fromkeys(("arguments", "args", "environment", "env"), ""),
+    **dict.fromkeys(("in", "out", "err"), "/dev/null"),
+    **dict.fromkeys(("onexithold", "periodichold", "periodicrelease", "periodicremove"), "false"),
+    "jobprio": "0",
+    "rank": "0.0",
+    "requestcpus": "1",
+    "requestmemory": "128",
+    "requestdisk": "1024",
+    **dict.fromkeys(("cmd", "iwd", "jobleaseduration", "jobnotification", "jobuniverse", "requirements")),
+    **dict.fromkeys(("shouldtransferfiles", "whentotransferoutput", "diskusage", "imagesize", "coresize")),
+    **dict.fromkeys(("leavejobinqueue", "onexitremove", "transfererr", "transferin", "transferout")),
+    **dict.fromkeys(("streamerr", "streamout", "maxhosts", "minhosts", "buffersize", "bufferblocksize")),
+}
+# The text of each gives its attribute, but HTCondor derives more from it, or takes it only in one universe.
+_WITH_SIDE_EFFECTS = frozenset(
+    """checkpoint_destination checkpoint_exit_code container_is_common container_target_dir
+    docker_network_type dont_encrypt_input_files dont_encrypt_output_files encrypt_execute_directory
+    encrypt_input_files encrypt_output_files output_destination requirements transfer_checkpoint_files
+    transfer_container transfer_plugins want_io_proxy want_job_networking arc_application
+    batch_extra_submit_args gce_metadata
+    globus_rsl aws_access_key_id_file aws_secret_access_key_file gs_access_key_id_file s3_access_key_id_file
+    gs_secret_access_key_file s3_secret_access_key_file preserve_relative_paths jar_files""".split()  # noqa: SIM905
+)
+ACCOUNTING = ("accounting_group", "accounting_group_user")
+
+
+def attribute_of(key: str) -> str:
+    """Its name in the ad; empty for a command that has none."""
+    command = None if is_attribute(key) else command_for(key)
+    return (key if is_attribute(key) else "".join(command.attributes[:1] if command else []))[3:]
+
+
+def attributes_behind(key: str) -> set[str]:
+    """All that a change to `key` may show in, in lower case."""
+    command = command_for(key)
+    names = [key] if is_attribute(key) else command.attributes if command else []
+    more = {"accountinggroup"} if command and command.name in ACCOUNTING else set()
+    return (
+        {name[3:].lower() for name in names} | more | ({"wantcontainer"} if key.endswith("_image") else set())
+    )
+
+
+def settable(key: str) -> Command | None:
+    """The command for `key`, if any. Raises NotExportable if it does more than set its attribute."""
+    command = command_for(key)
+    if not is_attribute(key):
+        if (
+            not command
+            or not (command.is_plain or command.name in ACCOUNTING)
+            or command.name in _WITH_SIDE_EFFECTS
+        ):
+            raise NotExportable(NEEDS_CONDOR_SUBMIT)
+    elif (
+        (command.name in _WITH_SIDE_EFFECTS or _shapes_requirements(command)) if command else _is_derived(key)
+    ):
+        raise NotExportable(f"condor_submit derives the job's requirements from {shown(key)}")
+    return command
+
+
+def resource_of(key: str) -> str:
+    """The machine's resource that `key` requests, if any."""
+    name = attribute_of(key)
+    return name[7:] if name.lower().startswith("request") and len(name) > 8 else ""
+
+
+def _shapes_requirements(command: Command) -> bool:
+    starts = (
+        "require_",
+        "gpus_",
+        "container_",
+        "docker_",
+        "transfer_",
+        "should_",
+        "deferral_",
+        "cron_",
+        "tool_",
+        "vm_",
+    )
+    return command.name.startswith(starts) or command.name in (
+        "universe",
+        "cuda_version",
+        "when_to_transfer_output",
+    )
+
+
+def _is_derived(key: str) -> bool:
+    return is_htcondors_own(key) and key[3:].lower().startswith(
+        ("require", "wantdocker", "wantcontainer", "filesys")
+    )

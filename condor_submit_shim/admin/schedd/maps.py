@@ -1,0 +1,77 @@
+"""The accounts, and the user map through which a schedd looks up groups and the entries of large tables."""
+
+from __future__ import annotations
+
+import pwd
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+from ...base.errors import NotExportable
+from ...submission.submitter import Submitter
+from .. import Failure
+from .syntax import string
+
+MAP = "CondorSubmitShim"
+_INLINE = 30  # entries of a table that are spelled out in the transform
+
+
+def accounts(file: Path | None) -> list[Submitter]:
+    """Those that the system lists, or the file's: a name a line, or `name: group, group...`."""
+    if not file:
+        return [Submitter.named(name) for name in dict.fromkeys(entry.pw_name for entry in pwd.getpwall())]
+    found, errors = {}, []
+    for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
+        name, _, groups = (part.strip() for part in line.partition("#")[0].partition(":"))
+        try:
+            if groups:
+                found[name] = Submitter(name, [group.strip() for group in groups.split(",")])
+            elif name:
+                found[name] = Submitter.named(name)
+        except (KeyError, ValueError):
+            errors.append(
+                f"{file}:{number}: there is no account {name}; mend it, or write `{name}: GROUP, ...`"
+            )
+    if errors or not found:
+        raise Failure("\n".join(errors) or f"{file} names no account; list one on each line")
+    return list(found.values())
+
+
+class UserMap:
+    """Numbered columns. The map's key is a column's number, a colon, and a login or a table's key."""
+
+    def __init__(self, users: list[Submitter]) -> None:
+        self.users = users
+        self._numbers: dict[Hashable, int] = {}
+        self._lines: list[str] = []
+        self.is_known = f"isString({self.per_user('known', lambda _: 'yes')})"
+
+    def per_user(self, what: Hashable, value_for: Callable[[Submitter], str]) -> str:
+        """The value for the job's owner; undefined if that is empty, or the account is new."""
+        return self._column(what, "Owner", lambda: {user.user: value_for(user) for user in self.users})
+
+    def per_key(self, what: Hashable, key: str, values: dict[str, str]) -> str:
+        """The value for the string `key`, in any letter case; undefined if there is none."""
+        if len(values) > _INLINE:
+            return f"(isString({key}) ? {self._column(what, f'toLower({key})', lambda: values)} : undefined)"
+        branches = "".join(
+            f"{key} == {string(name)} ? {string(value)} : " for name, value in values.items() if value
+        )
+        return f"(!isString({key}) ? undefined : {branches}undefined)"
+
+    def lines(self) -> list[str]:
+        return self._lines
+
+    def _column(self, what: Hashable, key: str, values: Callable[[], dict[str, str]]) -> str:
+        if what not in self._numbers:
+            number = len(self._numbers)
+            self._lines += [
+                f"* {_word(f'{number}:{name}')} {_word(it)}" for name, it in values().items() if it
+            ]
+            self._numbers[what] = number
+        return f'userMap("{MAP}", strcat("{self._numbers[what]}:", {key}))'
+
+
+def _word(text: str) -> str:
+    if any(char in text for char in "\n\r") or text.endswith("\\") or "\\\\" in text:
+        raise NotExportable(f"a schedd's user map cannot hold {text!r}")
+    return '"' + text.replace('"', '\\"') + '"'
