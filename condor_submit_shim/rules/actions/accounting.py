@@ -1,4 +1,6 @@
-"""Sets `AcctGroup`, `AcctGroupUser` and `AccountingGroup` (`<group>.<user>`), in agreement; see below."""
+"""Sets `AcctGroup`, `AcctGroupUser` and `AccountingGroup` (`<group>.<user>`), in agreement; see
+[accounting](#accounting).
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 """Adds to the job's own value, or to none. `environment` takes a mapping, and leaves a variable that the
-user set. A list gets each item once, and `arguments` each word. An expression takes `or` or `and`.
+user set. A list gets the items that it lacks, and `arguments` all. An expression takes `or` or `and`.
 """
 
 from __future__ import annotations
