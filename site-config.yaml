@@ -1,5 +1,5 @@
 # The policy of condor-submit-shim. An edit takes effect with: condor-submit-shim reload
-# Every key is described in condor-submit-shim-policy(5), which is docs/policy.md.
+# Every key is described in condor-submit-shim-policy(5), and in docs/policy.md and docs/rules.md.
 version: 2
 
 mode: enforce      # observe: change nothing, and record what would have changed

@@ -12,6 +12,7 @@ from harness import GROUP, ME, admin
 
 from condor_submit_shim.admin import cli
 from condor_submit_shim.admin.compiler import cases, loading
+from condor_submit_shim.rules import value_tests
 from condor_submit_shim.rules.actions import ACTIONS
 from condor_submit_shim.rules.checks import CHECKS
 from condor_submit_shim.rules.conditions import CONDITIONS
@@ -74,18 +75,21 @@ def test_the_schema_and_the_reference_tables_are_current():
 
 def test_the_references_are_complete():
     """Each key has a row of its own, and each command a row with exactly its options."""
-    policy, commands = (PAGES[workspace.ROOT / "docs" / name] for name in ("policy.md", "commands.md"))
+    policy, rules, commands = (
+        PAGES[workspace.ROOT / f"docs/{name}.md"] for name in ("policy", "rules", "commands")
+    )
 
     def keys_under(heading):
-        table = policy.partition(f"\n## {heading}\n")[2].partition("\n#")[0]
+        table = (policy + rules).partition(f"\n## {heading}\n")[2].partition("\n#")[0]
         return {
             key for cell in re.findall(r"(?m)^\| (`.*?) \|", table) for key in re.findall("`(.*?)`", cell)
         }
 
     assert keys_under("Top-level keys") == set(loading.KEYS)
-    assert keys_under("Rules") == set(CONDITIONS)
+    assert keys_under("Conditions") == set(CONDITIONS)
     assert keys_under("Actions") == set(ACTIONS)
     assert keys_under("Checks") == set(CHECKS)
+    assert keys_under("Tests of a value") == set(value_tests.DEFINITION["anyOf"][-1]["properties"])
     assert keys_under("Tests") == set(cases.KEYS)
 
     completion = (workspace.ROOT / "packaging/completion.bash").read_text()
@@ -99,6 +103,9 @@ def test_the_references_are_complete():
 
 def test_links_lead_somewhere():
     for path, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", text):
-            headings = re.findall(r"(?m)^#+ (.*)", (path.parent / target).read_text())
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
+            target = path.parent / name if name else path
+            assert target.exists(), f"{path.name}: {name}"
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors, f"{path.name}: {name}#{anchor}"

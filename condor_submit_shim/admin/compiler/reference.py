@@ -23,14 +23,10 @@ _HEADINGS = {
 }
 
 
-def tables() -> dict[str, list[str]]:
-    """The rows of each Markdown table, by its heading row."""
-    return {
-        heading: [
-            f"| `{name}` | {_summary(kind, name)} | {_last_cell(kind, name)} |" for name in _NAMES[kind]
-        ]
-        for kind, heading in _HEADINGS.items()
-    }
+def table(kind: str) -> tuple[str, list[str]]:
+    """The heading row and the other rows of a Markdown table."""
+    rows = [f"| `{name}` | {_summary(kind, name)} | {_last_cell(kind, name)} |" for name in _NAMES[kind]]
+    return _HEADINGS[kind], rows
 
 
 def _summary(kind: str, name: str) -> str:
