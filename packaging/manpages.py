@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PAGES = (
-    ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", "commands.md"),
-    ("condor-submit-shim-policy", 5, "the policy file of condor-submit-shim", "policy.md"),
+    ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", ["commands"]),
+    ("condor-submit-shim-policy", 5, "the policy file of condor-submit-shim", ["policy", "rules", "tables"]),
 )
 
 
 def pages(docs: Path, version: str) -> dict[str, bytes]:
     """Each compressed page, by its path under the man directory."""
     result = {}
-    for name, section, summary, source in PAGES:
+    for name, section, summary, sources in PAGES:
         head = [f'.TH {name.upper()} {section} "" "condor-submit-shim {version}"', ".nh", ".ad l"]
         head += [".SH NAME", f"{name} \\- {summary}", ".SH DESCRIPTION"]
-        text = "\n".join([*head, *_body((docs / source).read_text()), ""])
+        # A later page's title becomes a section's.
+        markdown = "\n#".join((docs / f"{source}.md").read_text() for source in sources)
+        text = "\n".join([*head, *_body(markdown), ""])
         result[f"man{section}/{name}.{section}.gz"] = gzip.compress(text.encode(), mtime=0)
     return result
 
