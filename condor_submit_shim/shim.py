@@ -66,7 +66,7 @@ def _recover(
     process.tell_user(plan, warnings=False)
     try:
         sink = policy.audit if policy else compiled.last_sink(compiled_path)
-        sinks.write(sink, record.of(plan, policy, submission))
+        sinks.write(sink, record.of(plan, policy, submission, argv))
     except Exception:
         pass
     return None if plan.refusals else submission.arguments.words if submission else without_own_options(argv)

@@ -11,6 +11,7 @@ import subprocess
 import pytest
 from harness import ME, SHIPPED, admin, assert_tagged
 
+from condor_submit_shim.admin.compiler.source import read_source
 from condor_submit_shim.admin.installation import draining
 from condor_submit_shim.admin.installation.launcher import Launcher
 from condor_submit_shim.audit import sinks
@@ -18,14 +19,26 @@ from condor_submit_shim.base import limits
 
 JOB = "executable = a\nqueue\n"
 RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
-FIELDS = ["timestamp", "event", "user", "host", "file", "rules", "changes", "warnings"]
+FIELDS = [
+    "timestamp",
+    "event",
+    "user",
+    "host",
+    "file",
+    "rules",
+    "changes",
+    "warnings",
+    "jobs",
+    "dry_run",
+    "policy",
+]
 
 
 def test_a_value_that_cannot_be_known(site):
     job = "include command : echo executable = a\nqueue\n"
     result = site.install(RULES).submit(job)
     assert (result.ad.value("All"), result.ad.value("Some"), result.err) == (1, None, "")
-    assert site.records[-1]["event"] == "fault" and list(site.records[-1]) == FIELDS
+    assert site.records[-1]["event"] == "fault" and list(site.records[-1]) == [*FIELDS, "kinds"]
 
     result = site.install(RULES, "on_error: refuse").submit(job)
     assert (result.status, result.out) == (1, "")
@@ -178,6 +191,9 @@ def test_the_audit_record(site):
             {"rule": "some", "key": "environment", "value": None, "observed": False},
         ],
         "warnings": [],
+        "jobs": 1,
+        "dry_run": True,
+        "policy": read_source(site.policy).digest[:12],
     }
 
 

@@ -1,31 +1,48 @@
-"""What the audit record says of a submission. docs/policy.md describes its fields."""
+"""What the audit record says of a submission. docs/auditing.md describes its fields."""
 
 from __future__ import annotations
 
 import time
 
 from ..base import unix
+from ..base.errors import Unreadable, Unsure
+from ..base.streams import read_part
 from ..language.commands import shown
+from ..language.lines import list_items, logical_lines
 from ..rules.edits import OBSERVED
 from ..rules.matching import MATCHED
+from ..submission.arguments import parse_arguments
 from ..submission.submitter import Submitter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..decide.plan import Plan
+    from ..language.description import Statement
     from ..policy.model import Policy
     from ..submission.submission import Submission
 
     Record = dict[str, object]
 
 _ITEMS = 1000  # per list: rows can differ without end, and a record should not
+_COUNTED_BYTES = 128 << 10  # a larger file of queue items is not read just to count them
 
 
-def of(plan: Plan, policy: Policy | None, submission: Submission | None) -> Record:
-    """After a fault, the policy or the submission may be missing."""
+def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: Sequence[str] = ()) -> Record:
+    """After a fault, the policy may be missing, and `argv` may stand in for the submission."""
     event = "opted-out" if plan.opted_out else "handed-over"
     host = submission.host.name if submission else unix.uname().nodename
-    notes = [*plan.refusals, *plan.undecided, *plan.warnings, *plan.audit_notes]
+    notes = {
+        "refusal": plan.refusals,
+        "undecided": plan.undecided,
+        "warning": plan.warnings,
+        "note": plan.audit_notes,
+    }
+    kinds: dict[str, str] = {}  # by message
+    for kind, group in notes.items():
+        for note in group:
+            kinds.setdefault(f"{note.public} [{note.location.name}]", kind)
     changes = dict.fromkeys(
         (location.name, change.key, change.public, change.mode == OBSERVED)
         for edits in plan.edits
@@ -43,9 +60,47 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None) -> Reco
             {"rule": rule, "key": shown(key), "value": value, "observed": observed}
             for rule, key, value, observed in list(changes)[:_ITEMS]
         ],
-        "warnings": list(dict.fromkeys(f"{note.public} [{note.location.name}]" for note in notes))[:_ITEMS],
+        "warnings": list(kinds)[:_ITEMS],
+        "jobs": _jobs(submission.description.statements) if submission else None,
+        "dry_run": (submission.arguments if submission else parse_arguments(list(argv))).is_dry_run,
+        "policy": (policy and policy.digest) or None,
     }
+    if kinds:
+        record["kinds"] = list(kinds.values())[:_ITEMS]
     rules = [outcome.rule for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED]
     if included := {it.name: f"{it.file}:{it.line}" for it in rules if policy and it.file != policy.file}:
         record["included"] = included
     return record
+
+
+def _jobs(statements: list[Statement]) -> int | None:
+    """None if the description was not read, or counting would take a noticeable time."""
+    total = 0
+    try:
+        for statement in statements:
+            queue = statement.queue
+            steps = (queue.count.isdecimal() and int(queue.count)) or statement.steps()
+            total += steps * len(range(_rows(statement))[queue.slice]) if queue.mode else steps
+    except (OSError, Unreadable, Unsure, ValueError):
+        return None
+    return total if statements else None
+
+
+def _rows(statement: Statement) -> int:
+    """As len(statement.rows()), without splitting any into values. Raises Unsure."""
+    queue = statement.queue
+    if statement.has_read_rows:
+        return len(statement.rows())
+    if queue.mode == "matching" or queue.unknown or (queue.slice.start or 0) < 0:
+        raise Unsure("the items")
+    if not queue.source:
+        items = len(queue.inline if queue.mode == "from" else list_items(" ".join(queue.inline)))
+    elif (
+        queue.names_a_file
+        and unix.is_file(queue.source)
+        and unix.stat(queue.source).st_size <= _COUNTED_BYTES
+    ):
+        items = sum(1 for _ in logical_lines(read_part(queue.source).split("\n"), comments=True))
+    else:
+        raise Unsure("the items")
+    return max(items - (queue.table == ""), 0)  # a table begins with its header

@@ -103,6 +103,10 @@ class Statement:
             raise Unsure(*self._rows.args)
         return self._rows
 
+    @property
+    def has_read_rows(self) -> bool:
+        return isinstance(self._rows, list)
+
     def varying(self, names: set[str]) -> set[str]:
         """Those of `names` that differ from one of its jobs to the next."""
         return names.intersection((*self.queue.variables, *ROW_COUNTERS, *JOB_COUNTERS))

@@ -25,7 +25,7 @@ class Compiled:
 
     def __init__(self, data: Data, path: str) -> None:
         self.data = data
-        self.policy = Policy(data["policy"], path)
+        self.policy = Policy(data["policy"], path, data["digest"])
         self.host = Host(**data["host"])
 
 

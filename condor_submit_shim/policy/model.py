@@ -88,7 +88,8 @@ def _entries(conditions: Data | list[Data]) -> list[Data]:
 
 
 class Policy:
-    def __init__(self, data: Data, compiled_path: str = "") -> None:
+    def __init__(self, data: Data, compiled_path: str = "", digest: str = "") -> None:
+        self.digest = digest[:12]  # of its files, if it is the policy in force
         self.version: int = data.get("version", 1)
         self.file: str = data["file"]
         self.lines: dict[str, int] = data["lines"]  # of the top-level keys and of the checks
