@@ -27,7 +27,7 @@ class Root:
 
     def __init__(self, path):
         self.path = path
-        subprocess.run(["cp", "-a", "--reflink=auto", workspace.pool_root(), path], check=True)
+        subprocess.run(["cp", "-a", "--reflink=auto", workspace.pool_root().resolve(), path], check=True)
         namespaces = [
             "--mount",
             "--pid",
