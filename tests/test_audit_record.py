@@ -1,6 +1,5 @@
 """The fields that `report` sums up. test_faults.py has the sinks."""
 
-
 import pytest
 from generators import FILES, PROGRAMS, Generator
 from harness import admin

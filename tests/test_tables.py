@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import admin
+from transforms import Export
 
 from condor_submit_shim.admin.compiler import table_files
 from condor_submit_shim.admin.compiler.loading import load_policy
@@ -146,7 +147,11 @@ def test_included_files_add_up_in_name_order(site):
         ("rules: [{name: r, warn: '{t[usr]}'}]", "unknown placeholder {usr}; did you mean user?"),
         ("rules: [{name: r, warn: '{t[user}'}]", "the brackets of the placeholder"),
         ("rules: [{name: r, warn: m, match: {job: {+A: {in: tt}}}}]", "unknown table tt; did you mean t?"),
+        ("rules: [{name: r, warn: m, match: {user: {in: tt}}}]", "unknown table tt; did you mean t?"),
+        ("rules: [{name: r, warn: m, match: {group: {in: 't[user]'}}}]", "`in` takes only a table's name"),
         ("rules: [{name: r, warn: m, match: {job: {+A: {abov: 1}}}}]", "did you mean above?"),
+        ("rules: [{name: r, warn: m, match: {user: {in: tt}}}]", "unknown table tt; did you mean t?"),
+        ("rules: [{name: r, warn: m, match: {group: {in: 't[user]'}}}]", "`in` takes only a table's name"),
         ("rules: [{name: r, warn: m, match: {job: {+A: {above: lots}}}}]", "above takes a number"),
         ("rules: [{name: r, warn: m, match: {job: {log: {under: logs}}}}]", "absolute path"),
         ("rules: [{name: r, warn: m, match: {job: {+A: {regex: '(a'}}}}]", "(a is not a regular expression"),
@@ -165,3 +170,27 @@ def test_a_mistake_in_an_included_file_is_named_there(site, text, message):
         result.status == 1 and result.err.startswith(f"{site.root}/conf.d/b.yaml:") and message in result.err
     )
     assert result.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("condition", "table"),
+    [
+        ("user", "[Bob, cy]"),
+        ("user", "{bob: '', cy: 0}"),
+        ("group", "[x, Lattice]"),
+        ("group", "{lattice: ''}"),
+    ],
+)
+def test_users_and_groups_in_a_table(site, condition, table):
+    site.install(
+        f"""
+        version: 2
+        tables: {{t: {table}}}
+        rules: [{{name: r, match: {{{condition}: {{in: t}}}}, set: {{+Listed: true}}}}]
+        tests: [{{user: bob, groups: [theory, lattice], submit: queue, expect: {{Listed: true}}}}]
+        """
+    )
+    assert site.submit(JOB.format("")).ad.value("Listed") is None
+    assert ", not in t" in admin("explain", "job.sub").out
+    schedd = Export(site, "ann: theory\nbob: theory, lattice\n")
+    assert [schedd.submit(JOB.format(""), owner=it).value("Listed") for it in ("ann", "bob")] == [None, True]

@@ -1,34 +1,34 @@
-"""Any of the user's Unix groups: the process's own, and those in the account database."""
+"""Any of the user's Unix groups: the process's own, and those in the account database. It also takes
+`{in: TABLE}`.
+"""
 
 from __future__ import annotations
 
 from ...base.globs import matches_any
-from ...policy.schemas import TEXTS
+from .. import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ...submission.submitter import Submitter
     from ..back_ends import Schedd
 
-SCHEMA = TEXTS
+SCHEMA, read, show = names.SCHEMA, names.read, names.show
 
 
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text())
+def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, list[str]]:
+    groups = job.submission.submitter.groups
+    return any(names.is_among(name, wanted, policy) for name in groups), groups
 
 
-def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, list[str]]:
-    submitter = job.submission.submitter
-    return _is_member(submitter, globs), submitter.groups
+def export(wanted: list[str] | str, schedd: Schedd) -> str:
+    def counts(user: Submitter, group: str) -> bool:
+        if isinstance(wanted, list):
+            return matches_any(group, wanted)
+        return bool(schedd.for_user(["in ", f"{wanted}[group]", ""], user, group=group))
 
-
-def export(globs: list[str], schedd: Schedd) -> str:
-    column = schedd.per_user(("member", globs), lambda it: "yes" if _is_member(it, globs) else "")
+    column = schedd.per_user(
+        ("member", wanted), lambda user: "yes" if any(counts(user, it) for it in user.groups) else ""
+    )
     return f"{schedd.account_is_known} ? isString({column}) : undefined"
-
-
-def _is_member(submitter: Submitter, globs: list[str]) -> bool:
-    return any(matches_any(name, globs) for name in submitter.groups)

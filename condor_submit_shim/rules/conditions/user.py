@@ -1,28 +1,25 @@
-"""The login name."""
+"""The login name. It also takes `{in: TABLE}`."""
 
 from __future__ import annotations
 
-from ...base.globs import matches_any
-from ...policy.schemas import TEXTS
+from .. import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
 
-SCHEMA = TEXTS
+SCHEMA, read, show = names.SCHEMA, names.read, names.show
 
 
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text())
-
-
-def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
+def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, str]:
     user = job.submission.submitter.user
-    return matches_any(user, globs), user
+    return names.is_among(user, wanted, policy), user
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    return schedd.matches("Owner", globs)
+def export(wanted: list[str] | str, schedd: Schedd) -> str:
+    if isinstance(wanted, list):
+        return schedd.matches("Owner", wanted)
+    entry = schedd.evaluated(["", f"{wanted}[user]", ""])
+    return f"!isError({entry}) && !isUndefined({entry})"
