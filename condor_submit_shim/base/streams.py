@@ -15,10 +15,14 @@ from .errors import OverLimit, Rejected, Unsure
 _CHUNK = 1 << 16
 _SEEK_SET, _SEEK_CUR = 0, 1
 
+has_users_descriptors = True  # not while an admin's command reads other people's submit files
+
 
 def read_part(path: str | None) -> str:
     """The text of a file, or of stdin for None. A named pipe is left unread."""
     descriptor = 0 if path is None else _descriptor_named(path)
+    if descriptor is not None and not has_users_descriptors:
+        raise Unsure(f"what {path or 'stdin'} will hold")
     if path is not None and descriptor is None and is_named_stream(path):
         raise Unsure(f"the content of {path}, which can be read only once")
     # Opened by name, a file starts again from its top; a pipe might wait for a writer.
