@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import workspace
@@ -17,6 +18,7 @@ from condor_submit_shim.rules.actions import ACTIONS
 from condor_submit_shim.rules.checks import CHECKS
 from condor_submit_shim.rules.conditions import CONDITIONS
 
+DOCS = workspace.ROOT / "docs"
 PAGES = {
     path: path.read_text()
     for path in [workspace.ROOT / "README.md", *sorted(workspace.ROOT.glob("docs/*.md"))]
@@ -99,6 +101,17 @@ def test_the_references_are_complete():
         rows = re.findall(rf"(?m)^\| (?:`[\w-]+`, )?`{name}[ `].*", commands)
         options = set(re.findall(r"--[a-z]+", parser.format_usage())) - {"--verbose"}
         assert rows and set(re.findall(r"--[a-z]+", " ".join(rows))) == options, name
+
+
+def test_the_cookbook_and_the_examples_have_the_same_rules():
+    named = set()
+    for path, names in re.findall(r"\]\(\.\./(examples/\S+yaml)\): (.*) \|", PAGES[DOCS / "cookbook.md"]):
+        named |= {(workspace.ROOT / path, name) for name in re.findall("`(.*?)`", names)}
+    assert named == {
+        (Path(rule["file"]), rule["name"])
+        for policy in workspace.ROOT.glob("examples/*/policy.yaml")
+        for rule in loading.load_policy(policy.read_bytes(), str(policy)).data["rules"]
+    }
 
 
 def test_links_lead_somewhere():

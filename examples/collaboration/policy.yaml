@@ -62,6 +62,14 @@ tests:
     submit: "universe = scheduler\nexecutable = dagman\nqueue"
     expect: {ProjectName: Sky}
 
+  - name: a DAG keeps its tag, for its nodes
+    submit: "universe = scheduler\nexecutable = dagman\naccounting_group = sky.dev.noise\nqueue"
+    expect: {AcctGroup: sky.dev.noise}
+
+  - name: a pilot needs no tag
+    submit: "executable = pilot\n+IsPilot = true\nrequest_disk = 1GB\nqueue"
+    expect: {RequestMemory: 2048}
+
   - {name: no tag, submit: "executable = search\nrequest_disk = 1\nqueue", refused: needs an accounting tag}
   - {name: a wrong tag, submit: "executable = search\naccounting_group = sky\nqueue", refused: sky is not an accounting tag}
   - {name: no disk, submit: "executable = search\nqueue", refused: how much disk}

@@ -1,6 +1,9 @@
 # A gateway, where a portal or a grid service submits for its users, in terms of its own.
 version: 2
 
+tables:
+  trainees: trainees.txt  # a nightly job writes it from the course database, and reloads
+
 rules:
   - name: defaults
     default:
@@ -17,7 +20,13 @@ rules:
     set: {request_cpus: TARGET.TotalCpus, request_memory: TARGET.TotalMemory}
 
   - {name: interactive, match: {interactive: true}, require: TARGET.Group == "interactive"}
-  - {name: batch, match: {interactive: false}, require: TARGET.Group == "compute"}
+  - name: batch
+    match: {interactive: false}
+    unless: {user: {in: trainees}}
+    require: TARGET.Group == "compute"
+  - name: training
+    match: {interactive: false, user: {in: trainees}}
+    require: TARGET.Group == "compute" || TARGET.Group == "training"
 
   # For this tool, the size of the input (in KiB) decides.
   - name: large-assembly
@@ -30,9 +39,9 @@ rules:
     match: {executable: assemble, group: curators}
     set: {request_cpus: 2, request_memory: 100GB}
 
-  # The schedd fills this in when the job is matched.
+  # The schedd fills these in when the job is matched.
   - name: where-it-ran
-    set: {+RanAtSite: "$$(Site:unknown)"}
+    set: {+RanAtSite: "$$(Site:unknown)", +RanOnMachine: "$$(Machine:unknown)"}
 
 tests:
   - name: a grid job's own terms
@@ -48,6 +57,19 @@ tests:
       RequestMemory: {expr: 3891 * RequestCpus}
       MaxRuntime: {expr: 60 * 90}
       Environment: LC_ALL=de_DE HDF5_USE_FILE_LOCKING=FALSE
+      PeriodicRemove: null
+      RanAtSite: $$(Site:unknown)
+      Requirements: {expr: (TARGET.Group == "compute")}
+
+  - name: an interactive job
+    arguments: [-interactive]
+    submit: "executable = pilot\nqueue"
+    expect: {Requirements: {expr: (TARGET.Group == "interactive")}}
+
+  - name: a trainee
+    user: carol
+    submit: "executable = pilot\nqueue"
+    expect: {Requirements: {expr: (TARGET.Group == "compute" || TARGET.Group == "training")}}
 
   - name: a whole node
     submit: "executable = pilot\n+WholeNode = true\n+GridMemory = 100\nqueue"

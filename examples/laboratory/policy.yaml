@@ -5,10 +5,11 @@ include: conf.d/*.yaml
 tables:
   classes: {coffee: 1200, lunch: 7200, day: 86400, week: 604800}
   accounts: accounts.csv
+  suspended: [mallory, trudy]
 
 rules:
   - name: suspended
-    match: {user: mallory}
+    match: {user: {in: suspended}}
     refuse: Your batch access is suspended. Please write to the help desk.
 
   - name: known-class
@@ -25,8 +26,7 @@ rules:
     warn: "+MaxRuntime = {job.+MaxRuntime} was lowered to 604800, which is a week."
 
   - name: defaults
-    default: {request_cpus: 1, request_memory: 2GB, request_disk: 20GB, +WantOS: el9}
-    require: stringListMember(MY.WantOS, TARGET.OfferedOS)
+    default: {request_cpus: 1, request_memory: 2GB, request_disk: 20GB}
   - name: gpu-length
     match: {job: {request_gpus: {above: 0}}}
     default: {+GpuLength: medium}
@@ -34,12 +34,16 @@ rules:
   - name: too-many
     match: {jobs: {above: 20000}}
     refuse: "Submit at most 20,000 jobs at a time, not {jobs}."
+  - name: too-many-there
+    match: {schedd: "small-*", jobs: {above: 1000}}
+    refuse: That schedd takes at most 1,000 jobs at a time.
 
   - name: slow-disk
     match: {job: {initialdir: {under: /archive}}}
     refuse: Jobs cannot start in /archive. Copy what you need to /scratch.
 
   # The primary Unix group pays, unless the job names another of the user's, or a subgroup of one.
+  # A group that accounts.csv lacks is not charged.
   - name: charge
     mandatory: true
     accounting: {group: "{accounts[group]}", requested: if-member, subgroups: true}
@@ -51,7 +55,12 @@ tests:
     user: alice
     groups: [muons]
     submit: "executable = fit\nqueue"
-    expect: {JobClass: coffee, MaxRuntime: 1200, RequestMemory: 2048, AccountingGroup: group_beam.alice}
+    expect:
+      JobClass: coffee
+      MaxRuntime: 1200
+      RequestMemory: 2048
+      AccountingGroup: group_beam.alice
+      ConcurrencyLimits: group_beam,user_alice
 
   - name: a class and a subgroup
     user: alice
@@ -66,8 +75,10 @@ tests:
     warns: longest-run
     warning: 14 * 86400 was lowered
 
+  - {name: a GPU job, submit: "executable = fit\nrequest_gpus = 1\nqueue", expect: {GpuLength: medium}}
   - {name: no class, submit: "executable = fit\n+JobClass = \"year\"\nqueue", refused: "one of coffee, lunch, day, week"}
   - {name: too many, submit: "executable = fit\nqueue 10001 n in (1 2)", refused: not 20002}
+  - {name: too many there, arguments: [-name, small-1], submit: "executable = fit\nqueue 1001", refused: That schedd}
   - {name: in the archive, directory: /archive/2019, submit: "executable = fit\nqueue", refused: cannot start in /archive}
   - {name: another's group, groups: [muons], submit: "executable = fit\naccounting_group = group_theory\nqueue", refused: "use one of: group_beam"}
   - {name: suspended, user: mallory, submit: "executable = fit\nqueue", refused: is suspended}

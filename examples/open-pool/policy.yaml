@@ -19,6 +19,9 @@ rules:
   - name: charge
     accounting: {group: "group_open.{job.+ProjectName}"}
 
+  - name: spare-the-schedd
+    run: {command: [/usr/libexec/site/one-at-a-time], timeout: 600}
+
   - name: defaults
     default: {request_memory: 2GB, +JobDurationCategory: Medium}
     set: {+PolicyVersion: "2026.1"}
@@ -31,13 +34,9 @@ rules:
         - {from: '^docker://([^/]+)$', to: 'docker://library/\1'}
         - {from: '^docker://([^/.:]+/)', to: 'docker://hub.example.org/\1'}
 
-  - name: image-source
-    match: {job: {container_image: "*://*"}}
-    set: {+ImageScheme: "{job.container_image}", +ImageHost: "{job.container_image}"}
-  - name: image-source-parts
-    rewrite:
-      +ImageScheme: {from: '://.*', to: ""}
-      +ImageHost: {from: '^\w+://([^/]*).*', to: '\1'}
+  - name: registry
+    match: {job: {container_image: "docker://*"}}
+    set: {+ImageRegistry: {expr: 'split("{job.container_image}", "/")[2]'}}
 
   - {name: any-image, match: {has: container_image}, require: TARGET.HasSingularity}
   - {name: sif-image, match: {job: {container_image: "*.sif"}}, require: TARGET.CanMountSif}
@@ -46,7 +45,7 @@ rules:
   - name: fetched-image
     match: {job: {container_image: "*://*"}}
     unless: {job: {container_image: "docker://*"}}
-    require: stringListIMember(MY.ImageScheme, TARGET.HasFileTransferPluginMethods)
+    require: stringListIMember(split("{job.container_image}", ":")[0], TARGET.HasFileTransferPluginMethods)
 
   # Jobs stay on our own machines unless they ask to go further.
   - name: stay-home
@@ -59,7 +58,7 @@ tests:
     groups: [users, birds]
     defaults: +ProjectName = "birds"
     submit: "executable = count\nqueue"
-    expect: {AccountingGroup: group_open.birds.alice, RequestMemory: 2048, JobDurationCategory: Medium}
+    expect: {AccountingGroup: group_open.birds.alice, RequestMemory: 2048, JobDurationCategory: Medium, PolicyVersion: "2026.1"}
 
   - name: a short image name
     groups: [birds]
@@ -72,8 +71,25 @@ tests:
     expect:
       ContainerImage: docker://hub.example.org/library/python:3
       OriginalImage: docker://python:3
-      ImageScheme: docker
-      ImageHost: hub.example.org
+      ImageRegistry: {expr: 'split("docker://hub.example.org/library/python:3", "/")[2]'}
+      Requirements: {expr: (TARGET.HasSingularity) && (TARGET.CanPullImages) && (TARGET.PoolName =?= "home")}
+
+  - name: an image file in CVMFS, on any pool
+    groups: [birds]
+    defaults: +ProjectName = "birds"
+    submit: "executable = count\ncontainer_image = /cvmfs/images/r.sif\n+WantOtherPools = true\nqueue"
+    expect:
+      Requirements: {expr: (TARGET.HasSingularity) && (TARGET.CanMountSif) && (TARGET.HasCvmfs)}
+
+  - name: an image that a plug-in fetches
+    groups: [birds]
+    defaults: +ProjectName = "birds"
+    submit: "executable = count\ncontainer_image = osdf:///birds/r\n+WantOtherPools = true\nqueue"
+    expect:
+      Requirements:
+        expr: >-
+          (TARGET.HasSingularity)
+          && (stringListIMember(split("osdf:///birds/r", ":")[0], TARGET["HasFileTransferPluginMethods"]))
 
   - {name: no project, submit: "executable = count\nqueue", refused: Name your project}
   - name: a group that is no project

@@ -1,4 +1,4 @@
-"""The two programs in examples/programs, started by `run` on the pool."""
+"""The programs in examples/programs that need a schedd, started by `run` on the pool."""
 
 import base64
 import json
@@ -21,10 +21,13 @@ def run(pool, name, *words):
 
 
 def test_the_less_busy_schedd_is_picked(pool):
-    run(pool, "pick-schedd", LOCAL, REMOTE)
+    run(pool, "pick-schedd", f"{LOCAL},{REMOTE}")
     for busy, count, other in ((LOCAL, 40, REMOTE), (REMOTE, 80, LOCAL)):
         pool.submit(IDLE.format(count), words=f"-name {busy}")
-        query = f"condor_reschedule -name {busy} >/dev/null; condor_status -schedd {busy} -af TotalIdleJobs"
+        query = f"""
+            condor_reschedule -name {busy} >/dev/null
+            condor_status -schedd -constraint 'Name == "{busy}"' -af TotalIdleJobs
+        """
         wait_for(lambda count=count, query=query: int(pool.run(query).stdout or 0) >= count)
         cluster = pool.submit(IDLE.format(1), "bob")
         assert pool.jobs(f'Owner == "bob" && Picked && ClusterId == {cluster}', other, ["q -allusers"])
@@ -39,14 +42,16 @@ def test_a_token_must_last(pool):
     submit = "BEARER_TOKEN_FILE=token condor_submit -terse job.sub"
     assert "There is no token in token" in pool.run(submit, "alice", check=False).stderr
 
-    def with_token(hours):
-        claims = base64.urlsafe_b64encode(json.dumps({"exp": time.time() + hours * 3600}).encode()).rstrip(
-            b"="
-        )
-        pool.write("token", f"e30.{claims.decode()}.signature", "alice")
+    def with_token(hours, name="token"):
+        claims = base64.urlsafe_b64encode(json.dumps({"exp": time.time() + hours * 3600}).encode())
+        pool.write(name, f"e30.{claims.decode().rstrip('=')}.signature", "alice")
         return pool.run(submit, "alice", check=False)
 
     assert "Your token lasts 2.0 more hours, and needs 3" in with_token(2).stderr
     (ad,) = pool.jobs(f"ClusterId == {with_token(4).stdout.split('.')[0]}")
     assert ad["ScitokensFile"] == "/home/alice/token"
+
+    run(pool, "check-token", "--hours", "5", "--renew", "/bin/cp", "-v", "fresh", "token")
+    assert "lasts 4.0 more hours, and needs 5" in pool.run(submit, "alice", check=False).stderr
+    assert with_token(6, "fresh").returncode == 0
     pool.run("condor_rm -constraint Picked")

@@ -1,6 +1,6 @@
-# Guests may run only a few jobs at a time, and finished jobs stay visible for an hour.
+# Each tier may use so many cores at a time, and finished jobs stay visible for an hour.
 tables:
-  tiers: {guests: 1, students: 24}
+  tiers: {guests: 1, students: 24, staff: 200}
 
 rules:
   - name: tier
@@ -10,7 +10,9 @@ rules:
       leave_in_queue: {or: "JobStatus == 4 && time() - CompletionDate < 3600"}
 
 tests:
-  - name: finished jobs stay visible
+  - name: a guest's job
     groups: [guests]
     submit: "executable = fit\nqueue"
-    expect: {LeaveJobInQueue: {expr: JobStatus == 4 && time() - CompletionDate < 3600}}
+    expect:
+      Requirements: {expr: "((SubmitterUserResourcesInUse ?: 0) < 1)"}
+      LeaveJobInQueue: {expr: JobStatus == 4 && time() - CompletionDate < 3600}
