@@ -21,6 +21,7 @@ from ...policy.findings import Problem
 from ...policy.model import Platform, Policy
 from ...rules.edits import REFUSAL, WARNING, Change
 from ...rules.narrowing import lifted_by
+from ...rules.placement import is_platform
 from ...submission.arguments import parse_arguments
 from ...submission.job import Job, JobId
 from ...submission.submission import Submission
@@ -129,18 +130,22 @@ def _runs(policy: Policy, ad: Any) -> dict[str, str]:
         if name not in lifted_by(requirements):  # the real binary pins it
             requirements = f'({requirements}) && {name} == "{HOST.config[name.upper()]}"'
     return {
-        name: _executable(ad, platform)
+        name: _executable(ad, platform, policy)
         for name, platform in policy.platforms.items()
         if not rules_out(requirements, {"opsys": platform.opsys, "arch": platform.arch})
     }
 
 
-def _executable(ad: Any, platform: Platform) -> str:
+def _executable(ad: Any, platform: Platform, policy: Policy) -> str:
     machine = {"OpSys": platform.opsys, "Arch": platform.arch}
 
     def resolve(found: re.Match[str]) -> str:
-        # A test's machines have nothing but a platform, so a platform's own `require` counts as met.
-        text = (found[1] or found[2]).replace("=?= true, ", "=!= false, ")
+        # A test's machine meets the `require` of its own platform, and of no other.
+        text = found[1] or found[2]
+        for other in policy.platforms.values():
+            if other.require and other.require != platform.require:
+                text = text.replace(f"({is_platform(other, ''.join)})".replace("])", "] )"), "false")
+        text = text.replace("=?= true, ", "=!= false, ")
         return str(evaluate(ad, bindings.parse_expression(text), machine))
 
     return re.sub(r"\$\$\(\[(.*?)\]\)|\$\$\((\w+)\)", resolve, ad.get("Cmd", ""))
