@@ -36,13 +36,38 @@ def test_every_policy_passes_check(site, number):
 @pytest.mark.parametrize("title", RECIPES)
 def test_recipes(each_site, title):
     policy, job = re.findall(r"(?s)```\w+\n(.*?)```", RECIPES[title])
-    rows = re.findall(r"(?m)^\| (\w+)(?:, with `(\w+)`)? \| `(.*)` \|$", RECIPES[title])
-    each_site.install(policy).script("library.py", *(file for _, _, file in rows if not file.startswith("/")))
+    rows = re.findall(r'(?m)^\| (\w+)(?:, with `(\w+)(?: = "(.*)")?`)? \| `(.*)` \|$', RECIPES[title])
+    each_site.install(policy).script("library.py", *(file for *_, file in rows if not file.startswith("/")))
     result = each_site.on_terminal(job)
     assert result.err == "" and rows
-    features = {feature: True for _, feature, _ in rows if feature}
-    assert result.ad.runs(**features) == {platform: os.path.basename(file) for platform, _, file in rows}
-    assert list(result.ad.runs()) == [platform for platform, feature, _ in rows if not feature]
+    for platform, name, value, file in rows:
+        assert result.ad.runs(**{name: value or True} if name else {})[platform] == os.path.basename(file)
+    assert list(result.ad.runs()) == [platform for platform, name, *_ in rows if not name]
+    assert result.ad.runs(**{name: True for _, name, *_ in rows if name}).keys() <= {row[0] for row in rows}
+
+
+def test_a_level_without_a_build(each_site):
+    policy, job = re.findall(r"(?s)```\w+\n(.*?)```", RECIPES["One binary per x86-64 level"])
+
+    def runs(*options):
+        ad = each_site.submit(job, *options).ad
+        levels = [{}, *({"Microarch": f"x86_64-v{level}"} for level in (2, 3, 4))]
+        return [ad.runs(**level).get("linux") for level in levels]
+
+    each_site.install(policy).script("solver.v3")
+    assert runs() == [None, None, "solver.v3", "solver.v3"]
+    each_site.script("solver")
+    assert runs() == ["solver", "solver", "solver.v3", "solver.v3"]
+    assert runs("-spool") == [None, None, "solver.v3", "solver.v3"]
+
+
+def test_the_readmes_policy(each_site):
+    each_site.install(POLICIES[0])
+    job = 'executable = a\n+JobClass = "{}"\nrequest_memory = 1TB\nqueue\n'
+    result = each_site.on_terminal(job.format("day"))
+    assert (result.ad.value("MaxRuntime"), result.ad.value("RequestMemory")) == (86400, 65536)
+    assert "request_memory = 1TB was lowered to 64GB." in result.err
+    assert "year is no class. Choose one of short, day, week." in each_site.submit(job.format("year")).err
 
 
 def test_the_demo_shows_what_the_readme_says(site):
