@@ -34,6 +34,18 @@ def load(site, name, content):
         ("t.CSV", '\ufeff"ann";"p1";"p2"\r\nBo;p3;\r\n;;\r\ncy; 007 ;\r\n', PROJECTS),
         ("t.csv", "sep=;\nOur projects;;\n;;\nUser;Project;Project\nann;p1;p2\nBo;p3\ncy;007\n", PROJECTS),
         ("t.csv", "\tflavour\tseconds\n\tshort\t60\n\tday\t86400\n\thalf\t0.5\n", LIMITS),
+        ("t.csv", "Flavour;Run time (s)\nshort;60\nday;86\xa0400\nhalf;0,5\n", LIMITS),
+        ("t.csv", '```csv\nshort,6.0E+01\nday,"86,400"\nhalf,0.50\n```\n', LIMITS),
+        (
+            "t.csv",
+            "a;1.200,5\nb;1,200,000\nc;192.168.100.200\n",
+            {"a": 1200.5, "b": 1200000, "c": "192.168.100.200"},
+        ),
+        ("t.csv", "Group,Most memory\na,4GB\nb,8GB\n", {"a": "4GB", "b": "8GB"}),
+        ("t.csv", "Name,Value\nusers,limit\na,b\n", {"users": "limit", "a": "b"}),
+        ("t.txt", "Run times of 2026\nshort: 60\nday = 86400\nhalf;0.5\n", LIMITS),
+        ("t.txt", 'ann;p1;p2\n"Bo" : p3\ncy =007\n', PROJECTS),
+        ("t.txt", "docker://a:1 x=y\nb c;d\n", {"docker://a:1": "x=y", "b": "c;d"}),
         ("t.json", "\ufeff" + json.dumps(PROJECTS), PROJECTS),
         ("t.json", json.dumps(list(TAGS)), TAGS),
         ("t.yml", "ann: [p1, p2]\nBo: p3\ncy: 007\n", PROJECTS),
@@ -56,10 +68,19 @@ def test_a_table_reads_the_same_however_it_was_saved(site, name, content, expect
         ("t.json", '{"a": 1,\n}', 2, "not valid JSON"),
         ("t.json", '{"a": {"b": 1}}', 1, "holds only text, numbers"),
         ("t.csv", 'a,1\nb,"2\n', 2, "not valid CSV"),
+        ("t.csv", "a;1\nb;1.200\n", 2, "1.200 depends on the country; write 1200 or 1.2000"),
+        ("t.tsv", "a\t1\nb\t1,200\n", 2, "1,200 depends on the country"),
+        ("t.csv", "a,1\nb,#DIV/0!\n", 2, "is a spreadsheet's error"),
+        ("t.json", '{"a": 1,\n"b": NaN}', 2, "not a number that a ClassAd can hold"),
+        ("t.json", '{"a": [1e999]}', 1, "not a number that a ClassAd can hold"),
         ("t.csv", "a,1\n,2\n", 2, "values and no key"),
         ("t.csv", b"a,1\ncaf\xe9,2\n", 2, "save the file as UTF-8"),
         ("t.txt", "a 1\n".encode("utf-16"), 1, "save the file as UTF-8"),
         ("t.map", "* /^a.*/ x\n", 1, "is a pattern"),
+        ("t.txt", "a\n" * 16, 1, "more than 5 entries"),
+        ("t.yaml", "a: 1\n" * 6, 1, "more than 5 entries"),
+        ("t.yaml", "---\n" + "- a\n" * 6, 1, "more than 5 entries"),
+        ("t.json", "[1, 2, 3, 4, 5, 6]", 1, "more than 5 entries"),
         ("t.txt", "a\nb\nc\nd\ne\nf", 6, "more than 5 entries"),
     ],
 )
@@ -69,6 +90,33 @@ def test_a_mistake_in_a_table_is_named_with_its_own_file_and_line(
     monkeypatch.setattr(table_files, "MAX_ENTRIES", 5)
     (mistake,) = load(site, name, content).mistakes
     assert (mistake.file, mistake.line) == (str(site.work / name), line) and message in mistake.message
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line", "message"),
+    [
+        ("t.csv", "project,user\np1,ann\n", 1, "with the keys under project and their values under user"),
+        ("t.txt", "users\nstaff\n", 1, "move it down if it is an entry"),
+        ("t.csv", "a,1\nb,n/a\nc,3\n", 2, "the value of b is no number"),
+        ("t.txt", "a 1\nb 604,800\nc 3\n", 2, "the value of b is no number"),
+        ("t.csv", "a,1\nb,2\nc,\nd,4\n", 3, "c has no value"),
+        ("t.csv", 'a,p1\nb,"p1, p2"\n', 2, "p1, p2 is one value"),
+        ("t.csv", "old,3.9\nnew,3.10\n", 2, "3.10 is read as the number 3.1"),
+        ("t.yaml", "a: '3.10'\nb: 3.10\n", 2, "3.10 is read as the number 3.1"),
+        ("t.txt", "a=1\nb=2\n", 1, "all of a=1 is one key"),
+        ("t.txt", "\n", 1, "this file is empty"),
+    ],
+)
+def test_what_may_be_misread_gets_one_warning(site, name, content, line, message):
+    loaded = load(site, name, content)
+    (warning,) = loaded.warnings
+    assert (loaded.mistakes, warning.line) == ([], line) and message in warning.message
+
+
+def test_a_key_without_a_value_is_not_its_own_value(site):
+    table = site.write("t.map", "* ann p1\n* bo p2\n* cy\n")
+    site.install(f"version: 2\ntables: {{t: {table}}}", LOOK_UP.replace("Key]", "Key][0]"))
+    assert [site.submit(JOB.format(it)).ad.value("Value") for it in ("ann", "cy")] == ["p1", None]
 
 
 def test_a_large_table_has_its_own_file_and_is_read_at_reload(site):

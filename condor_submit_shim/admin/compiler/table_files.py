@@ -1,20 +1,16 @@
-"""Reads a policy's tables: from its YAML, and from files as people and spreadsheets save them."""
+"""Reads a policy's tables, from its YAML and from files."""
 
 from __future__ import annotations
 
-import csv
-import io
 import json
+import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...classad.expression import number
 from ...policy.fields import Field
 from ...policy.findings import Findings, Problem
-from . import document
+from . import document, table_rows
 
 if TYPE_CHECKING:
     from ...policy.tables import Entries
@@ -22,14 +18,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 64 << 20
 MAX_ENTRIES = 1_000_000
 _MISTAKES = 20  # for one file
-_SAMPLE = 200  # rows, by which a file's separator and heading are found
-_WORD = re.compile(r'"([^"]*)"|([^\s,]+)')
-_COLUMN_NAME = re.compile(
-    r"(?i)((accounting|unix|job)[ _]?)?"
-    r"(key|value|name|user[ _]?(name)?|login|owner|group|tag|project|account|class|limit|id)s?"
-)
-
-Row = tuple[int, list[str]]  # a line's number, and its cells
+_HEADINGS = 10  # lines that may be no entries
 
 
 class _Table:
@@ -38,7 +27,9 @@ class _Table:
         self.findings = findings
         self.entries: Entries = {}
         self._lines: dict[str, int] = {}
+        self._bare: list[str] = []  # the keys that were given no value
         self._mistakes = 0
+        self._doubts: set[str] = set()
 
     def add(self, line: int, key: str, value: Any) -> None:
         """For an item of a plain list, the value is None."""
@@ -46,18 +37,36 @@ class _Table:
         earlier = self.entries.setdefault(folded := key.lower(), entry)
         if earlier is entry:
             self._lines[folded] = line
+            if value is None:
+                self._bare.append(folded)
         elif earlier[1] != entry[1] and not (value is None and earlier[0] == earlier[1]):
             self.fail(line, f"{key} has another value on line {self._lines[folded]}; keep one of the two")
-        if len(self.entries) > MAX_ENTRIES:
-            raise document.Unreadable(
-                line, f"the table has more than {MAX_ENTRIES:,} entries; use `run` for so many"
-            )
+        _limit(len(self.entries), line)
 
     def fail(self, line: int, message: str) -> None:
         self._mistakes += 1
         if self._mistakes > _MISTAKES:
             raise document.Unreadable(line, "there are more mistakes from here on")
         self.findings.fail(self.file, line, message)
+
+    def doubt(self, line: int, message: str, kind: str) -> None:
+        """A warning, for the first line of its kind."""
+        if kind not in self._doubts:
+            self._doubts.add(kind)
+            self.findings.warnings.append(Problem(self.file, line, message))
+
+    def mind_the_odd_ones(self) -> None:
+        """Entries that are unlike the others are likely slips."""
+        for folded in self._bare if len(self._bare) < len(self.entries) else []:
+            key = self.entries[folded][0]
+            self.entries[folded] = key, []  # or it would be its own value, as in a plain list
+            self.doubt(self._lines[folded], f"{key} has no value, and others have; give it one", "bare")
+        numbers = sum(type(value) in (int, float) for _, value in self.entries.values())
+        if numbers >= max(len(self.entries) / 2, 2):
+            for folded, (key, value) in self.entries.items():
+                if isinstance(value, list) or (isinstance(value, str) and not table_rows.is_amount(value)):
+                    message = f"the value of {key} is no number, and others are; correct it"
+                    self.doubt(self._lines[folded], message, "text" if value else "bare")
 
 
 def read_table(field: Field) -> Entries:
@@ -89,7 +98,12 @@ def _from_file(table: _Table, content: bytes, suffix: str, name: str) -> None:
         raise document.Unreadable(
             1, f"the table is larger than {MAX_BYTES >> 20} MiB; check that this is the right file"
         )
+    if not content.strip():
+        table.doubt(
+            1, "this file is empty, as after a failed export; if it is meant, give it a comment", "empty"
+        )
     if suffix in (".yaml", ".yml"):
+        _limit(len(re.findall(rb"(?m)^[^\s#.-]", content)) or content.count(b"\n- "))
         if node := document.compose(content, MAX_BYTES, 4 * MAX_ENTRIES):
             _from_yaml(table, Field(node, "a table", table.findings, table.file))
         return
@@ -105,22 +119,34 @@ def _from_file(table: _Table, content: bytes, suffix: str, name: str) -> None:
     if suffix == ".json":
         _from_json(table, text)
         return
-    if text.count("\n") > 2 * MAX_ENTRIES:
-        raise document.Unreadable(
-            1, f"the table has more than {MAX_ENTRIES:,} entries; use `run` for so many"
-        )
-    rows = _csv_rows(text) if suffix in (".csv", ".tsv") else _plain_rows(table, text)
-    for line, (key, *values) in _without_headings(table, rows, name):
-        if not key:
+    if (lines := text.count("\n")) > MAX_ENTRIES:
+        _limit(lines // 2)  # so many empty lines would be slow too
+        _limit(len(re.findall(r"(?m)^[^\s#,;]", text)) - _HEADINGS)
+    separator = table_rows.separator_of(text) if suffix in (".csv", ".tsv") else ""
+    rows = table_rows.csv_rows(text, separator) if separator else table_rows.plain_rows(text, table)
+    for line, (key, *cells) in table_rows.without_headings(rows, name, table):
+        values = [table_rows.value_of(cell, separator, line, table) for cell in cells if cell]
+        if key:
+            table.add(line, key, values if len(values) > 1 else values[0] if values else None)
+        else:
             table.fail(line, "this row has values and no key; give it one, or remove it")
-        typed = [_typed(value) for value in values if value]
-        table.add(line, key, typed if len(typed) > 1 else typed[0] if typed else None)
+    table.mind_the_odd_ones()
+
+
+def _limit(entries: int, line: int = 1) -> None:
+    """Also called with a rough count, which refuses a huge file long before it could be read."""
+    if entries > MAX_ENTRIES:
+        raise document.Unreadable(
+            line, f"the table has more than {MAX_ENTRIES:,} entries; use `run` for so many"
+        )
 
 
 def _from_yaml(table: _Table, field: Field) -> None:
     if field.is_mapping:
         for key, value in field.raw_entries():
-            table.add(key.line, key.text(), _yaml_value(value))
+            table.add(key.line, key.text(), read := _yaml_value(value))
+            if isinstance(read, float):
+                table_rows.doubt_a_version(value.text(), value.line, table)
     elif field.is_scalar and not field.is_null:
         field.fail("a table is a mapping or a list")
     else:
@@ -139,12 +165,13 @@ def _from_json(table: _Table, text: str) -> None:
         pass
 
     try:
-        data = json.loads(text, object_pairs_hook=Pairs, parse_constant=str)
+        data = json.loads(text, object_pairs_hook=Pairs)
     except (ValueError, RecursionError) as error:
         message = f"this is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
         raise document.Unreadable(getattr(error, "lineno", 1), message) from None
     if not isinstance(data, list):
         raise document.Unreadable(1, "a table is an object or an array")
+    _limit(len(data))
     at, line = 0, 1
     for key, value in data if isinstance(data, Pairs) else ((item, None) for item in data):
         if (found := text.find(json.dumps(key, ensure_ascii=False), at, at + 4096)) >= 0:
@@ -154,89 +181,15 @@ def _from_json(table: _Table, text: str) -> None:
         )
         if not all(isinstance(it, (str, int, float)) and "\0" not in str(it) for it in [key, *values]):
             table.fail(line, "a table holds only text, numbers, booleans and lists of those")
+        elif not all(map(_fits_a_classad, values)):
+            table.fail(
+                line, f"the value of {key} is not a number that a ClassAd can hold; quote it if it is text"
+            )
         else:
             table.add(line, str(key), value)
 
 
-def _plain_rows(table: _Table, text: str) -> Iterator[Row]:
-    for line, content in enumerate(io.StringIO(text, newline=None), 1):
-        if '"' in content or "#" in content:
-            words = list(_words(content))
-        else:
-            words = content.replace(",", " ").split()
-        if words[:1] == ["*"] and len(words) > 1:  # as in HTCondor's map files
-            del words[0]
-            words[1:] = [item for word in words[1:] for item in word.replace(",", " ").split()]
-            if re.fullmatch(r"/.+/[a-zA-Z]?", words[0]):
-                table.fail(
-                    line, f"{words[0]} is a pattern, and a table has only plain keys; use a rule with `regex`"
-                )
-        if words:
-            yield line, words
-
-
-def _words(content: str) -> Iterator[str]:
-    for found in _WORD.finditer(content):
-        if found[2] and found[2].startswith("#"):
-            return
-        yield found[2] or found[1]
-
-
-def _csv_rows(text: str) -> Iterator[Row]:
-    lines = io.StringIO(text, newline=None)
-    declared = re.match(r'(?i)"?sep=(.)"?\s*\n', text)
-    sample = [line for line in islice(io.StringIO(text, newline=None), _SAMPLE) if not line.startswith("#")]
-
-    def rows_that_it_splits(separator: str) -> tuple[int, bool]:
-        count = sum(len(row) > 1 for line in sample for row in csv.reader([line[:9999]], delimiter=separator))
-        return count, separator != ","  # a comma may also stand inside a cell
-
-    separator = declared[1] if declared else max(",;\t|", key=rows_that_it_splits)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    blank_columns = None
-    try:
-        for row in islice(reader, bool(declared), None):
-            cells = [cell.strip() for cell in row]
-            if any(cells) and not cells[0].startswith("#"):
-                if blank_columns is None:  # the table may begin in a later column of the sheet
-                    blank_columns = next(at for at, cell in enumerate(cells) if cell)
-                if not any(cells[:blank_columns]):
-                    del cells[:blank_columns]
-                yield reader.line_num, [cells[0], *filter(None, cells[1:])]
-    except csv.Error as error:
-        raise document.Unreadable(
-            reader.line_num, f"this is not valid CSV: {error}; check its quotes"
-        ) from None
-
-
-def _without_headings(table: _Table, rows: Iterable[Row], name: str) -> Iterator[Row]:
-    rows = iter(rows)
-    first = list(islice(rows, _SAMPLE))
-    while len(first) > 1 and _is_heading(first[0][1], [cells for _, cells in first[1:]], name):
-        line, _ = first.pop(0)
-        message = "this line is taken for a heading, and left out; begin it with # to say so"
-        table.findings.warnings.append(Problem(table.file, line, message))
-    yield from first
-    yield from rows
-
-
-def _is_heading(cells: list[str], others: list[list[str]], name: str) -> bool:
-    """Whether the row is unlike all that follow it, as a title or the columns' names are."""
-    if all(
-        _COLUMN_NAME.fullmatch(cell) or cell.lower() in (name.lower(), name.lower()[:-1]) for cell in cells
-    ):
-        return True
-    body = others[len(others) > 2 :]  # a title may stand above a row of names
-    if all(len(row) == 1 for row in body):
-        is_prose = len(cells) > 1 or " " in cells[0]
-        return len(others) > 1 and is_prose and not any(" " in row[0] for row in body)
-    if len(cells) == 1:
-        return len(others) > 1 and all(len(row) > 1 for row in body)
-    are_numbers = all(len(row) > 1 and number(row[1]) is not None for row in body)
-    return len(others) > 1 and are_numbers and number(cells[1]) is None and cells[1].isalpha()
-
-
-def _typed(cell: str) -> Any:
-    """As YAML would read it, where that loses nothing."""
-    value = number(cell) if cell[0] in "-0123456789" else None
-    return value if value is not None else {"true": True, "false": False}.get(cell.lower(), cell)
+def _fits_a_classad(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return not isinstance(value, int) or abs(value) < 1 << 63
