@@ -165,6 +165,13 @@ def test_a_users_defaults_hold_job_by_job_and_rules_see_them(each_site):
         ("Project = x", "Project is no submit command; for an attribute, begin it with +"),
         ("queue 5", "this is not a `key = value` line"),
         ('+P = "x', "a string's closing quote is missing"),
+        ("request_memory = 3GB  # large", "a comment needs a line of its own"),
+        ("request_memory = \\", "a value must fit on one line"),
+        ('queue 5\r+P = "a #é"\r+Q = X is undefined', "this is not a `key = value` line"),
+        *(
+            (f"+P = {text}", 'put text in plain double quotes, as in +Name = "text"')
+            for text in ("two words", "'x'", "\u201cx\u201d", "/data")
+        ),
     ],
 )
 def test_a_mistake_in_the_defaults_is_named_with_its_line(site, line, message):

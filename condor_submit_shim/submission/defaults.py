@@ -29,7 +29,8 @@ class Defaults:
         self.mistakes: list[tuple[int, str]] = []  # with their lines
         text = self._read() if submission.defaults is None else submission.defaults
         given: dict[str, Default] = {}
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for number, line in enumerate(map(str.strip, lines), 1):
             if not line or line.startswith("#"):
                 continue
             name, equals, value = map(str.strip, line.partition("="))
@@ -58,8 +59,19 @@ class Defaults:
 def _mistake(submission: Submission, key: str, equals: str, value: str) -> str:
     if not equals or not is_name(key) or (is_attribute(key) and not key[3:].isidentifier()):
         return "this is not a `key = value` line"
+    pieces = value.replace('\\"', "").split('"')
+    unquoted = '"'.join(pieces[::2])
+    if " #" in unquoted.expandtabs():
+        return "a comment needs a line of its own"
+    if value.endswith("\\"):
+        return "a value must fit on one line"
     if is_attribute(key):
-        return "a string's closing quote is missing" if value.replace('\\"', "").count('"') % 2 else ""
+        if len(pieces) % 2 == 0:
+            return "a string's closing quote is missing"
+        words = unquoted.lower().split()
+        is_prose = len(words) > 1 and all(it.isalnum() and it not in ("is", "isnt") for it in words)
+        is_text = is_prose or not unquoted.isascii() or unquoted[:1] in ("'", "/")
+        return 'put text in plain double quotes, as in +Name = "text"' if is_text else ""
     command = command_for(key, submission.extended)
     if command and not (key.lower().startswith("request_") and command.spellings == [command.name]):
         return ""
