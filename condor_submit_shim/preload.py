@@ -1,41 +1,82 @@
-"""Loads the modules of a routine submission from one cache file.
+"""Loads the shim's modules from a cache, which admin/installation/bytecode.py writes.
 
-Importing sixty small modules one by one takes longer than all the rest of the shim. The cache is
-to them what a .pyc file is to one module: if it is missing or stale, plain imports do the job.
-admin/installation/bytecode.py writes it.
+Importing sixty small modules one by one takes longer than all the rest of the shim. So one file
+holds those of a routine submission, and each of the others has a file that needs no search. The
+cache is to them what a .pyc file is to one module: if it is missing or stale, plain imports do the job.
 """
 
 import marshal
 import posix
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
 PACKAGE = "condor_submit_shim"
 ROOT = __file__.rpartition(f"/{PACKAGE}/")[0]
-CACHE = f"{ROOT}/{PACKAGE}/__pycache__/preload.{sys.implementation.cache_tag}.cache"
+CACHE = f"{ROOT}/{PACKAGE}/__pycache__/preload.{sys.implementation.cache_tag}"
+ROUTINE = "routine"
+
+_waiting: "dict[str, tuple[str, CodeType]]" = {}  # read from the cache, and not run yet
 
 
 def preload() -> None:
-    try:
-        with open(CACHE, "rb", buffering=0) as file:
-            entries = marshal.loads(file.read())
-        for _, path, then, _ in entries:
-            if stamp(f"{ROOT}/{path}") != then:
-                return
-    except (OSError, EOFError, TypeError, ValueError):
-        return
-    modules = sys.modules
-    for name, path, _, _ in entries:
-        module = modules[name] = type(sys)(name)
-        module.__file__, module.__package__ = f"{ROOT}/{path}", name.rpartition(".")[0]
-        if path.endswith("/__init__.py"):
-            module.__path__, module.__package__ = [module.__file__.rpartition("/")[0]], name
-    for name, _, _, code in entries:  # a package can come after its own modules, which it imports
+    if _read(ROUTINE):
+        modules.use_cache = True
+        modules[f"{PACKAGE}.shim"]
+
+
+class _Modules(dict[str, "Any"]):
+    """Our modules by their full names, each loaded when it is first asked for."""
+
+    use_cache = False
+
+    def __missing__(self, name: str) -> "Any":
         parent, _, child = name.rpartition(".")
-        setattr(modules[parent], child, modules[name])
-        vars(modules[name])["__modules__"] = modules
-        exec(code, vars(modules[name]))
+        package = self[parent] if parent else None
+        if name not in sys.modules:
+            if name in _waiting or (self.use_cache and _read(name)):
+                _run(name, *_waiting.pop(name))
+                setattr(package, child, sys.modules[name])
+            else:
+                __import__(name)
+        module = self[name] = sys.modules[name]
+        return module
+
+
+modules = _Modules()
+
+
+def _read(file_name: str) -> bool:
+    """Whether that file of the cache is whole, and its sources are still as they were."""
+    try:
+        with open(f"{CACHE}/{file_name}", "rb", buffering=0) as file:
+            stamps, entries = marshal.loads(file.read())
+        for path, then in stamps:
+            if stamp(path) != then:
+                return False
+    except (OSError, EOFError, TypeError, ValueError):
+        return False
+    _waiting.update(entries)
+    return True
+
+
+def _run(name: str, path: str, code: "CodeType") -> None:
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__, module.__package__ = f"{ROOT}/{path}", name.rpartition(".")[0]
+    if path.endswith("/__init__.py"):
+        module.__path__, module.__package__ = [module.__file__.rpartition("/")[0]], name
+    vars(module)["__modules__"] = modules
+    try:
+        exec(code, vars(module))
+    except BaseException:
+        del sys.modules[name]
+        modules.pop(name, None)
+        raise
 
 
 def stamp(path: str) -> tuple[int, int]:
-    status = posix.stat(path)
+    status = posix.stat(f"{ROOT}/{path}")
     return status.st_mtime_ns, status.st_size

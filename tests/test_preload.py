@@ -1,29 +1,53 @@
 import shutil
 import subprocess
 
+import pytest
+
 from condor_submit_shim.admin.installation.launcher import PACKAGE, Launcher
 
+POLICY = "rules: [{name: r, provenance: true, default: {+Given: 1}}]"
 
-def test_the_cache_is_used_only_while_it_is_whole_and_current(site):
-    launcher = Launcher.read(site.install().front)
+
+@pytest.fixture
+def package(site):
+    """A copy, which the site's launcher runs."""
+    launcher = Launcher.read(site.install(POLICY).front)
     launcher.package = site.root / "library"
-    package = shutil.copytree(
-        PACKAGE, launcher.package / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__")
-    )
+    ignore = shutil.ignore_patterns("__pycache__")
+    package = shutil.copytree(PACKAGE, launcher.package / PACKAGE.name, ignore=ignore)
     site.front.write_bytes(launcher.script())
     launcher.warm()
-    (cache,) = package.glob("__pycache__/preload.*.cache")
+    site.write("job.sub", "executable = a\nqueue\n")
+    return package
 
-    def imports_one_by_one():
-        command = [launcher.python, "-IS", "-X", "importtime", site.front, "-help"]
-        return "condor_submit_shim.decide" in subprocess.run(command, capture_output=True, text=True).stderr
 
-    assert not imports_one_by_one()
-    whole = cache.read_bytes()
-    cache.write_bytes(whole[:1000])
-    assert imports_one_by_one()
+def imported_plainly(site):
+    command = [Launcher.read(site.front).python, "-IS", "-X", "importtime", site.front]
+    done = subprocess.run([*command, "-dry-run", "-", "job.sub"], capture_output=True, text=True)
+    assert "Given=1" in done.stdout
+    return {it.partition(".")[2] for it in done.stderr.split() if it.startswith(f"{PACKAGE.name}.")} - {
+        "preload"
+    }
 
-    cache.write_bytes(whole)
-    source = package / "rules" / "actions" / "provenance.py"
-    source.write_text(source.read_text().replace('"SubmitHost"', '"Upgraded"'))
-    assert site.submit("executable = a\nqueue\n").ad.value("Upgraded")
+
+@pytest.mark.parametrize(
+    ("file", "module"),
+    [("routine", "decide"), (f"{PACKAGE.name}.rules.actions.default", "rules.actions.default")],
+)
+def test_a_damaged_file_is_not_used_and_a_reload_mends_it(site, package, file, module):
+    (cache,) = package.glob(f"__pycache__/preload.*/{file}")
+    assert not imported_plainly(site)
+    cache.write_bytes(cache.read_bytes()[:100])
+    assert module in imported_plainly(site)
+    Launcher.read(site.front).warm()
+    assert not imported_plainly(site)
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new"),
+    [("provenance", '"SubmitHost"', '"Upgraded"'), ("default", "default(key,", 'default("MY.Upgraded",')],
+)
+def test_a_stale_file_is_not_used(site, package, module, old, new):
+    source = package / "rules" / "actions" / f"{module}.py"
+    source.write_text(source.read_text().replace(old, new))
+    assert site.dry_run("job.sub").ad.value("Upgraded")

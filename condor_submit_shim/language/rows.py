@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from ..base.errors import Rejected, Unsure
 from ..base.streams import read_part
 from .lines import list_items, logical_lines
@@ -89,6 +87,7 @@ def _items(queue: Queue) -> list[str]:
 
 
 def _matching(patterns: list[str], only: str) -> list[str]:
+    import os  # with `glob`, it takes a tenth as long to load as the real binary runs
     from glob import glob
 
     found: dict[str, None] = {}

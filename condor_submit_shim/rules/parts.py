@@ -11,6 +11,8 @@ A condition has:
     export(setting, schedd) -> str    A ClassAd expression over the job's ad.
     show(setting) -> str              Optional: the setting, for `explain`.
     why_not(setting, found) -> str    Optional: why it does not hold, for `explain`.
+    indexed(setting) -> key, globs    Optional, for the index of a long policy: the condition fails
+    texts(key, job) -> list[str]      unless one of the texts matches one of the globs.
 
 An action has `read` too; a setting of None means "do nothing". Then it has either of:
 
@@ -26,7 +28,7 @@ A check has `find(editor)`, which yields each Mistake, and `CAN_FIX = True` if i
 
 from __future__ import annotations
 
-import sys
+from ..preload import modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +37,4 @@ if TYPE_CHECKING:
 
 def load(kind: str, name: str) -> Any:
     """The module of one of the "conditions", "actions" or "checks". Only those in use are imported."""
-    module = f"{__package__}.{kind}.{name.replace('-', '_')}"
-    if module not in sys.modules:
-        __import__(module)
-    return sys.modules[module]
+    return modules[f"{__package__}.{kind}.{name.replace('-', '_')}"]

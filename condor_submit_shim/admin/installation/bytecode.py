@@ -9,39 +9,74 @@ import marshal
 import os
 import sys
 from importlib.util import resolve_name
+from pathlib import Path
+from types import CodeType
 
-from ...preload import CACHE, PACKAGE, ROOT, stamp
+from ...preload import CACHE, PACKAGE, ROOT, ROUTINE, stamp
 
 # Beyond what `shim` imports: the parts that nearly every policy has.
-_PARTS = {"actions": ("set", "accounting", "provenance"), "conditions": ("executable",)}
+_USUAL_PARTS = ("actions.set", "actions.accounting", "actions.provenance", "conditions.executable")
+_LINE_TABLE = "co_linetable" if sys.version_info >= (3, 10) else "co_lnotab"
 
 
 def save() -> None:
-    """Needs a fresh interpreter, where sys.modules lists each module after those that it imports."""
+    """Needs a fresh interpreter, whose sys.modules can tell what a routine submission imports."""
     compileall.compile_dir(f"{ROOT}/{PACKAGE}", quiet=2)
-    known = set(sys.modules)
-    importlib.import_module(f"{PACKAGE}.shim")
-    rules = sys.modules[f"{PACKAGE}.rules"]
-    for kind, names in _PARTS.items():
-        for name in names:
-            rules.parts.load(kind, name)
-    entries = []
-    for name, module in list(sys.modules.items()):
-        if name.startswith(PACKAGE) and name not in known and (path := module.__file__):
-            with open(path, "rb") as source:
-                tree = _Lean(module.__package__ or "").visit(ast.parse(source.read()))
-            code = compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True, optimize=2)
-            entries.append((name, os.path.relpath(path, ROOT), stamp(path), code))
-    with open(temporary := f"{CACHE}.{os.getpid()}", "wb") as file:
-        marshal.dump(entries, file)
-    os.replace(temporary, CACHE)
+    paths = {_name(path): str(path.relative_to(ROOT)) for path in sorted(Path(ROOT, PACKAGE).rglob("*.py"))}
+    stamps = {name: (path, stamp(path)) for name, path in paths.items()}
+    made_from = Path(CACHE, "made-from")
+    if made_from.exists() and made_from.read_bytes() == _inventory(stamps):
+        return
+
+    plain = {name for name in paths if name in sys.modules or name.startswith(f"{PACKAGE}.admin")}
+    for name in ("shim", *(f"rules.{part}" for part in _USUAL_PARTS)):
+        importlib.import_module(f"{PACKAGE}.{name}")
+    files: dict[str, dict[str, tuple[str, CodeType]]] = {}
+    for name, path in paths.items():
+        if name not in plain and (code := _compiled(name, paths)):
+            files.setdefault(ROUTINE if name in sys.modules else name, {})[name] = path, code
+    os.makedirs(CACHE, exist_ok=True)
+    for file, entries in files.items():
+        _write(Path(CACHE, file), marshal.dumps(([stamps[name] for name in entries], entries)))
+    _write(made_from, _inventory(stamps))
+
+
+def _name(path: Path) -> str:
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def _inventory(sources: object) -> bytes:
+    """It changes with any source, and with any file of the cache."""
+    files = [Path(CACHE, ROUTINE), *sorted(Path(CACHE).glob(f"{PACKAGE}.*"))]
+    return ascii((sources, [stamp(os.path.relpath(it, ROOT)) for it in files if it.exists()])).encode()
+
+
+def _write(path: Path, content: bytes) -> None:
+    (temporary := path.with_name(f".{os.getpid()}")).write_bytes(content)
+    temporary.replace(path)
+
+
+def _compiled(name: str, paths: dict[str, str]) -> CodeType | None:
+    source = Path(ROOT, paths[name]).read_bytes()
+    if b"@dataclass" in source:  # it needs its annotations
+        return None
+    package = name if paths[name].endswith("/__init__.py") else name.rpartition(".")[0]
+    tree = ast.fix_missing_locations(_Lean(package, paths).visit(ast.parse(source)))
+    return _without_lines(compile(tree, paths[name], "exec", dont_inherit=True, optimize=2))
+
+
+def _without_lines(code: CodeType) -> CodeType:
+    """Line numbers are a fifth of the bytecode, and a submission never prints a traceback."""
+    constants = tuple(_without_lines(it) if isinstance(it, CodeType) else it for it in code.co_consts)
+    return code.replace(co_consts=constants, **{_LINE_TABLE: b""})  # type: ignore[arg-type]
 
 
 class _Lean(ast.NodeTransformer):
     """Takes out what only type checkers read, and the import machinery between our own modules."""
 
-    def __init__(self, package: str) -> None:
+    def __init__(self, package: str, modules: dict[str, str]) -> None:
         self.package = package
+        self.modules = modules
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
@@ -59,8 +94,13 @@ class _Lean(ast.NodeTransformer):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | list[ast.stmt]:
         if node.module == "__future__":
             return []
-        if not node.level or node.col_offset:  # one inside a function may be of a module outside the cache
+        if not node.level:
             return node
         source = resolve_name("." * node.level + (node.module or ""), self.package)
-        lines = [f"{it.asname or it.name} = __modules__[{source!r}].{it.name}" for it in node.names]
+        lines = [f"{it.asname or it.name} = {self._look_up(source, it.name)}" for it in node.names]
         return ast.parse("\n".join(lines)).body
+
+    def _look_up(self, source: str, name: str) -> str:
+        if (module := f"{source}.{name}") in self.modules:
+            return f"__modules__[{module!r}]"
+        return f"__modules__[{source!r}].{name}"
