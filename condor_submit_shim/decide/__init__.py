@@ -26,15 +26,13 @@ def decide(
     """With a `failure`, decide as if the description could not be read for that reason."""
     asked = opt_out.asked_by(submission)
     opted_out = bool(asked) and opt_out.is_allowed(policy, submission.submitter)
-    applier = Applier(policy, opted_out, vetoes or {})
+    applier = Applier(policy, opted_out, vetoes or {}, explains=not submission.is_real)
     if policy.user_defaults and not opted_out and _has_defaults(submission):
         from .user_defaults import UserDefaults
 
         applier.defaults = UserDefaults(submission)
-    if opted_out and not applier.rules and not applier.marks:
-        plan = Plan()  # with nothing to apply, even stdin stays as it is
-    else:
-        plan = _decide_jobs(applier, submission, failure)
+    # With nothing to apply, even stdin stays as it is.
+    plan = _decide_jobs(applier, submission, failure) if applier.has_work else Plan()
 
     where = policy.location("opt_out")
     if opted_out:

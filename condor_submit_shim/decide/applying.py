@@ -12,8 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
-    from ..policy.model import Policy, Rule
+    from ..policy.model import Policy
     from ..rules.edits import Change, Note
+    from ..rules.index import Index
     from ..rules.job_editor import Vetoes
     from ..rules.matching import Outcome
     from ..submission.job import Job
@@ -23,13 +24,13 @@ if TYPE_CHECKING:
 
 
 class MatchedRules:
-    """Every rule's outcome. Two are equal if the same rules apply, whatever kept the others out."""
+    """The rules' outcomes. Two are equal if the same rules apply, whatever kept the others out."""
 
     __slots__ = ("_key", "applicable", "outcomes")
 
-    def __init__(self, outcomes: list[Outcome]) -> None:
-        self.outcomes = outcomes
+    def __init__(self, outcomes: list[Outcome], keeps_all: bool) -> None:
         self.applicable = [it for it in outcomes if it.result in (MATCHED, UNKNOWN)]
+        self.outcomes = outcomes if keeps_all else self.applicable
         self._key = tuple([(it.rule, it.unknown) for it in self.applicable])
 
     def __eq__(self, other: object) -> bool:
@@ -42,17 +43,29 @@ class MatchedRules:
 class Applier:
     """The rules that are in force for one submission."""
 
-    def __init__(self, policy: Policy, opted_out: bool, vetoes: Vetoes) -> None:
+    def __init__(self, policy: Policy, opted_out: bool, vetoes: Vetoes, explains: bool) -> None:
+        """Only with `explains` is every rule tried, and the outcome kept of those that do not apply."""
         self.policy = policy
-        self.rules: list[Rule] = [rule for rule in policy.rules if rule.mandatory or not opted_out]
         self.defaults: UserDefaults | None = None
         self.marks = bool(policy.export) and not (policy.observes and all(it.observes for it in policy.rules))
         self._opted_out = opted_out
         self._vetoes = vetoes
+        self._explains = explains
+        self._index: Index | None = None
+        if policy.index and not explains:
+            from ..rules import index
+
+            self._index = index.Index(policy.index)
+
+    @property
+    def has_work(self) -> bool:
+        return not self._opted_out or self.marks or any(rule.mandatory for rule in self.policy.rules)
 
     def match(self, job: Job) -> MatchedRules:
-        job = self.defaults.given_to(job) if self.defaults else job
-        return MatchedRules([match(rule, job, self.policy) for rule in self.rules])
+        policy, job = self.policy, self.defaults.given_to(job) if self.defaults else job
+        rules = map(policy.rule, self._index.candidates(job)) if self._index else policy.rules
+        outcomes = [match(rule, job, policy) for rule in rules if rule.mandatory or not self._opted_out]
+        return MatchedRules(outcomes, self._explains)
 
     def apply(self, job: Job, matched: MatchedRules) -> JobEdits:
         policy = self.policy

@@ -21,15 +21,31 @@ SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when 
 
 
 class Compiled:
-    __slots__ = ("data", "host", "policy")
+    __slots__ = ("_data", "host", "policy")
 
     def __init__(self, data: Data, path: str) -> None:
-        self.data = data
+        self._data = data
+        if "packed_rules" in data:
+            from .packing import PackedRules
+
+            data["policy"]["rules"] = PackedRules(*data.pop("packed_rules"))
         self.policy = Policy(data["policy"], path, data["digest"])
         self.host = Host(**data["host"])
 
+    @property
+    def data(self) -> Data:
+        """As it was given to `dump`."""
+        return self._data | {"policy": self._data["policy"] | {"rules": list(self._data["policy"]["rules"])}}
+
 
 def dump(data: Data) -> bytes:
+    if data["policy"].get("index"):
+        from .packing import pack
+
+        data = data | {
+            "policy": data["policy"] | {"rules": None},
+            "packed_rules": pack(data["policy"]["rules"]),
+        }
     body = marshal.dumps(data, 4)
     return MAGIC + checksum(body) + body
 

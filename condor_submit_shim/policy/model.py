@@ -6,7 +6,7 @@ from ..base.values import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from .tables import Table
@@ -100,12 +100,23 @@ class Policy:
         self.audit: str = data["audit"]
         self.dag_nodes: str = data["dag_nodes"]
         self.platforms = {name: Platform(name, value) for name, value in data["platforms"].items()}
-        self.rules = [Rule(rule, self.file) for rule in data["rules"]]
+        self.index: Data | None = data.get("index")  # of a long policy; see rules/index.py
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
         self.user_defaults: bool = data.get("user_defaults", False)
         self.export: dict[str, str] = data.get("export", {})  # "to", and perhaps "users"
         self.tables: dict[str, Data] = data.get("tables", {})
         self._compiled_path = compiled_path
+        self._rule_data: Sequence[Data] = data["rules"]
+        self._rules: dict[int, Rule] = {}
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [self.rule(number) for number in range(len(self._rule_data))]
+
+    def rule(self, number: int) -> Rule:
+        if number not in self._rules:
+            self._rules[number] = Rule(self._rule_data[number], self.file)
+        return self._rules[number]
 
     def table(self, name: str) -> Table:
         from .tables import Table  # many policies have none

@@ -30,3 +30,7 @@ def is_among(name: str, wanted: list[str] | str, policy: Policy) -> bool:
 
 def show(wanted: list[str] | str) -> str:
     return " or ".join(wanted) if isinstance(wanted, list) else f"in {wanted}"
+
+
+def indexed(wanted: list[str] | str) -> tuple[str, list[str]] | None:
+    return ("", wanted) if isinstance(wanted, list) else None

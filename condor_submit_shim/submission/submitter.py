@@ -6,6 +6,8 @@ import pwd
 
 from ..base import unix
 
+_MANY_GROUPS = 16
+
 
 class Submitter:
     """A user. `group` is the primary one; `groups` has them all."""
@@ -54,8 +56,17 @@ class Submitter:
             gids = unix.getgroups() if self._own else []
             if self.primary_gid is not None:
                 gids += unix.getgrouplist(self.user, self.primary_gid)  # also finds LDAP's and SSSD's
-            self._groups = list(dict.fromkeys([self.group, *map(_group_name, gids)]))
+            self._groups = list(dict.fromkeys([self.group, *_group_names(list(dict.fromkeys(gids)))]))
         return self._groups
+
+
+def _group_names(gids: list[int]) -> list[str]:
+    if len(gids) < _MANY_GROUPS:
+        return list(map(_group_name, gids))
+    from .many_groups import local_names
+
+    local = local_names()
+    return [local.get(gid) or _group_name(gid) for gid in gids]
 
 
 def _group_name(gid: int) -> str:

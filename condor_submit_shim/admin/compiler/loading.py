@@ -14,7 +14,7 @@ from ...base.globs import is_pattern
 from ...policy import placeholders, tables
 from ...policy.fields import Field
 from ...policy.findings import Findings, Problem
-from ...rules import actions, parts
+from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import document
@@ -72,6 +72,7 @@ def load_policy(content: bytes, file: str) -> Loaded:
     data = _read_settings(main, file) | _read_shared(files, findings)
     names: dict[str, Field] = {}
     data["rules"] = [_read_rule(item, data["mode"], names) for item in _items(files, "rules")]
+    data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
     return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings, findings.digests)
 

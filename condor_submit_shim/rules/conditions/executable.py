@@ -21,12 +21,20 @@ def read(field: Field) -> list[str]:
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
-    path = job.value("executable").rstrip()
-    name = path.replace("\\", "/").rpartition("/")[2]
+    path, name = texts("", job)
     for glob in globs if path else ():
         if matches_any(path if "/" in glob else name, [glob]):
             return True, path
     return False, path
+
+
+def indexed(globs: list[str]) -> tuple[str, list[str]]:
+    return "", globs
+
+
+def texts(_: str, job: Job) -> list[str]:
+    path = job.value("executable").rstrip()
+    return [path, path.replace("\\", "/").rpartition("/")[2]]
 
 
 def export(globs: list[str], schedd: Schedd) -> str:

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from ...base.globs import matches_any
+from ...base.needles import any_line_matches, as_lines
 from .. import names
 
 TYPE_CHECKING = False
@@ -14,12 +15,19 @@ if TYPE_CHECKING:
     from ...submission.submitter import Submitter
     from ..back_ends import Schedd
 
-SCHEMA, read, show = names.SCHEMA, names.read, names.show
+SCHEMA, read, show, indexed = names.SCHEMA, names.read, names.show, names.indexed
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, list[str]]:
     groups = job.submission.submitter.groups
-    return any(names.is_among(name, wanted, policy) for name in groups), groups
+    if isinstance(wanted, str):
+        return any(names.is_among(name, wanted, policy) for name in groups), groups
+    lines = as_lines(groups)
+    return any(any_line_matches(lines, glob) for glob in wanted), groups
+
+
+def texts(_: str, job: Job) -> list[str]:
+    return job.submission.submitter.groups
 
 
 def export(wanted: list[str] | str, schedd: Schedd) -> str:

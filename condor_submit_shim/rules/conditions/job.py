@@ -4,6 +4,7 @@ the job names on the submit host, and `initialdir` is the working directory if i
 
 from __future__ import annotations
 
+from ...base.errors import Unsure
 from ...language.escaping import LIVE
 from ...policy.schemas import pairs
 from ...submission.paths import files_of
@@ -43,6 +44,25 @@ def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[s
         if passing is None:
             return False, found
     return True, found
+
+
+def indexed(tests: dict[str, Test]) -> tuple[str, list[str]] | None:
+    """By the first key, if its test is plain globs."""
+    key, first = next(iter(tests.items()), (FILES, {}))
+    if (
+        key == FILES
+        or "is" not in first
+        or not all(isinstance(it, list) and len(it) == 1 for it in first["is"])
+    ):
+        return None
+    return key, [glob.lower() for (glob,) in first["is"]]
+
+
+def texts(key: str, job: Job) -> list[str]:
+    value = value_of(job.with_live_counters(), key)
+    if value and LIVE in value:
+        raise Unsure("a job's number")
+    return [] if value is None else [it.lower() for it in ([value] if value.items is None else value.items)]
 
 
 def export(tests: dict[str, Test], schedd: Schedd) -> str:

@@ -28,6 +28,14 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     return matches_any(job.universe, globs), job.universe
 
 
+def indexed(globs: list[str]) -> tuple[str, list[str]]:
+    return "", globs
+
+
+def texts(_: str, job: Job) -> list[str]:
+    return [job.universe]
+
+
 def export(globs: list[str], schedd: Schedd) -> str:
     by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _NUMBERS.items())
     name = f'WantDocker =?= true ? "docker" : WantContainer =?= true ? "container" : {by_number} : ""'

@@ -10,12 +10,16 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ..back_ends import Schedd
 
-SCHEMA, read, show = names.SCHEMA, names.read, names.show
+SCHEMA, read, show, indexed = names.SCHEMA, names.read, names.show, names.indexed
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, str]:
     user = job.submission.submitter.user
     return names.is_among(user, wanted, policy), user
+
+
+def texts(_: str, job: Job) -> list[str]:
+    return [job.submission.submitter.user]
 
 
 def export(wanted: list[str] | str, schedd: Schedd) -> str:
