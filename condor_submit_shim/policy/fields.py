@@ -169,6 +169,8 @@ class Field:
         except (re.error, Warning, OverflowError, RecursionError) as error:
             self.fail(f"{self.text()} is not a regular expression: {error}. Write it in single quotes")
             return "^$"
+        if found := re.search(r"(?<!\\)\{(user|group|host|(job|env)\.[^{}]+)\}", self.text()):
+            self.warn(f"{found[0]} is plain text in a regular expression; a glob may hold placeholders")
         return self.text()
 
     def members(self) -> str:

@@ -17,6 +17,7 @@ _PLACEHOLDER = {
     version: re.compile(rf"\{{\{{({name})\}}\}}|\{{({name})\}}")
     for version, name in {1: r"[A-Za-z_]\w*", 2: r"[A-Za-z_][\w.+\[\]|-]*"}.items()
 }
+_MISSPELT = re.compile(r"(?<!\{)\{\s*(job\.|env\.|\+(?=[A-Za-z])|[\w-]+\s*(?=[\[}|]))[^{}]*\}?")
 _STRING = re.compile(r'("(?:\\"|[^"])*")')
 
 
@@ -37,6 +38,8 @@ class TemplateReader:
 
     def text(self, text: str, is_ours: Callable[[str], bool] = bool) -> Template:
         template, done = [""], 0
+        if self._findings.version > 1:
+            self._mind_misspelt(_PLACEHOLDER[2].sub("", text), is_ours)
         for found in _PLACEHOLDER[self._findings.version].finditer(text):
             if is_ours(found[1] or found[2]):
                 template[-1] += text[done : found.start()] + (f"{{{found[1]}}}" if found[1] else "")
@@ -76,6 +79,15 @@ class TemplateReader:
                 f"placeholder {{{whole}}}", f"{kind}.key" if dot else name, [*self._names, *known], hint
             )
         return name + (f"[{self.placeholder(key)}]" if key else "") + ("" if index is None else f"[{index}]")
+
+    def _mind_misspelt(self, rest: str, is_ours: Callable[[str], bool]) -> None:
+        """What was meant as a placeholder would otherwise reach the jobs as text."""
+        for found in _MISSPELT.finditer(rest):
+            word = found[1].rstrip()
+            if (word in ("job.", "env.", "+") or word in self._names) and (is_ours is bool or "." in word):
+                self._fail(
+                    f"{found[0]} is no placeholder; write it with no spaces or quotes: {{job.+Name|user}}"
+                )
 
     def _unknown(self, what: str, word: str, known: list[str], hint: str = "") -> None:
         self._fail(f"unknown {what}; {suggestion(word, known) if known else 'add it under `tables`'}{hint}")

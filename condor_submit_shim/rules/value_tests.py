@@ -44,6 +44,8 @@ _SIZES = {"image_size": KIB, "disk_usage": KIB, "gpus_minimum_memory": MIB, "vm_
 
 def read(field: Field) -> Test:
     if not field.is_mapping or field.is_bare_placeholder:
+        if field.is_scalar and field.node.value.startswith(("<", ">", "!=", "==")):
+            field.warn(f"{field.text()} is a glob here; to compare, use {', '.join(COMPARISONS)} or not")
         return {"is": field.each(lambda it: it.scalar() if it.constant() else it.template(may_be_empty=True))}
     readers = {
         **dict.fromkeys(COMPARISONS, _read_limit),

@@ -34,6 +34,8 @@ def read(field: Field) -> dict[str, list[Step]]:
 def _read_step(step: Field) -> Step:
     given = step.fields("from", "to", required=("from", "to"))
     pattern, template = given["from"].regex(), given["to"].template(may_be_empty=True)
+    if re.search(r"\$\{?\d", "".join(template[::2])) and re.compile(pattern).groups:
+        given["to"].warn("$1 is plain text here; for a group, write \\1")
     try:
         for text in template[::2]:
             re.sub(pattern, text, "")

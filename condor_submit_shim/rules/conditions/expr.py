@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from ...base.errors import NotSet
 from ...classad.expression import UNDEFINED, tokenize
+from ...language.commands import command_for
 from ...policy.model import fill
 from ...policy.schemas import TEXT
 from ..job_ad import attribute_of, evaluate_in
@@ -24,6 +25,11 @@ _WORDS = ("true", "false", "undefined", "error", "is", "isnt")
 
 
 def read(field: Field) -> Template:
+    for _, token in tokenize(field.text()):
+        if "_" in token and (command := command_for(token)) and command.attributes and "." not in token:
+            name = command.attributes[0].removeprefix("MY.")
+            if name.lower() != token.lower():
+                field.warn(f"{token} is a submit command, and undefined here; did you mean {name}?")
     return field.expression()
 
 
