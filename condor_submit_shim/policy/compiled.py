@@ -16,7 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .model import Data
 
-MAGIC = b"condor-submit-shim compiled policy 1\n"
+# After a downgrade, a release must take a copy that it would misread for damaged, and compile its own.
+MAGIC = b"condor-submit-shim compiled policy 2\n"
+_READABLE = (MAGIC, b"condor-submit-shim compiled policy 1\n")
 SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when the copy is damaged
 
 
@@ -55,7 +57,7 @@ def load(path: str) -> Compiled:
     with open(path, "rb", buffering=0) as file:
         content = file.read()
     body = content[len(MAGIC) + 8 :]
-    if content[: len(MAGIC) + 8] != MAGIC + checksum(body):
+    if not content.startswith(_READABLE) or not content.startswith(checksum(body), len(MAGIC)):
         raise ValueError(f"the compiled policy {path} is damaged")
     return Compiled(marshal.loads(body), path)
 
