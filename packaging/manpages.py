@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PAGES = (
-    ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", ["commands"]),
+    ("condor-submit-shim", 1, "put a site's policy in front of condor_submit", ["commands", "auditing"]),
     ("condor-submit-shim-policy", 5, "the policy file of condor-submit-shim", ["policy", "rules", "tables"]),
 )
 

@@ -1,5 +1,6 @@
 """install, uninstall, reload and doctor."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -24,6 +25,11 @@ def upgrade(site, version=OLD):
     """What a package manager does to the launcher."""
     site.front.unlink()
     site.front.symlink_to(workspace.htcondor(version) / "condor_submit")
+
+
+def as_json(*words):
+    result = admin(*words, "--json")
+    return result.status, json.loads(result.out)
 
 
 def test_install_and_uninstall_are_repeatable(site):
@@ -137,6 +143,8 @@ def test_killed_at_any_step_it_leaves_a_working_condor_submit(site, command):
     install = ["install", "--bindir", site.bin, "--policy", site.policy]
     words = ["uninstall", "--bindir", site.bin] if command == "uninstall" else install
     for step in range(100):
+        if command == "upgraded":  # from another version, so that the host's facts change too
+            upgrade(site)
         if command != "install":
             assert admin(*install).status == 0
         if command == "upgraded":
@@ -198,6 +206,9 @@ def test_doctor(site, cause):
     harm(site)
     result = admin("doctor", "--bindir", site.bin)
     assert result.status == 1 and remedy in result.out.partition(cause)[2].partition("remedy:")[2], result.out
+    status, answer = as_json("doctor", "--bindir", site.bin)
+    found = [it for it in answer["checks"] if cause in it["message"] and remedy in it["remedy"]]
+    assert (status, answer["ok"], found[0]["ok"]) == (1, False, False)
 
 
 def test_errors_name_the_way_out(site, monkeypatch):
@@ -205,3 +216,91 @@ def test_errors_name_the_way_out(site, monkeypatch):
     assert "run `condor-submit-shim install" in admin("reload").err
     monkeypatch.setenv("PATH", str(site.work))
     assert "there is no condor_submit on PATH" in admin("install").err
+
+
+def test_doctors_json(site, monkeypatch):
+    site.install()
+    status, answer = as_json("doctor")
+    assert (status, answer["ok"]) == (0, True)
+    assert answer["checks"][0] == {"name": "launcher", "ok": True, "message": "ok", "remedy": None}
+    assert [f"ok    {it['name']}" for it in answer["checks"]] == admin("doctor").out.splitlines()
+    monkeypatch.setenv("PATH", str(site.work))
+    status, answer = as_json("doctor")
+    assert (status, answer["ok"], answer["checks"][0]["remedy"]) == (
+        1,
+        False,
+        "name its directory with --bindir",
+    )
+
+
+LARGE = "version: 2\ntables: {names: work/names.txt}\nrules: [{name: r, unless: {job: {+X: {in: names}}}, warn: m}]"
+
+
+def with_a_large_table(site):
+    site.write("names.txt", "".join(f"name{number}\n" for number in range(5000)))
+    site.write_policy(LARGE)
+    return ["install", "--policy", site.policy]
+
+
+def test_with_nothing_to_do_nothing_is_written(each_site):
+    def stamps():
+        return {path: (path.lstat().st_ino, path.lstat().st_mtime_ns) for path in each_site.bin.iterdir()}
+
+    install = with_a_large_table(each_site)
+    status, first = as_json(*install)
+    before = stamps()
+    assert (status, first["changed"], first["failure"], len(before)) == (0, True, None, 5)
+    assert as_json(*install) == as_json("reload") == (0, first | {"changed": False})
+    assert stamps() == before
+    each_site.submit(JOB)
+    assert each_site.records[-1]["policy"] == first["policy"]
+
+
+def table_file(site):
+    return next(site.bin.glob("*.table-*"))
+
+
+DRIFTS = {
+    "an edit": lambda site: site.write_policy(LARGE + "\nmode: observe"),
+    "an edited table": lambda site: site.write("names.txt", "one\n"),
+    "a setting": lambda site: site.configure("DEFAULT_UNIVERSE = local"),
+    "a damaged copy": lambda site: site.state.write_text("x"),
+    "a closed copy": lambda site: site.state.chmod(0o600),
+    "a damaged table": lambda site: table_file(site).write_text("x"),
+    "a closed table": lambda site: table_file(site).chmod(0o600),
+    "a lost sink": lambda site: site.state.with_name(site.state.name + ".audit").unlink(),
+}
+LAUNCHER_DRIFTS = {
+    "an upgrade": lambda site: upgrade(site, workspace.VERSIONS[-1]),
+    "a closed launcher": lambda site: site.front.chmod(0o700),
+}
+
+
+@pytest.mark.parametrize("drift", DRIFTS | LAUNCHER_DRIFTS)
+def test_whatever_has_drifted_is_changed_once(site, drift):
+    assert admin(*with_a_large_table(site)).status == 0
+    (DRIFTS | LAUNCHER_DRIFTS)[drift](site)
+    command = "reload" if drift in DRIFTS else "install"
+    assert [as_json(command)[1]["changed"] for _ in "12"] == [True, False]
+    assert admin("doctor").status == 0
+
+
+@pytest.mark.parametrize("command", ["install", "reload", "check"])
+def test_a_failure_is_json_too(site, command):
+    site.install().policy.write_text("version: 2\nrulez: []\n")
+    status, answer = as_json(command)
+    ((file, line, message),) = (it.values() for it in answer["errors"])
+    assert (status, file, line, answer["warnings"]) == (1, str(site.policy), 2, [])
+    assert "unknown key rulez" in message and answer["ok" if command == "check" else "changed"] is False
+    assert_tagged(site.submit(JOB))
+
+
+def test_checks_json_has_warnings(site):
+    site.write("p.yaml", "version: 2\nrules:\n  - {name: r, set: {max_retires: 1}}\n")
+    status, answer = as_json("check", "p.yaml")
+    assert (status, answer["ok"], answer["errors"]) == (0, True, [])
+    message = "max_retires is no submit command; did you mean max_retries?"
+    assert answer["warnings"] == [{"file": "p.yaml", "line": 3, "message": message}]
+    status, strict = as_json("check", "p.yaml", "--strict")
+    assert (status, strict["ok"], strict["warnings"]) == (1, False, answer["warnings"])
+    assert "--against takes a folder" in as_json("check", "p.yaml", "--against", "nowhere")[1]["failure"]

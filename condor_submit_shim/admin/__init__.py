@@ -2,4 +2,4 @@
 
 
 class Failure(Exception):
-    """Ends a command with exit status 1. The message names the cause and the way out."""
+    """Ends a command as failed. The message names the cause and the way out."""

@@ -9,8 +9,8 @@ import os
 import sys
 
 from .. import __version__
-from ..classad.bindings import MissingBindings
-from . import Failure, steps
+from . import steps
+from .answer import message_for
 
 PROGRAM = "condor-submit-shim"
 COMMANDS = (
@@ -19,7 +19,9 @@ COMMANDS = (
     "reload",
     "doctor",
     "check",
+    "diff",
     "explain",
+    "report",
     "trace",
     "export",
     "opt-out",
@@ -35,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
         module = importlib.import_module(".commands." + name.replace("-", "_"), __package__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.add_argument("--verbose", action="store_true", help="log each step on stderr")
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, failed=getattr(module, "FAILED", 1))
         module.configure(command)
     return top
 
@@ -54,14 +56,6 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit complains too
         return 141
-    except (Failure, MissingBindings) as error:
-        message = str(error)
-    except PermissionError as error:
-        message = f"{error.filename}: permission denied; run this as its owner, or as root"
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except Exception as error:
-        steps.log("fault", error=repr(error))
-        message = f"internal fault ({type(error).__name__}: {error}); please report it"
-    print(f"{PROGRAM}: {message}", file=sys.stderr)
-    return 1
+        print(f"{PROGRAM}: {message_for(error)}", file=sys.stderr)
+        return int(options.failed)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.host import Host
-from ..base.unix import head
 from ..policy import compiled, tables
 from ..policy.model import Policy
 from .installation import facts, files
@@ -32,9 +32,9 @@ def put_in_force(site: Site, launcher: Launcher, source: Data) -> bool:
         stored = {name: _stored(table, path, owner) for name, table in policy.get("tables", {}).items()}
         policy["tables"] = {name: table for name, (table, _) in stored.items()}
         data = source | {"policy": policy, "host": host}
-        sink = f"{policy['audit']}\n".encode()
-        if is_new := not before or before.data != data or head(str(_sink_file(path))) != sink:
-            files.write(_sink_file(path), sink, owner=owner)
+        sink_changed = files.ensure(_sink_file(path), f"{policy['audit']}\n".encode(), owner=owner)
+        is_new = not before or before.data != data  # marshal may spell the same data in other bytes
+        if is_written := is_new or not files.is_as_written(path, owner=owner):
             files.write(path, compiled.dump(data), owner=owner)
     if is_new:  # a submission that is under way may still need the tables of the policy before
         in_use = [*policy["tables"].values(), *(before.policy.tables.values() if before else [])]
@@ -44,7 +44,7 @@ def put_in_force(site: Site, launcher: Launcher, source: Data) -> bool:
     launcher.warm()
     if export_changed:
         in_step.tell_schedd(launcher.real)
-    return is_new or export_changed or any(is_written for _, is_written in stored.values())
+    return is_written or sink_changed or export_changed or any(changed for _, changed in stored.values())
 
 
 def take_export_away(compiled_path: Path, real: Path) -> None:
@@ -66,14 +66,12 @@ def _stored(table: Data, compiled_path: Path, owner: int | None) -> tuple[Data, 
         return table, False
     suffix = _TABLE + hashlib.sha256(repr(table["entries"]).encode()).hexdigest()[:16]
     stored = {"size": table["size"], "first_keys": table["first_keys"], "suffix": suffix}
-    try:
-        if tables.Table(stored, str(compiled_path)).entries() == table["entries"]:
+    path = compiled_path.with_name(compiled_path.name + suffix)
+    with suppress(OSError, ValueError):
+        is_whole = tables.Table(stored, str(compiled_path)).entries() == table["entries"]
+        if is_whole and files.is_as_written(path, owner=owner):
             return stored, False
-    except (OSError, ValueError):
-        pass
-    files.write(
-        compiled_path.with_name(compiled_path.name + suffix), tables.dump(table["entries"]), owner=owner
-    )
+    files.write(path, tables.dump(table["entries"]), owner=owner)
     return stored, True
 
 

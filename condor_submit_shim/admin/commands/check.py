@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from ..answer import add_json, answering
 from ..compiler.source import installed_policy, read_source
-from ..reports.survey import survey
+from ..reports.survey import Survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,16 +16,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--against", metavar="DIR", type=Path, help="also count what it would do to the submit files in DIR"
     )
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
+    add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    source = read_source(options.file or installed_policy())
-    source.report()
-    if source.errors or (source.warnings and options.strict):
-        return 1
-    print(f"{source.path} is valid. Rules: {len(source.policy.rules)}. Tests passed: {source.tests}.")
-    if running := [rule.name for rule in source.policy.rules if "run" in [it.name for it in rule.actions]]:
-        print(f"`check` does not start the programs of these rules: {', '.join(running)}.")
-    if options.against:
-        survey(source.policy, options.against)
+    with answering(options, ok=False, errors=[], warnings=[]) as answer:
+        source = read_source(options.file or installed_policy())
+        answer.fields |= source.problems
+        if not options.json:
+            source.report()
+        if source.errors or (source.warnings and options.strict):
+            return 1
+        policy = source.policy
+        answer.fields |= {"policy": policy.digest, "rules": len(policy.rules), "tests": source.tests}
+        answer.say(f"{source.path} is valid. Rules: {len(policy.rules)}. Tests passed: {source.tests}.")
+        if running := [rule.name for rule in policy.rules if "run" in [it.name for it in rule.actions]]:
+            answer.say(f"`check` does not start the programs of these rules: {', '.join(running)}.")
+        if options.against:
+            survey = Survey(policy, options.against)
+            answer.fields["against"] = survey.as_json()
+            answer.say("\n".join(survey.lines()))
+        answer.fields["ok"] = True
     return 0

@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...handover.process import NAME, is_launcher, unusable
 from ...policy import compiled
+from .. import Failure
+from ..answer import Json, add_json, answering
 from ..compiler.source import read_source
 from ..installation import access, facts
 from ..installation.access import Problem
@@ -20,40 +22,55 @@ from ..schedd import in_step
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bindir(parser)
+    add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    site = Site.find(options.bindir)
+    checks: list[Json] = []
+    notes: list[str] = []
+    with answering(options, ok=False, checks=checks, notes=notes) as answer:
+        for name, found in _examine(options.bindir, notes):
+            problems = list(found)
+            causes, remedies = (dict.fromkeys(problem[part] for problem in problems) for part in (0, 1))
+            message, remedy = "\n".join(causes) or "ok", "\n".join(remedies) or None
+            checks.append({"name": name, "ok": not problems, "message": message, "remedy": remedy})
+            for cause, remedy in problems:
+                answer.say(f"FAIL  {name}: {cause}\n      remedy: {remedy}")
+            if not problems:
+                answer.say(f"ok    {name}")
+        for note in notes:
+            answer.say(f"note  {note}")
+        answer.fields["ok"] = all(check["ok"] for check in checks)
+    return 0 if answer.fields["ok"] else 1
+
+
+def _examine(bindir: str | None, notes: list[str]) -> Iterator[tuple[str, Iterable[Problem]]]:
+    """Each check's name, and what it finds."""
+    try:
+        site = Site.find(bindir)
+    except Failure as failure:
+        cause, _, remedy = str(failure).rpartition("; ")
+        yield "launcher", [(cause, remedy)]
+        return
     launcher = Launcher.read(site.launcher_path)
     if not launcher:
-        return 1 - _report("launcher", [_no_launcher(site)])
+        yield "launcher", [_no_launcher(site)]
+        return
     in_force = site.in_force()
-    healthy = [
-        _report("launcher", list(_launcher(site, launcher))),
-        _report("real binary", list(_real_binary(site, launcher))),
-        _report("policy", list(_policy(site, launcher, in_force))),
-        _report("permissions", list(access.of_installation(site, launcher))),
-    ]
+    yield "launcher", _launcher(site, launcher)
+    yield "real binary", _real_binary(site, launcher)
+    yield "policy", _policy(site, launcher, in_force)
+    yield "permissions", access.of_installation(site, launcher)
     if in_force:
-        healthy.append(_report("host facts", list(_drift(site, launcher, in_force))))
-        reload = f"run `{site.command('reload')}`"
-        healthy.append(_report("export", list(in_step.problems(in_force, launcher.real, reload))))
-        healthy.append(_report("audit sink", list(access.of_sink(in_force.policy.audit))))
-    healthy.append(_report("dry run", list(_dry_run(site))))
+        yield "host facts", _drift(site, launcher, in_force)
+        yield "export", in_step.problems(in_force, launcher.real, f"run `{site.command('reload')}`")
+        yield "audit sink", access.of_sink(in_force.policy.audit)
+    yield "dry run", _dry_run(site)
     if in_force and in_force.host.version[:2] > facts.NEWEST_TESTED:
-        print(
-            f"note  HTCondor {facts.dotted(in_force.host.version)} is newer than any tested version "
+        notes.append(
+            f"HTCondor {facts.dotted(in_force.host.version)} is newer than any tested version "
             f"({facts.dotted(facts.NEWEST_TESTED)}); what the shim cannot read there follows on_error"
         )
-    return 0 if all(healthy) else 1
-
-
-def _report(subject: str, problems: list[Problem]) -> bool:
-    for cause, remedy in problems:
-        print(f"FAIL  {subject}: {cause}\n      remedy: {remedy}")
-    if not problems:
-        print(f"ok    {subject}")
-    return not problems
 
 
 def _no_launcher(site: Site) -> Problem:

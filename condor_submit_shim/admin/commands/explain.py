@@ -18,6 +18,7 @@ from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from .. import Failure
+from ..answer import add_json
 from ..compiler.source import add_policy, chosen_policy, this_host
 from ..reports.explanation import explanation
 
@@ -29,7 +30,7 @@ _BOLD, _FAINT, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 def configure(parser: argparse.ArgumentParser) -> None:
     add_policy(parser)
     parser.add_argument("--user", metavar="NAME", help="explain it for this user (default: you)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json(parser)
     parser.add_argument("words", metavar="ARGS", nargs="*", help="condor_submit's arguments, after --")
 
 

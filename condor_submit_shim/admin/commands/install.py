@@ -10,6 +10,7 @@ from pathlib import Path
 from ...base.unix import head
 from ...handover.process import NAME, is_launcher, unusable
 from .. import Failure
+from ..answer import Answer, add_json, answering
 from ..compiler.source import read_source
 from ..in_force import put_in_force
 from ..installation import files
@@ -25,23 +26,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shadow", metavar="DIR", type=Path, help="write the launcher here, and leave the real binary alone"
     )
+    add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.shadow:
-        site = Site(options.shadow.absolute())
-        real = _shadowed(site, options.bindir)
-        files.make_directory(site.bindir)
-    else:
-        site = Site.find(options.bindir)
-    with files.locked(site.bindir):
-        installed = Launcher.read(site.launcher_path)
-        if not options.shadow:
-            real = installed.real if installed else site.real
-        return _install(site, real, _policy_path(site, installed, options.policy))
+    with answering(options, changed=False, policy=None, errors=[], warnings=[]) as answer:
+        if options.shadow:
+            site = Site(options.shadow.absolute())
+            real = _shadowed(site, options.bindir)
+            files.make_directory(site.bindir)
+        else:
+            site = Site.find(options.bindir)
+        with files.locked(site.bindir):
+            installed = Launcher.read(site.launcher_path)
+            if not options.shadow:
+                real = installed.real if installed else site.real
+            _install(site, real, _policy_path(site, installed, options.policy), answer)
+    return 0
 
 
-def _install(site: Site, real: Path, policy: Path) -> int:
+def _install(site: Site, real: Path, policy: Path, answer: Answer) -> None:
     """Each step leaves a condor_submit that works, and the launcher comes last."""
     launcher = Launcher.for_this_python(policy, site.compiled_path, real)
     aside = _place_aside(site) if real == site.real else None
@@ -52,10 +56,12 @@ def _install(site: Site, real: Path, policy: Path) -> int:
     if not os.path.lexists(policy) and not (in_force and in_force.policy.file == str(policy)):
         files.make_directory(policy.parent)
         files.write(policy, shipped_policy().read_bytes())
-        print(f"Created {policy} from the shipped policy.")
+        answer.fields["changed"] = True
+        answer.say(f"Created {policy} from the shipped policy.")
     source = read_source(policy)
     data = source.compiled
     source.report()
+    answer.fields |= source.problems
     if source.errors:
         if not in_force or in_force.policy.file != str(policy):
             raise Failure("nothing was installed; mend the policy and install again")
@@ -64,17 +70,17 @@ def _install(site: Site, real: Path, policy: Path) -> int:
 
     if aside:
         files.link(site.launcher_path, aside)
-    put_in_force(site, launcher, data)
-    files.write(site.launcher_path, launcher.script(), mode=0o755)
+    answer.fields["changed"] |= put_in_force(site, launcher, data)
+    answer.fields["changed"] |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
 
     if aside == site.previous:
-        print(f"The former {NAME} was not HTCondor's own; it is kept as {aside}.")
+        answer.say(f"The former {NAME} was not HTCondor's own; it is kept as {aside}.")
     if source.errors:
         raise Failure("the launcher is in place, with the policy that was in force; mend the file and reload")
-    print(f"Installed {site.launcher_path}, in front of {real}, with the policy {policy}.")
+    answer.fields["policy"] = source.policy.digest
+    answer.say(f"Installed {site.launcher_path}, in front of {real}, with the policy {policy}.")
     if real != site.real:
-        print(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
-    return 0
+        answer.say(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
 
 
 def _place_aside(site: Site) -> Path | None:

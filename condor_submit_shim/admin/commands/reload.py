@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from .. import Failure
+from ..answer import add_json, answering
 from ..compiler.source import read_source
 from ..in_force import put_in_force
 from ..installation import files
@@ -13,16 +14,20 @@ from ..installation.site import Site, add_bindir
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bindir(parser)
+    add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    site = Site.find(options.bindir)
-    with files.locked(site.bindir):
-        launcher = site.launcher()
-        source = read_source(launcher.policy)
-        source.report()
-        if source.errors:
-            raise Failure("the policy in force stays as it was; mend the file and reload again")
-        put_in_force(site, launcher, source.compiled)
-    print(f"{launcher.policy} is in force.")
+    with answering(options, changed=False, policy=None, errors=[], warnings=[]) as answer:
+        site = Site.find(options.bindir)
+        with files.locked(site.bindir):
+            launcher = site.launcher()
+            source = read_source(launcher.policy)
+            source.report()
+            answer.fields |= source.problems
+            if source.errors:
+                raise Failure("the policy in force stays as it was; mend the file and reload again")
+            changed = put_in_force(site, launcher, source.compiled)
+        answer.fields |= {"changed": changed, "policy": source.policy.digest}
+        answer.say(f"{launcher.policy} is in force." + ("" if changed else " Nothing has changed."))
     return 0

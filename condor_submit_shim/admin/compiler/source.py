@@ -54,10 +54,18 @@ class Source:
             print(line, file=sys.stderr)
 
     @property
+    def problems(self) -> Data:
+        """For `--json`."""
+        return {
+            name: [{"file": self.shown(it.file), "line": it.line, "message": it.message} for it in problems]
+            for name, problems in (("errors", self.errors), ("warnings", self.warnings))
+        }
+
+    @property
     def policy(self) -> Policy:
         if self.errors:
             raise Failure(f"{self.path} has errors:\n" + "\n".join(self.lines(self.errors)))
-        return Policy(self.data)
+        return Policy(self.data, digest=self.digest)
 
 
 def read_source(path: Path) -> Source:

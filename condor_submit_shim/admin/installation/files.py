@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -41,6 +42,23 @@ def write(path: Path, content: bytes, mode: int = 0o644, owner: int | None = Non
         os.fchmod(file.fileno(), mode)
         os.fsync(file.fileno())
     log("wrote", path=str(path))
+
+
+def ensure(path: Path, content: bytes, mode: int = 0o644, owner: int | None = None) -> bool:
+    """As `write`, unless the file is just so already. Returns whether it was written."""
+    if is_as_written(path, mode, owner) and path.read_bytes() == content:
+        return False
+    write(path, content, mode, owner)
+    return True
+
+
+def is_as_written(path: Path, mode: int = 0o644, owner: int | None = None) -> bool:
+    """Whether it has the kind, the mode and the owner that `write` would give it."""
+    try:
+        status = path.lstat()
+    except FileNotFoundError:
+        return False
+    return status.st_mode == stat.S_IFREG | mode and (owner in (None, status.st_uid) or os.geteuid() != 0)
 
 
 def link(source: Path, path: Path) -> None:

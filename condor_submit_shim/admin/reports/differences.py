@@ -1,0 +1,139 @@
+"""What two policies do differently to one submit file.
+
+Only what reaches the job or its owner counts: not a rule's name or place, nor what is merely observed.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...base.errors import Unreadable, Unsure
+from ...decide.plan import JobEdits, Plan
+from ...language.commands import shown
+from ...policy.model import Policy, fill
+from ...rules.edits import MARK, OPTION, Change, Note
+from ...rules.matching import MATCHED
+from ...submission.job import Job, JobId
+from ...submission.submission import Submission
+from .submit_files import PassOver, SubmitFile
+
+_MARKS = (f"my.{MARK}".lower(), f"my.remote_{MARK}".lower())  # they follow `export`, for every job
+_PER_FILE = 100  # rows can differ without end
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One thing that a policy does to a submission."""
+
+    kind: str  # refusal, value, options, program, warning or undecided
+    key: str | None  # of a value
+    text: str | None  # None for a key that the job does not have
+    rules: tuple[str, ...] = field(default=(), compare=False)  # none for the user's own value
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An effect that goes, one that comes, or one in place of the other."""
+
+    before: Effect | None
+    after: Effect | None
+
+    @property
+    def effect(self) -> Effect:
+        effect = self.after or self.before
+        assert effect
+        return effect
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for it in (self.after, self.before) if it for name in it.rules))
+
+
+def differences(file: SubmitFile, old: Policy, new: Policy) -> list[Difference]:
+    (old_submission, before), (new_submission, after) = file.decide(old), file.decide(new)
+    if before.rejected and after.rejected:
+        raise PassOver(before.unread)
+    if before.refusals or after.refusals:  # then nothing else happens
+        return list(_paired(_notes("refusal", before.refusals), _notes("refusal", after.refusals)))[
+            :_PER_FILE
+        ]
+    found: dict[Difference, None] = {}
+    submission = new_submission if before.unread else old_submission
+    for job, old_edits, new_edits in _jobs(submission, before, after):
+        found |= dict.fromkeys(_values(job, old_edits, new_edits))
+        if len(found) > _PER_FILE:
+            break
+    others = (_paired(old, new) for old, new in zip(_others(before), _others(after)))
+    return [*list(found)[:_PER_FILE], *[it for kind in others for it in kind][:_PER_FILE]]
+
+
+def _notes(kind: str, notes: list[Note]) -> list[Effect]:
+    return [Effect(kind, None, note.message, (note.location.name,)) for note in notes]
+
+
+def _others(plan: Plan) -> list[list[Effect]]:
+    """The effects on the submission as a whole, kind by kind."""
+    options = [
+        Effect("options", None, shlex.join(note.message.split("\0")), (note.location.name,))
+        for edits in plan.edits
+        for note in edits.enforced_notes(OPTION)
+    ]
+    matched = {it.rule: None for edits in plan.edits for it in edits.outcomes if it.result == MATCHED}
+    programs = [
+        Effect("program", None, " ".join(fill(it, "{{{}}}".format) for it in action.setting[0]), (rule.name,))
+        for rule in matched
+        for action in rule.actions
+        if action.name == "run" and not rule.observes
+    ]
+    return [options, programs, _notes("warning", plan.warnings), _notes("undecided", plan.undecided)]
+
+
+def _paired(before: list[Effect], after: list[Effect]) -> Iterator[Difference]:
+    """Those that only one side has. One that goes and one that comes, by the same rule, make a pair."""
+    old, new = set(before), set(after)
+    gone = [it for it in dict.fromkeys(before) if it not in new]
+    for effect in (it for it in dict.fromkeys(after) if it not in old):
+        former = next((it for it in gone if it.rules == effect.rules), None)
+        if former:
+            gone.remove(former)
+        yield Difference(former, effect)
+    yield from (Difference(effect, None) for effect in gone)
+
+
+def _jobs(submission: Submission, before: Plan, after: Plan) -> Iterator[tuple[Job, JobEdits, JobEdits]]:
+    """One job for each pair of edits that some job gets. The policies may sort the rows in different ways."""
+    for statement in submission.description.statements:
+        # Where a policy could not read the jobs, its one decision is for them all.
+        old, new = (plan.queues[0 if plan.unread else statement.index] for plan in (before, after))
+        if not (old.edits and new.edits):
+            continue
+        rows = statement.selected() if old.choices or new.choices else range(1)
+        seen = set()
+        for nth, row in enumerate(rows):
+            for step in range(max(old.steps, new.steps)):
+                if (pair := (old.edits_of(row, step), new.edits_of(row, step))) not in seen:
+                    seen.add(pair)
+                    yield Job(submission, JobId(statement.index, nth, step)).ignoring_unknowns(), *pair
+
+
+def _values(job: Job, before: JobEdits, after: JobEdits) -> list[Difference]:
+    found = []
+    for name, change in (before.changes | after.changes).items():
+        old, new = (_value(job, change.key, edits.changes.get(name)) for edits in (before, after))
+        if old != new and name not in _MARKS:
+            found.append(Difference(old, new))
+    return [it for it in found if it.rules] or found  # one without a rule only serves another change
+
+
+def _value(job: Job, key: str, change: Change | None) -> Effect:
+    text = change.text if change else ""
+    try:
+        text = job.simplify(text if change else job.text(key))
+    except (Unreadable, Unsure):
+        text = text if change else "(unknown)"
+    if change and change.unless:
+        text += " (unless the job sets it)"
+    rules = tuple(dict.fromkeys(it.name for it in change.locations)) if change else ()
+    return Effect("value", shown(key), text or None, rules)
