@@ -29,6 +29,7 @@ cp -a %{shim_tree}/. %{buildroot}
 %files
 %dir /etc/condor-submit-shim
 %config(noreplace) /etc/condor-submit-shim/site-config.yaml
+%config(noreplace) /etc/logrotate.d/condor-submit-shim
 %dir /var/lib/condor-submit-shim
 /usr/bin/condor-submit-shim
 %{library}

@@ -1,5 +1,7 @@
 """The .deb against Debian's real condor package, and the .rpm against a stand-in."""
 
+import json
+import re
 import subprocess
 import sys
 
@@ -8,6 +10,7 @@ import workspace
 POLICY = "/etc/condor-submit-shim/site-config.yaml"
 STATE = "/var/lib/condor-submit-shim/compiled"
 DRY_RUN = "condor_submit -dry-run - /dev/null executable=/bin/true -queue 1"
+OWN = "version: 2\naudit: none\nrules: [{name: own, set: {+Agroup: own}}]\n"
 
 
 def ad(root):
@@ -20,8 +23,18 @@ def edit(root, word):
     root.run(f"""sed -i 's/+Agroup: .*/+Agroup: {word}/; s/ Agroup: .*/ Agroup: {word}/' {POLICY}""")
 
 
+def released(root, kind):
+    """Release 1.0.0's package, which its own sources build."""
+    (source := root.path / "srv/released").mkdir()
+    subprocess.run(
+        ["tar", "-xf", workspace.ROOT / "tests/released/1.0.0/source.tar.xz"], cwd=source, check=True
+    )
+    built = subprocess.check_output([sys.executable, "packaging/build", kind, "."], cwd=source, text=True)
+    return f"/srv/released/{built.strip()}"
+
+
 def test_deb(root):
-    old, new = root.build("deb", "1.0.0"), root.build("deb", "1.0.1")
+    old, new = root.build("deb", "9.0.0"), root.build("deb", "9.0.1")
     root.run(f"dpkg -i {old}")
     assert 'AccountingGroup="group_physics.alice"' in ad(root)
     root.run("ls /usr/share/condor-submit-shim/condor_submit_shim/__pycache__/shim.cpython-313.pyc")
@@ -45,14 +58,23 @@ def test_deb(root):
     for page in ("man1/condor-submit-shim.1", "man5/condor-submit-shim-policy.5"):
         shown = root.run(f"zcat /usr/share/man/{page}.gz | groff -k -man -Tutf8 -P-cbou -wall")
         assert shown.stderr == "" and "reload" in shown.stdout
+    commands = root.run(
+        "zcat /usr/share/man/man1/condor-submit-shim.1.gz | groff -k -man -Tutf8 -P-cbou"
+    ).stdout
+    assert "diff [FILE]" in commands and "report [--since" in commands
+    root.run(
+        "for it in /usr/share/doc/condor-submit-shim/examples/*/policy.yaml; do condor-submit-shim check $it; done"
+    )
     completed = root.run(
         """
         . /usr/share/bash-completion/completions/condor-submit-shim
         COMP_WORDS=(condor-submit-shim install --sh) COMP_CWORD=2
         _condor_submit_shim condor-submit-shim; echo $COMPREPLY
+        COMP_WORDS=(condor-submit-shim report --si)
+        _condor_submit_shim condor-submit-shim; echo $COMPREPLY
         """
     )
-    assert completed.stdout == "--shadow\n"
+    assert completed.stdout == "--shadow\n--since\n"
 
     root.run("dpkg --purge condor-submit-shim")
     assert "SubmitHost" not in ad(root)
@@ -60,6 +82,59 @@ def test_deb(root):
     assert (
         root.run("find /usr /etc /var/lib -name '*submit-shim*' -o -name '*condor_submit_real*'").stdout == ""
     )
+
+
+def test_a_deb_keeps_a_policy_that_is_there(root):
+    """With nothing on stdin, dpkg fails if it asks a question."""
+    package = root.build("deb")
+    root.write(POLICY, OWN)
+    for command in (f"dpkg -i {package}", f"dpkg --remove condor-submit-shim; dpkg -i {package}"):
+        root.run(command)
+        assert 'Agroup="own"' in ad(root)
+        assert root.run("cat /etc/condor-submit-shim/*").stdout == OWN
+
+
+def test_the_released_deb_is_upgraded_with_its_edited_policy(root):
+    root.run(f"dpkg -i {released(root, 'deb')}")
+    edit(root, "one")
+    root.run(f"sed -i 's|^audit: syslog|audit: /tmp/{{user}}.jsonl|' {POLICY}; condor-submit-shim reload")
+    before, policy = ad(root), root.run(f"cat {POLICY}").stdout
+    # Between unpacking and configuring, the new code runs on the old launcher and compiled copy.
+    root.run(f"dpkg --unpack {root.build('deb', '9.0.0')}")
+    assert 'Agroup="one"' in ad(root)
+    root.run(f"dpkg --configure -a; dpkg -i {root.build('deb', '9.0.1')}; condor-submit-shim doctor")
+    assert re.sub(r"\d{10}", "", ad(root)) == re.sub(r"\d{10}", "", before)  # but for the clock
+    assert root.run("cat /etc/condor-submit-shim/*").stdout == policy
+    answer = json.loads(root.run("condor-submit-shim report --json --user alice").stdout)
+    assert (answer["policies"], answer["dry_runs"], answer["rules"]["accounting"]["changed"]) == (
+        {"unknown": 1},
+        2,
+        1,
+    )
+    assert not json.loads(root.run("condor-submit-shim reload --json").stdout)["changed"]
+    root.run("dpkg --purge condor-submit-shim; ! test -e /etc/condor-submit-shim")
+
+
+def test_the_play_on_the_deploying_page(root):
+    page = (workspace.ROOT / "docs/deploying.md").read_text()
+    (play,) = re.findall(r"(?s)```yml\n(.*?)```", page)
+    root.write("/srv/play/shim.yml", play)
+    root.write("/srv/play/hosts", "[access_points]\nlocalhost ansible_connection=local\n")
+    root.run(f"cp {root.build('deb')} /srv/play/condor-submit-shim.deb")
+
+    def run(policy):
+        root.write("/srv/play/site-config.yaml", policy)
+        script = "cd /srv/play; LC_ALL=C.UTF-8 ansible-playbook -i hosts shim.yml"
+        done = root.run(script, check=False)
+        recap = re.search(r"changed=(\d+) .* failed=(\d+)", done.stdout)
+        assert recap, done.stdout + done.stderr
+        return int(recap[1]), int(recap[2]), re.search('Agroup="(.*)"', ad(root))[1], done.stdout
+
+    assert run(OWN)[1:3] == (0, "own")
+    assert run(OWN)[:3] == (0, 0, "own")
+    *outcome, output = run(OWN.replace("set:", "sett:"))
+    assert outcome[1:] == [1, "own"] and "site-config.yaml:3: unknown key sett" in output
+    assert run(OWN.replace(": own}", ": next}"))[:3] == (2, 0, "next")
 
 
 STAND_IN = """
@@ -97,11 +172,11 @@ def test_rpm(root):
     for name, spec in {"system": SYSTEM, **{it: STAND_IN.format(version=it) for it in "12"}}.items():
         root.write(f"/srv/{name}.spec", spec)
         root.run(f"rpmbuild -bb --define '_rpmdir /srv' --define '_rpmfilename {name}.rpm' /srv/{name}.spec")
-    old, new = root.build("rpm", "1.0.0"), root.build("rpm", "1.0.1")
+    old, new = released(root, "rpm"), root.build("rpm", "9.0.0")
 
     def rpm(words):
         result = root.run(f"rpm --noplugins {words}")  # one of them cannot work in a chroot
-        assert result.stderr == "" or result.stderr.endswith(".rpmsave\n")
+        assert re.fullmatch(r"(warning: .*\.rpm(save|new)\n)?", result.stderr)
 
     def wrapped(version, group="group_physics"):
         assert f'Agroup="{group}"' in ad(root)
@@ -134,6 +209,14 @@ def test_rpm(root):
     assert left() == "condor_submit\n" and "SubmitHost" not in ad(root)
     rpm("-V condor")
     assert not (root.path / "usr/share/condor-submit-shim").exists()
+
+    root.write(POLICY, OWN)
+    rpm(f"-i {new}")
+    wrapped(2, "own")
+    rpm("-e condor-submit-shim")
+    root.run("rm -r /etc/condor-submit-shim")
+    rpm(f"-i {new}")
+    wrapped(2)
 
 
 def test_the_rpms_bundle_works_on_python_3_9(tmp_path):
