@@ -38,13 +38,13 @@ def test_files_are_grouped_by_their_difference(site):
         "  + Use a.",
         "      jobs/old.SUB",
         "",
-        "request_memory changes [cap]: 3 files",
-        "  - 6GB",
-        "  + 4GB",
+        "Other values [cap]: 3 files",
+        "  - request_memory = 6GB",
+        "  + request_memory = 4GB",
         "      jobs/deep/large.sub",
         "      jobs/large.sub",
-        "  - 8GB",
-        "  + 4GB",
+        "  - request_memory = 8GB",
+        "  + request_memory = 4GB",
         "      jobs/huge.sub",
         "",
         "4 of 5 submit files would fare differently.",
@@ -73,7 +73,7 @@ EDITS = {
         (policy(REFUSE), policy(REFUSE, "{name: s, set: {+X: 1}}")),
         (policy(SET), policy(ONLY % "[a, b]")),
     ],
-    "+X changes [r]": [
+    "Other values [r]": [
         (policy(SET, top="mode: observe"), policy(SET)),
         (policy(SET), policy()),
         (policy(ONLY % "a"), policy(ONLY % "b")),
@@ -119,6 +119,12 @@ def test_it_names_the_files_whose_real_ads_differ(site, seeds):
     accepted = [name for name in names if not outcomes[0][name].status and not outcomes[1][name].status]
     differing = {name for name in accepted if outcomes[0][name].values("X") != outcomes[1][name].values("X")}
     assert found.intersection(accepted) == differing and 0 < len(differing) < len(accepted)
+
+
+def test_it_says_where_it_cannot_tell(site):
+    site.write("jobs/a.sub", "include command : echo executable = a\nqueue\n")
+    result = diff(site, policy(ONLY % "a"), policy(ONLY % "b"))
+    assert result.status == 0 and "(1):\n  jobs/a.sub: the shim cannot know the output of" in result.out
 
 
 def test_trouble_is_status_2(site):

@@ -256,6 +256,14 @@ def test_with_nothing_to_do_nothing_is_written(each_site):
     assert each_site.records[-1]["policy"] == first["policy"]
 
 
+def test_an_export_counts_as_a_change(site):
+    (folder := site.root / "config.d").mkdir()
+    site.install(f"version: 2\nexport: {{to: {folder}}}\nrules: [{{name: r, set: {{+X: 1}}}}]")
+    assert as_json("reload")[1]["changed"] is False
+    min(folder.iterdir()).unlink()
+    assert [as_json("reload")[1]["changed"] for _ in "12"] == [True, False]
+
+
 def table_file(site):
     return next(site.bin.glob("*.table-*"))
 

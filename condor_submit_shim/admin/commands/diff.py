@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import Failure
 from ..answer import Json, add_json
 from ..compiler.source import chosen_policy, installed_policy, read_source
-from ..reports.differences import Difference, differences
+from ..reports.differences import Difference, Effect, compare
 from ..reports.submit_files import SubmitFiles, examples
 from ..terminal import counted, one_line
 
@@ -20,7 +20,7 @@ FAILED = 2  # as for diff(1), where 1 is an answer
 # For each kind of effect, what to call one that comes, one that goes, and one that is replaced.
 _TITLES = {
     "refusal": ("Now refused", "No longer refused", "Refused with another message"),
-    "value": ("", "", "{key} changes"),
+    "value": ("", "", "Other values"),
     "options": ("Now given options", "No longer given options", "Given other options"),
     "program": ("Now starts a program", "No longer starts a program", "Starts another program"),
     "warning": ("Now warned", "No longer warned", "Warned with another message"),
@@ -42,19 +42,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     old, new = chosen_policy(options.policy), read_source(options.file or installed_policy()).policy
     files = SubmitFiles(options.against)
-    compared = files.each(lambda file: differences(file, old, new))
+    compared = files.each(lambda file: compare(file, old, new))
     if not compared:
         reasons = "\n".join(examples(files.passed_over))
         raise Failure(f"no submit file in {options.against} can be read:\n{reasons}")
-    differing = {path: found for path, found in compared.items() if found}
+    differing = {path: it.differences for path, it in compared.items() if it.differences}
+    doubts = {path: it.doubt for path, it in compared.items() if it.doubt and not it.differences}
     if options.json:
-        entries = [_entry(path, found) for path, found in differing.items()]
-        print(json.dumps({"files": len(compared), "differences": entries, **files.as_json()}, indent=2))
+        answer = {"files": len(compared), "differences": [_entry(*it) for it in differing.items()]}
+        answer["undecided"] = [{"file": str(path), "reason": why} for path, why in doubts.items()]
+        print(json.dumps(answer | files.as_json(), indent=2))
     else:
-        total = (
-            f"{len(differing) or 'None'} of {counted(len(compared), 'submit file')} would fare differently."
-        )
-        print(*_groups(differing), total, *files.lines(), sep="\n")
+        total = counted(len(compared), "submit file")
+        lines = [*_groups(differing), f"{len(differing) or 'None'} of {total} would fare differently."]
+        if doubts:
+            lines += [
+                f"\nMay differ too, in what only a submission can tell ({len(doubts)}):",
+                *examples(doubts),
+            ]
+        print(*lines, *files.lines(), sep="\n")
     return 1 if differing else 0
 
 
@@ -68,25 +74,29 @@ def _entry(path: Path, found: list[Difference]) -> Json:
 
 
 def _groups(differing: dict[Path, list[Difference]]) -> Iterator[str]:
-    """Refusals first. A file is named once under a title, with the first of its jobs that belongs there."""
-    groups: dict[tuple[int, str], dict[Path, Difference]] = defaultdict(dict)
+    """Refusals first. Where a file's jobs differ in one key in several ways, the first stands for them."""
+    groups: dict[tuple[int, str], dict[Path, dict[str | None, Difference]]] = defaultdict(dict)
     for path, found in differing.items():
         for it in found:
-            groups[list(_TITLES).index(it.effect.kind), _title(it)].setdefault(path, it)
-    for (_, title), members in sorted(groups.items()):
-        yield one_line(f"{title}: {counted(len(members), 'file')}")
-        paths: dict[Difference, list[Path]] = defaultdict(list)
-        for path, difference in members.items():
-            paths[difference].append(path)
-        for difference, alike in paths.items():
-            for sign, effect in (("-", difference.before), ("+", difference.after)):
-                if effect:
-                    yield one_line(f"  {sign} {effect.text or '(not set)'}")
-            yield from (one_line(f"      {path}") for path in alike)
+            group = groups[list(_TITLES).index(it.effect.kind), _title(it)]
+            group.setdefault(path, {}).setdefault(it.effect.key, it)
+    for (_, title), group in sorted(groups.items()):
+        yield one_line(f"{title}: {counted(len(group), 'file')}")
+        alike: dict[tuple[Difference, ...], list[Path]] = defaultdict(list)
+        for path, by_key in group.items():
+            alike[tuple(by_key.values())].append(path)
+        for differences, paths in alike.items():
+            for it in differences:
+                yield from (*_line("-", it.before), *_line("+", it.after))
+            yield from (one_line(f"      {path}") for path in paths)
         yield ""
 
 
+def _line(sign: str, effect: Effect | None) -> Iterator[str]:
+    if effect and effect.text:
+        yield one_line(f"  {sign} {effect.key} = {effect.text}" if effect.key else f"  {sign} {effect.text}")
+
+
 def _title(difference: Difference) -> str:
-    effect, rules = difference.effect, difference.rules
-    title = _TITLES[effect.kind][0 if not difference.before else 1 if not difference.after else 2]
-    return title.format(key=effect.key) + (f" [{', '.join(rules)}]" if rules else "")
+    title = _TITLES[difference.effect.kind][0 if not difference.before else 1 if not difference.after else 2]
+    return f"{title} [{', '.join(difference.rules)}]" if difference.rules else title

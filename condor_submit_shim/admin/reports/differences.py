@@ -51,16 +51,26 @@ class Difference:
         return tuple(dict.fromkeys(name for it in (self.after, self.before) if it for name in it.rules))
 
 
-def differences(file: SubmitFile, old: Policy, new: Policy) -> list[Difference]:
+@dataclass
+class Comparison:
+    differences: list[Difference]
+    doubt: str  # why there may be more, if the shim cannot decide all of the file
+
+
+def compare(file: SubmitFile, old: Policy, new: Policy) -> Comparison:
     (old_submission, before), (new_submission, after) = file.decide(old), file.decide(new)
     if before.rejected and after.rejected:
         raise PassOver(before.unread)
+    found = _differences(new_submission if before.unread else old_submission, before, after)
+    return Comparison(found, next((note.message for note in [*after.undecided, *before.undecided]), ""))
+
+
+def _differences(submission: Submission, before: Plan, after: Plan) -> list[Difference]:
     if before.refusals or after.refusals:  # then nothing else happens
         return list(_paired(_notes("refusal", before.refusals), _notes("refusal", after.refusals)))[
             :_PER_FILE
         ]
     found: dict[Difference, None] = {}
-    submission = new_submission if before.unread else old_submission
     for job, old_edits, new_edits in _jobs(submission, before, after):
         found |= dict.fromkeys(_values(job, old_edits, new_edits))
         if len(found) > _PER_FILE:
