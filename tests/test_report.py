@@ -18,7 +18,7 @@ POLICY = """
 version: 2
 checks: {unquoted-platform: warn}
 rules:
-  - {name: tag, set: {+Tag: 1}}
+  - {name: tag, set: {+Tag: 1}, options: [-terse]}
   - {name: hint, match: {executable: b}, warn: "would refuse: only a figure of speech"}
   - {name: "no [b]", match: {executable: b}, refuse: "b is retired [see the wiki]"}
   - {name: soon, mode: observe, match: {executable: other}, refuse: "Use a, not {job.executable}."}
@@ -212,14 +212,14 @@ def test_errors_name_the_way_out(site):
 def test_it_fits_a_terminal_and_no_text_steers_it(site):
     name, message = "a-long-name-" * 8, "\033[2J\n" + "word " * 100
     site.write(
-        "audit", line("\033]0;", rules=[name, "r"], warnings=[f"{message} [{name}]"]) + line() * 60_000
+        "audit", line("\033]0;", rules=[name, "r"], warnings=[f"{message} [{name}]"]) + line() * 12_000
     )
     ours, theirs = pty.openpty()
     text = subprocess.check_output(
         [*TOOL, "audit"], stderr=theirs, text=True, env=site.env | {"COLUMNS": "80"}
     )
-    assert max(map(len, text.splitlines())) <= 80 and "\033" not in text and "60,001" in text
-    assert os.read(ours, 1 << 16) == b"\r\033[K50,000 lines read\r\033[K"
+    assert max(map(len, text.splitlines())) <= 80 and "\033" not in text and "12,001" in text
+    assert os.read(ours, 1 << 16) == b"\r\033[K10,000 lines read\r\033[K"
 
 
 def test_endless_variety_costs_no_count_and_no_common_message():

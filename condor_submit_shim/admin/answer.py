@@ -38,6 +38,9 @@ def answering(options: argparse.Namespace, **fields: Any) -> Iterator[Answer]:
     except Exception as error:
         answer.fields["failure"] = message_for(error)
         raise
+    except KeyboardInterrupt:
+        answer.fields["failure"] = "interrupted"
+        raise
     finally:
         if answer.is_json:
             print(json.dumps(answer.fields, indent=2))

@@ -5,22 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import index, itemgetter
 from typing import Any
 
 from ..answer import Json
-from .messages import Said, said_in
+from .messages import said_in
 
 EVENTS = ("handed-over", "opted-out", "refused", "fault")
 COLUMNS = ("matched", "changed", "warned", "refused", "would_change", "would_refuse")
 WITH_MESSAGES = ("refused", "would_refuse", "warned", "would_warn", "undecided")
 _MESSAGES = 500  # kept for a rule and an outcome: they can differ without end
-_SHAPES = 2000
 _RULE_AND_MODE = itemgetter("rule", "observed")
-
-# All that is counted of a record but its user and its wording: the event, the policy, the rules that
-# matched, each change's rule and whether it was observed, and each message's rule and outcome.
-Shape = tuple[str, "str | None", tuple[str, ...], tuple[tuple[str, bool], ...], tuple[tuple[str, str], ...]]
 
 
 @dataclass
@@ -35,6 +30,16 @@ class Tally:
         return sum(self.users.values())
 
 
+class _Batch:
+    """The user of each submission, under all that it counts for."""
+
+    def __init__(self) -> None:
+        self.events: dict[tuple[str, str], list[str]] = defaultdict(list)  # by event and policy
+        self.matched: dict[str, list[str]] = defaultdict(list)
+        self.changes: dict[tuple[str, bool], list[str]] = defaultdict(list)  # by rule, and if observed
+        self.said: dict[tuple[str, str], list[str]] = defaultdict(list)  # by rule and outcome
+
+
 class Summary:
     def __init__(self, since: str = "", rule: str | None = None, user: str | None = None) -> None:
         self.since, self.rule, self.user = since, rule, user
@@ -45,36 +50,40 @@ class Summary:
         self.users: Counter[str] = Counter()
         self.opt_outs: Counter[str] = Counter()
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)  # by rule and outcome
-        # Most records are like many others, so they are first counted by shape and user.
-        self._shapes: dict[Shape, dict[str, int]] = {}
 
     def add(self, records: Iterable[Any]) -> None:
+        """Some thousands. Their users are listed first: a Counter takes a whole list much faster."""
+        batch = _Batch()
         for record in records:
             try:
-                self._add(record)
+                self._add(record, batch)
             except (AttributeError, KeyError, TypeError):
                 self.unreadable += 1
-        self._settle()
+        for (event, policy), users in batch.events.items():
+            self.events[event] += len(users)
+            self.policies[policy] += len(users)
+            self.users.update(users)
+            if event == "opted-out":
+                self.opt_outs.update(users)
+        outcomes = [((name, "matched"), users) for name, users in batch.matched.items()]
+        outcomes += [
+            ((name, "would_change" if observed else "changed"), users)
+            for (name, observed), users in batch.changes.items()
+        ]
+        for (name, outcome), users in [*outcomes, *batch.said.items()]:
+            if self.rule in (None, name):
+                self.tallies[name, outcome].users.update(users)
 
-    def _add(self, record: Json) -> None:
+    def _add(self, record: Json, batch: _Batch) -> None:
         """Raises before it has counted anything, if this is no record."""
-        time, user, jobs = record["timestamp"], record["user"], record.get("jobs")
-        said = said_in(record) if record["warnings"] else []
-        shape: Shape = (
-            record["event"],
-            record.get("policy"),
-            tuple(record["rules"]),
-            tuple(map(_RULE_AND_MODE, record["changes"])),
-            tuple([it[:2] for it in said]) if said else (),
-        )
-        users = self._shapes.get(shape)
-        if users is None:
-            users = self._new_shape(shape)
-        if not isinstance(user, str):
-            raise TypeError(user)
+        time, event, user, rules = record["timestamp"], record["event"], record["user"], record["rules"]
+        jobs, policy = record.get("jobs"), record.get("policy") or "unknown"
+        changes = set(map(_RULE_AND_MODE, record["changes"]))
+        said = said_in(record) if record["warnings"] else ()
+        "".join((event, user, policy, *rules, *dict(changes)))  # the quickest test that all are strings
         if time < self.since or (self.user and user != self.user):
             return
-        if self.rule and not _names(shape, self.rule):
+        if self.rule and self.rule not in (*rules, *dict(changes), *(name for name, _, _ in said)):
             return
         if record.get("dry_run"):
             self.dry_runs += 1
@@ -82,48 +91,33 @@ class Summary:
         if jobs is None:
             self.uncounted += 1
         else:
-            self.jobs += jobs.__index__()
-        users[user] = users.get(user, 0) + 1
+            self.jobs += index(jobs)
         if time > self.last:
             self.last = time
         if time < self.first or not self.first:
             self.first = time
+        batch.events[event, policy].append(user)
+        for name in rules:
+            batch.matched[name].append(user)
         if said:
-            self._count_messages(said)
+            outcomes = set()
+            for name, outcome, message in said:
+                if outcome in WITH_MESSAGES:
+                    outcomes.add((name, outcome))
+                    self._count_message(name, outcome, message)
+                elif outcome != "noted":  # options, which count as a change
+                    changes.add((name, outcome == "would_change"))
+            for key in outcomes:
+                batch.said[key].append(user)
+        for change in changes:
+            batch.changes[change].append(user)
 
-    def _new_shape(self, shape: Shape) -> dict[str, int]:
-        event, policy, rules, changes, _ = shape
-        if not all(
-            isinstance(it, str) for it in (event, policy or "", *rules, *(name for name, _ in changes))
-        ):
-            raise TypeError(shape)
-        if len(self._shapes) >= _SHAPES:
-            self._settle()
-        return self._shapes.setdefault(shape, {})
-
-    def _count_messages(self, said: list[Said]) -> None:
-        for name, outcome, message in said:
-            if outcome in WITH_MESSAGES and self.rule in (None, name):
-                tally = self.tallies[name, outcome]
-                tally.messages[message] = tally.messages.get(message, 0) + 1
-                if len(tally.messages) > 2 * _MESSAGES:
-                    tally.messages = Counter(dict(tally.messages.most_common(_MESSAGES)))
-
-    def _settle(self) -> None:
-        for (event, policy, rules, changes, said), users in self._shapes.items():
-            if not users:
-                continue
-            self.events[event] += sum(users.values())
-            self.policies[policy or "unknown"] += sum(users.values())
-            self.users.update(users)
-            if event == "opted-out":
-                self.opt_outs.update(users)
-            outcomes = [(name, "matched") for name in rules]
-            outcomes += [(name, "would_change" if observed else "changed") for name, observed in changes]
-            for name, outcome in {*outcomes, *said}:
-                if outcome != "noted" and self.rule in (None, name):
-                    self.tallies[name, outcome].users.update(users)
-        self._shapes.clear()
+    def _count_message(self, name: str, outcome: str, message: str) -> None:
+        if self.rule in (None, name):
+            tally = self.tallies[name, outcome]
+            tally.messages[message] = tally.messages.get(message, 0) + 1
+            if len(tally.messages) > 2 * _MESSAGES:
+                tally.messages = Counter(dict(tally.messages.most_common(_MESSAGES)))
 
     @property
     def submissions(self) -> int:
@@ -173,8 +167,3 @@ class Summary:
 
 def ranked(counts: Counter[str]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda it: (-it[1], it[0]))
-
-
-def _names(shape: Shape, rule: str) -> bool:
-    _, _, rules, changes, said = shape
-    return rule in rules or any(name == rule for name, _ in (*changes, *said))

@@ -20,7 +20,7 @@ from ..compiler.source import policy_in_force
 from ..terminal import Progress, counted, one_line
 
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks")
-_BATCH = 50_000  # records between two looks at the clock
+_BATCH = 10_000  # records
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
