@@ -75,7 +75,7 @@ BOMB = "version: 1\nx-0: &a0 [a, a]\n" + "".join(
     [
         ("", "p.yaml:1: the policy is empty"),
         ("rules: []\n", "p.yaml:1: the policy needs the key version"),
-        ("version: 2\nnew_key: 1\n", "p.yaml:1: version 2 is newer than this condor-submit-shim"),
+        ("version: 3\nnew_key: 1\n", "p.yaml:1: version 3 is newer than this condor-submit-shim"),
         ("version: 1\nrules:\n\t- name: x\n", "indent with spaces, not tabs"),
         ('version: 1\naudit: "C:\\logs"\n', "put text with backslashes in single quotes"),
         (b"version: 1\n# caf\xe9\n", "p.yaml:2: this is not text"),
@@ -86,7 +86,7 @@ BOMB = "version: 1\nx-0: &a0 [a, a]\n" + "".join(
         ("version: 1\nrules: &r [*r]", "stands inside what it names"),
         ("version: 1\nx-: " + "[" * 60, "nested more than 50 deep"),
         ("version: 1\n" + "#" * (1 << 20), "larger than 1 MiB"),
-        (BOMB, "with its aliases the policy has over 200000 values"),
+        (BOMB, "with its aliases this file has over 200000 values"),
     ],
     ids=range(14),
 )
@@ -115,7 +115,7 @@ rules:
     assert (loaded.mistakes, loaded.data["checks"]) == ([], {"crlf-script": "off"})
     assert (rule["mandatory"], rule["match"], rule["actions"]) == (
         True,
-        {"group": ["0100"]},
+        [{"group": ["0100"]}],
         [("require", ["A && B"], 10)],
     )
     assert loading.load_policy(b"version: 1\nrules:\n", "p.yaml").mistakes == []

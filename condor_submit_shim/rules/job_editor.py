@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..base.errors import NotSet, Unsure
+from ..classad.quoting import quote
 from ..language.commands import is_attribute, shown, spellings
 from ..language.escaping import list_word
 from ..policy.model import fill
@@ -125,6 +126,7 @@ class JobEditor:
         self.check_veto(key)
         public = public and not self.used_private and not is_private(key)
         command = None if is_attribute(key) or unless else self.job.command(key)
+        submitter = self._submitter_after(command.name, text) if command and text else ""
         if command:
             self._make_way_for(command)
         self._store(Change(key, text, (self.location,), text if public else None, unless))
@@ -135,6 +137,8 @@ class JobEditor:
             is_changed = self.changes.pop(attribute.lower(), None)
             if expression is not None and (is_changed or self._may_have(attribute)):
                 self.write(attribute, expression, public=public)
+        if submitter:
+            self.write(accounting.SUBMITTER, quote(submitter), public=public)
 
     def write_default(self, key: str, spell: Callable[[], str]) -> None:
         command = self.job.command(key)
@@ -222,6 +226,16 @@ class JobEditor:
         return bool(
             self.job.ignoring_unknowns().spelling(attribute) or (is_single and self.job.macros.unread_part)
         )
+
+    def _submitter_after(self, command: str, text: str) -> str:
+        """AccountingGroup, if the command changes one half of what an `accounting` rule has spelled out."""
+        if command not in ("accounting_group", "accounting_group_user"):
+            return ""
+        *halves, whole = (key.lower() in self.changes for key in accounting.ATTRIBUTES)
+        if not (whole and any(halves)):
+            return ""
+        group, user = accounting.requested(self.edited_job(), self.submission.submitter.user)
+        return f"{text}.{user}" if command == "accounting_group" else f"{group}.{text}"
 
     def _make_way_for(self, command: Command) -> None:
         """Take away the job's other commands for the same value."""

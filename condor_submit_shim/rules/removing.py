@@ -11,6 +11,8 @@ def unset(editor: Editor, key: str) -> None:
     """An empty command is none. Where the job has the attribute, the hand-over asks what it would be."""
     command = editor.job.command(key)
     names = [command.name, *command.attributes] if command else [key]
+    if names[0] == "accounting_group" and not editor.job.ignoring_unknowns().has("accounting_group_user"):
+        editor.withdraw("MY.AcctGroupUser")  # which an `accounting` rule sets with the group
     for name in names:
         editor.withdraw(name)
     known = editor.job.ignoring_unknowns()

@@ -6,6 +6,7 @@ import pytest
 from harness import Ad
 
 from tests.pool.driver import wait_for
+from tests.pool.exports import BINDINGS, bindings_client, reconfigure
 
 POLICY = """
 platforms:
@@ -26,7 +27,6 @@ rules:
   - {name: files, builds: {linux: "{executable}.x86"}}
   - {name: watched, mode: observe, set: {+Watched: 1}}
 """
-BINDINGS = "python3 /srv/submit.py"
 NAMES = (
     "AcctGroup",
     "AcctGroupUser",
@@ -48,25 +48,9 @@ def export(pool, policy):
     return printed
 
 
-def reconfigure(pool):
-    def reloads():
-        return (pool.path / "var/log/condor/SchedLog").read_text().count("Got SIGHUP")
-
-    before = reloads()
-    pool.run("condor_reconfig")
-    wait_for(lambda: reloads() > before)
-
-
 @pytest.fixture(scope="module")
 def pool(pool):
-    pool.write(
-        "/srv/submit.py",
-        """
-        import sys, htcondor2
-        text = open(sys.argv[-1]).read()
-        print(htcondor2.Schedd().submit(htcondor2.Submit(text)).cluster(), end=".")
-        """,
-    )
+    bindings_client(pool)
     pool.printed = export(pool, POLICY)
     yield pool
     pool.run("rm /etc/condor/config.d/*condor-submit-shim*")
@@ -133,6 +117,7 @@ def test_mandatory_rules_hold_and_an_opt_out_is_honoured(pool, way):
     ("lines", "message"),
     [
         ("executable = /bin/false", "not that, alice [retired]"),
+        ("executable = /bin/false\nmax_materialize = 1", "not that, alice [retired]"),
         (
             "accounting_group = group_render",
             "alice may not charge the accounting group group_render; use one of",
@@ -145,10 +130,12 @@ def test_refusals(pool, program, lines, message):
     assert result.returncode == 1 and message in result.stderr
 
 
-def test_an_unmapped_user_passes_unchanged(pool):
+def test_a_new_account_waits_only_for_what_needs_its_groups(pool):
     pool.run("id dave || useradd -m dave")
     job = submit(pool, "", "dave", program=BINDINGS)
-    assert (job["AccountingGroup"], job["SubmitHost"], job["clauses"]) == (None, None, [0, 0, 0])
+    assert (job["AccountingGroup"], job["SubmitHost"], job["clauses"]) == (None, "ap1.example.org", [1, 0, 0])
+    pool.write("job.sub", HELD.format("executable = /bin/false"), "dave")
+    assert "not that, dave [retired]" in pool.run(f"{BINDINGS} job.sub", "dave", check=False).stderr
 
 
 def test_what_a_schedd_cannot_apply_is_listed(pool):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...base.errors import NotExportable
+from ...base.host import Host
 from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
 
 NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
@@ -31,6 +32,15 @@ _WITH_SIDE_EFFECTS = frozenset(
     globus_rsl aws_access_key_id_file aws_secret_access_key_file gs_access_key_id_file s3_access_key_id_file
     gs_secret_access_key_file s3_secret_access_key_file preserve_relative_paths jar_files""".split()  # noqa: SIM905
 )
+# The starts of the names of other commands whose attributes have a say in the requirements.
+_SHAPING = (
+    *("require_", "gpus_", "container_", "docker_", "transfer_", "should_", "deferral_", "cron_"),
+    *("tool_", "vm_", "universe", "cuda_version", "when_to_transfer_output"),
+)
+# An older condor_submit takes these for plain macros.
+_SINCE = {"docker_pull_policy": (10, 2), "ulog_execute_attrs": (10, 5), "periodic_vacate": (23, 2)}
+_SINCE |= {"starter_debug": (23, 4), "docker_override_entrypoint": (23, 6), "primary_unix_group": (24, 2)}
+_SINCE |= {"mount_under_scratch": (24, 3), "submit_event_notes_attrs": (25, 11)}
 ACCOUNTING = ("accounting_group", "accounting_group_user")
 
 
@@ -50,20 +60,16 @@ def attributes_behind(key: str) -> set[str]:
     )
 
 
-def settable(key: str) -> Command | None:
+def settable(key: str, host: Host) -> Command | None:
     """The command for `key`, if any. Raises NotExportable if it does more than set its attribute."""
     command = command_for(key)
-    if not is_attribute(key):
-        if (
-            not command
-            or not (command.is_plain or command.name in ACCOUNTING)
-            or command.name in _WITH_SIDE_EFFECTS
-        ):
-            raise NotExportable(NEEDS_CONDOR_SUBMIT)
-    elif (
-        (command.name in _WITH_SIDE_EFFECTS or _shapes_requirements(command)) if command else _is_derived(key)
-    ):
-        raise NotExportable(f"condor_submit derives the job's requirements from {shown(key)}")
+    if is_attribute(key):
+        if _shapes_requirements(command) if command else _is_derived(key):
+            raise NotExportable(f"condor_submit derives the job's requirements from {shown(key)}")
+    elif not command or command.name in _WITH_SIDE_EFFECTS or not (command.is_plain or key in ACCOUNTING):
+        raise NotExportable(NEEDS_CONDOR_SUBMIT)
+    elif host.is_before(*_SINCE.get(command.name, ())):
+        raise NotExportable("this host's HTCondor does not have that command")
     return command
 
 
@@ -74,23 +80,7 @@ def resource_of(key: str) -> str:
 
 
 def _shapes_requirements(command: Command) -> bool:
-    starts = (
-        "require_",
-        "gpus_",
-        "container_",
-        "docker_",
-        "transfer_",
-        "should_",
-        "deferral_",
-        "cron_",
-        "tool_",
-        "vm_",
-    )
-    return command.name.startswith(starts) or command.name in (
-        "universe",
-        "cuda_version",
-        "when_to_transfer_output",
-    )
+    return command.name in _WITH_SIDE_EFFECTS or command.name.startswith(_SHAPING)
 
 
 def _is_derived(key: str) -> bool:

@@ -32,7 +32,7 @@ def export_of(policy: Policy, host: Host, users_file: Path | None) -> Export:
         users = UserMap(accounts(users_file))
     except NotExportable as reason:
         raise Failure(f"{reason}; leave that account out by listing the others in a file") from None
-    transform = Transform(policy, policy.submit_host or host.name, host.config, users)
+    transform = Transform(policy, host, users)
     rules.add_policy(transform)
     lines = transform.lines()
     texts = {USERS_FILE: _users_conf(users, users_file), TRANSFORM_FILE: _transform_conf(transform, lines)}

@@ -11,11 +11,11 @@ from ...base.globs import is_pattern
 from ...language.commands import shown
 from ...rules.narrowing import PLATFORM_TIES, WATCHED, hidden, is_tie, lifted_by
 from ...rules.placement import any_of, is_platform
-from . import requirements
+from . import requirements, syntax
 from .attributes import DEFAULTS, attribute_of, attributes_behind
 from .placeholders import Placeholders
-from .settings import Settings, only_if
-from .syntax import regex_for, replaced, string
+from .settings import Settings
+from .syntax import only_if, regex_for, replaced, string
 from .transform import REFUSAL, WARNING, Edit, ExportedRule, Transform
 from .value_tests import ValueTests
 
@@ -69,23 +69,27 @@ class ScheddEditor:
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self.editing(key):
             lines, reads, shows = self._settings.add(key, kind, setting)
-            self.write(lines, key, reads=reads, shows=shows, adds=True)
+            self.write(lines, key, reads=reads, shows=shows, adds=True).repeats = (
+                attribute_of(key) == "Arguments"
+            )
 
     def add_clause(self, expression: Template) -> None:
-        preparing, clause = self._settings.expression(expression)
+        clause = self._settings.expression(expression)
         ties = lifted_by("".join(expression[::2])) if self._out.policy.version == 1 else []
         # Tested when its turn comes, because an earlier rule may have added the same clause.
-        present = requirements.has_clause(requirements.text_of_one(_spellings(clause)))
-        lines = [*preparing, *only_if(f"!{present}", self._adding(clause, ties))]
-        self._write_requirements(only_if(self.are_set(expression), lines), self._settings.reads(expression))
+        present = requirements.has_clause(requirements.text_of_one(_spellings(clause.to_evaluate)))
+        lines = [*clause.preparing, *only_if(f"!{present}", self._adding(clause.text, ties))]
+        self._write_requirements(
+            only_if(self._settings.can_fill(expression), lines), self._settings.reads(expression)
+        )
 
     def run_on(self, platforms: list[str]) -> None:
         preparing: list[str] = []
 
         def spell(template: Template) -> str:
-            lines, text = self._settings.expression(template)
-            preparing.extend(lines)
-            return text
+            made = self._settings.expression(template)
+            preparing.extend(made.preparing)
+            return made.text
 
         chosen = [self._out.policy.platforms[name] for name in platforms]
         tests = [is_platform(platform, spell) for platform in chosen]
@@ -113,7 +117,7 @@ class ScheddEditor:
 
     def warn(self, message: Template) -> None:
         text = f"strcat({self._values.message(message)}, {string(f' [{self._rule.rule.name}]')})"
-        line = f'EVALSET {WARNING} strcat($(warned:false) ? strcat({WARNING}, "\\n") : "", {text})'
+        line = f'EVALSET {WARNING} strcat($(warned:false) ? strcat({WARNING}, " ") : "", {text})'
         self.write([line, "warned = true"], reads=self._out.reads(text), when=self._out.is_fresh)
 
     def refuse(self, message: Template) -> None:
@@ -123,7 +127,7 @@ class ScheddEditor:
 
     @property
     def host(self) -> str:
-        return self._out.host
+        return self._out.policy.submit_host or self._out.host.name
 
     @property
     def account_is_known(self) -> str:
@@ -178,6 +182,12 @@ class ScheddEditor:
             raise NotExportable(
                 f"it needs {', '.join(sorted(unknown))} as an earlier rule leaves it, which is left out"
             )
+        if self._settings.obstacles and self._out.policy.on_error == "refuse":
+            message = (
+                "the schedd cannot put a value of this job into an expression; this site refuses such jobs"
+            )
+            self.refuse_if(f"({edit.when}) && {syntax.any_of(self._settings.obstacles)}", string(message))
+        self._settings.obstacles = []
         self.edits.append(edit)
         return edit
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable, NotSet
-from ...base.host import Host
 from ...classad.bindings import modern
 from ...classad.quoting import quote
 from ...language.commands import KIB, MIB, OTHER, TEXT, command_for, is_attribute, shown
@@ -23,7 +22,7 @@ from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from ...submission.values import Datum
 from .attributes import DEFAULTS, attribute_of
-from .syntax import joined, string
+from .syntax import is_string_constant, joined, string
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -64,11 +63,20 @@ class Placeholders:
     def __init__(self, transform: Transform) -> None:
         self._out = transform
 
+    @property
+    def nice_group(self) -> str:
+        return string(self._out.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+
+    @property
+    def is_nice(self) -> str:
+        """Whether the job's group comes from `nice_user`, which is no request for one."""
+        return f"({asked_for(self._out.define)} =?= {self.nice_group} && MaxJobRetirementTime =?= 0)"
+
     def job_value(self, key: str, in_message: bool = False) -> JobValue:
         """Raises NotExportable if the ad does not show what the user wrote."""
         command, name = command_for(key), attribute_of(key)
         if command and command.name == "accounting_group" and key.lower() != "my.accountinggroup":
-            group = asked_for(self._out.define)
+            group = self._out.define("group", f'{self.is_nice} ? "" : {asked_for(self._out.define)}')
             return JobValue(f'{group} != ""', f'({group} != "" ? {group} : undefined)')
         if command and command.name == "arguments":
             text = self._out.define(
@@ -89,7 +97,8 @@ class Placeholders:
             is_given += f' && !regexp("{formula}", unparse({name}), "i")'
         if name.lower() == "acctgroupuser":  # HTCondor fills in the owner
             return JobValue(f"({is_given})", f"(isString({name}) ? {name} : undefined)", name, "{user}")
-        text = f'(!({is_given}) ? undefined : regexp("^\\"", unparse({name})) ? {name} : unparse({name}))'
+        is_string = is_string_constant(f"unparse({name})")
+        text = f"(!({is_given}) ? undefined : {is_string} ? {name} : unparse({name}))"
         configured = self._out.config.get(f"JOB_DEFAULT_{name.upper()}", "")
         default = configured if configured.isalnum() and configured != "DiskUsage" else None
         default = default or DEFAULTS.get(name.lower())
@@ -153,8 +162,9 @@ class Placeholders:
 
     def sample(self, description: str, user: Submitter | None = None) -> Job:
         """A job on which the shim's own code can be tried."""
-        host = Host(self._out.host, (), self._out.config, "")
-        submission = Submission(parse_arguments(["job"]), user or Submitter("nobody", ["nobody"]), host, {})
+        submission = Submission(
+            parse_arguments(["job"]), user or Submitter("nobody", ["nobody"]), self._out.host, {}
+        )
         submission.text, submission.given_directory = f"{description}\nqueue\n", "/"
         submission.read()
         return Job(submission, JobId(0))

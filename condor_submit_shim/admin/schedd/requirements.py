@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from ...rules.narrowing import PLATFORM_TIES
-from .syntax import for_macro, printed, replaced, string
+from .syntax import ODD_ESCAPE, for_macro, printed, replaced, string
 
 # A parenthesised group, and one operand of && that holds no weaker operator.
 _STRING = r'"(?:\\.|[^"])*+"'
 _GROUP = rf'(?<group>\((?:[^()"]++|{_STRING}|(?&group))*+\))'
 _TERM = rf'(?<term>(?:(?! && )(?:[^()"|?]|{_STRING}|(?&group)))++)'
-# An escape that SET could not read back: a character beyond ASCII, say, or a string's last backslash.
-_ODD_ESCAPE = r'(?:\\"|\\\\(?!"))(*SKIP)(*FAIL)|\\'
 
 # The clauses by which HTCondor ties a job to the submit host.
 TIES = {name: rf'\(TARGET\.{name} == "\w+"\)' for name in PLATFORM_TIES}
@@ -65,7 +63,7 @@ def is_tied(name: str) -> str:
 
 def without(clause: str) -> list[str]:
     """Lines that take the first match of this pattern out of Requirements, if it can pass through text."""
-    text = f'replace({string(f"{clause} && | && {clause}$")}, unparse(Requirements), "", "i")'
+    text = f'replace({string(f"{clause} && | && {clause}(?=[)]|$)")}, unparse(Requirements), "", "i")'
     return [*_as_text("Requirements", text), "  SET Requirements $(theirs)", "endif"]
 
 
@@ -84,7 +82,7 @@ def combined(attribute: str, operator: str, clause: str, spare: str) -> list[str
 def _as_text(attribute: str, text: str) -> list[str]:
     """Opens an `if`, in which $(theirs) is that text in the syntax of SET."""
     return [
-        f"EVALMACRO plain = !regexp({string(_ODD_ESCAPE)}, unparse({attribute}))",
+        f"EVALMACRO plain = !regexp({string(ODD_ESCAPE)}, unparse({attribute}))",
         "if $(plain)",
         "  EVALMACRO theirs = " + for_macro(replaced(text, (r"(\\)\\", r"\1"))),
     ]

@@ -23,6 +23,8 @@ def add_policy(transform: Transform) -> None:
             _add_rule(transform, rule)
     if checks := [name for name in CHECKS if policy.checks.get(name) in ("fix", "refuse")]:
         transform.left_out.append(f"the checks {', '.join(checks)}: they need the submit file")
+    if policy.dag_nodes == "shim":
+        transform.left_out.append("dag_nodes: it needs the DAG's files")
     if policy.user_defaults:
         transform.left_out.append("user_defaults: they are in each user's home")
 
@@ -53,7 +55,7 @@ def _add_conditions(transform: Transform, editor: ScheddEditor, exported: Export
     exported.matched, exported.reads = transform.flag("matched", test), transform.reads(test)
     if transform.policy.on_error == "refuse" and test != "true":
         # Only a mandatory rule refuses an account that is merely newer than the export.
-        must_know = "true" if rule.mandatory or "userMap" not in test else editor.account_is_known
+        must_know = "true" if rule.mandatory else editor.account_is_known
         is_open = f"!isBoolean({test}) && {must_know}"
         undecided = ScheddEditor(transform, ExportedRule(rule, reads=exported.reads))
         undecided.refuse_if(

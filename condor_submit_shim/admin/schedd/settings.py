@@ -10,8 +10,9 @@ from ...language.commands import EXPRESSION, KIB, MIB, QUOTED, STRING, TEXT, com
 from ...language.escaping import literal
 from . import requirements
 from .attributes import ACCOUNTING, DEFAULTS, NEEDS_CONDOR_SUBMIT, attribute_of, resource_of, settable
+from .expressions import Expression, expression_for
 from .patterns import replacing_function
-from .syntax import escaped, for_macro, joined, printed, replaced, string
+from .syntax import any_of, escaped, for_macro, joined, only_if, printed, replaced, string
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -27,22 +28,16 @@ _PERIODIC = (
 )  # old versions fill in `false`
 
 
-def only_if(condition: str, lines: list[str]) -> list[str]:
-    """The condition is tested on the job as the lines before have left it."""
-    if condition == "true":
-        return lines
-    return [f"EVALMACRO now = ({condition}) =?= true", "if $(now)", *(f"  {line}" for line in lines), "endif"]
-
-
 class Settings:
     def __init__(self, transform: Transform, placeholders: Placeholders) -> None:
         self._out = transform
         self._values = placeholders
+        self.obstacles: list[str] = []  # of the edit under way
 
     def assign(self, key: str, value: Setting) -> tuple[list[str], set[str]]:
         """The lines, and the attributes that they read."""
         (kind, template), name = value, attribute_of(key)
-        command = settable(key)
+        command = settable(key, self._out.host)
         command = None if is_attribute(key) else command
         has_macros, alone = (
             "$" in "".join(template[::2]),
@@ -64,36 +59,39 @@ class Settings:
             and not (command and is_string)
             and (not command or command.kind == EXPRESSION or len(template) > 1)
         ):
-            preparing, text = self.expression(template)
-            lines = [*preparing, f"SET {name} {text}"]
+            made = self.expression(template)
+            lines = [*made.preparing, f"SET {name} {made.text}"]
         elif is_string:
             text = self._values.string(template)
             text = _as_limits(text) if key == "concurrency_limits" else text
             is_guarded = len(template) > 1 and "$$(" not in "".join(template[::2])
             lines = [f"EVALSET {name} {text}", *(self.keeping_text(name) if is_guarded else [])]
         elif command and command.kind == EXPRESSION:
-            preparing, text = self.expression(template)
-            lines = [*preparing, f"SET {name} {text}"]
+            made = self.expression(template)
+            lines = [*made.preparing, f"SET {name} {made.text}"]
         elif command and len(template) == 1 and (constant := command.as_expression(template[0])):
             lines = [f"SET {name} {constant}"]
         else:
             raise NotExportable(NEEDS_CONDOR_SUBMIT)
-        return only_if(self._values.are_set(template), lines + self._following(key)), self.reads(template)
+        return only_if(self.can_fill(template), lines + self._following(key)), self.reads(template)
 
     def remove(self, key: str) -> list[str]:
-        name, command = attribute_of(key), settable(key)
+        name, command = attribute_of(key), settable(key, self._out.host)
         if name.lower() in DEFAULTS and name.lower() not in _PERIODIC:
             raise NotExportable(f"only condor_submit knows what a job gets in place of {shown(key)}")
         if command and command.name == "accounting_group":
             own_user = only_if("AcctGroupUser =?= Owner", ["DELETE AcctGroupUser"])
-            return ["DELETE AcctGroup", *own_user, *self._following("accounting_group")]
+            nice = only_if(
+                self._out.flag("nice", self._values.is_nice), [f"EVALSET AcctGroup {self._values.nice_group}"]
+            )
+            return ["DELETE AcctGroup", *own_user, *nice, *self._following("accounting_group")]
         return [f"DELETE {name}", *self._following(command.name if command else key)]
 
     def add(self, key: str, kind: str, setting: Any) -> tuple[list[str], set[str], str]:
         """The lines, the attributes that they read, and whether a job seems to have had them."""
         command, name = command_for(key), attribute_of(key)
         if kind in ("or", "and"):
-            settable(key)
+            settable(key, self._out.host)
             if (name.lower() in DEFAULTS and name.lower() not in _PERIODIC) or resource_of(key):
                 raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
             return self._add_expression(name, "||" if kind == "or" else "&&", setting)
@@ -108,7 +106,7 @@ class Settings:
         if not (
             command and command.name == "transfer_input_files" and not any("://" in it[0] for it in templates)
         ):
-            settable(key)
+            settable(key, self._out.host)
         return [line for it in templates for line in self._add_items(name, it)], reads, "true"
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> tuple[list[str], set[str], str]:
@@ -118,7 +116,7 @@ class Settings:
             it.startswith("^docker://") and to[0].startswith("docker://") for it, to in steps
         )
         if not (command and command.name == "container_image" and stays_in_registries):
-            settable(key)
+            settable(key, self._out.host)
             if command and (command.kind not in (STRING, QUOTED) or command.name == "concurrency_limits"):
                 raise NotExportable(NEEDS_CONDOR_SUBMIT)
 
@@ -162,20 +160,15 @@ class Settings:
             return f"{name} =?= {string(template[0])}"
         return f"unparse({name}) =?= {printed(literal(text))}" if text else "true"
 
-    def expression(self, template: Template) -> tuple[list[str], str]:
-        """Lines that prepare its placeholders, and an expression of the admin's in the syntax of SET."""
-        lines, text = [], literal(template[0])
-        for at in range(1, len(template), 2):
-            if "".join(template[:at:2]).replace('\\"', "").count('"') % 2:
-                value = replaced(self._values.value(template[at]), ('"', r"\""))
-            else:
-                typed = replaced(self._values.value(template[at], "typed"), (r"(\\)\\", r"\1"))
-                value = f'(regexp("^[[:alnum:].]+$|^[\\"{{]", {typed}) ? {typed} : strcat("(", {typed}, ")"))'
-            self._out.spares += 1
-            name = f"value_{self._out.spares}"
-            lines.append(f"EVALMACRO {name} = {for_macro(value)}")
-            text += f"$({name})" + literal(template[at + 1])
-        return lines, text
+    def expression(self, template: Template) -> Expression:
+        made = expression_for(template, self._out, self._values)
+        self.obstacles += made.obstacles
+        return made
+
+    def can_fill(self, template: Template) -> str:
+        """Whether its placeholders have values, which the expressions of the edit under way can hold."""
+        are_set = self._values.are_set(template)
+        return f"{are_set} && !{any_of(self.obstacles)}" if self.obstacles else are_set
 
     def reads(self, template: Template) -> set[str]:
         return set().union(*(self._out.reads(self._values.value(name)) for name in template[1::2]))
@@ -189,8 +182,7 @@ class Settings:
         )
 
     def spare(self, name: str) -> str:
-        self._out.spares += 1
-        return f"{name}Before{self._out.spares}"
+        return self._out.new_name(f"{name}Before")
 
     def _is_number(self, placeholder: str) -> bool:
         """Whether it needs no unit worked out. A job's own attribute is taken to be one."""
@@ -259,26 +251,26 @@ class Settings:
     def _add_expression(
         self, name: str, operator: str, template: Template
     ) -> tuple[list[str], set[str], str]:
-        preparing, clause = self.expression(template)
+        made = self.expression(template)
         is_none = f'member(unparse({name}), {{"", "undefined"}})'
         if name.lower() in _PERIODIC:
             is_none += f' || (unparse({name}) == "false" && regexp(": ([0-9]|10)[.]", CondorVersion ?: ""))'
-        ours = requirements.text_of(clause)
+        ours = requirements.text_of(made.to_evaluate)
         if operator == "&&":
             present = requirements.has_clause(ours, name)
         else:
             present = f'regexp(strcat("(^| [|][|] )", {ours}, "([)]* [|][|] |$)"), unparse({name}))'
         first = f'regexp(strcat("^[(]*", {ours}, {string(f"[)]* {escaped(operator)} ")}), unparse({name}))'
-        present += f" || unparse({name}) =?= {printed(clause)} || {first}"
+        present += f" || unparse({name}) =?= {printed(made.to_evaluate)} || {first}"
         lines = [
-            *preparing,
+            *made.preparing,
             *only_if(
                 f"!({is_none}) && !({present})",
-                requirements.combined(name, operator, clause, self.spare(name)),
+                requirements.combined(name, operator, made.text, self.spare(name)),
             ),
-            *only_if(is_none, [f"SET {name} {clause}"]),
+            *only_if(is_none, [f"SET {name} {made.text}"]),
         ]
-        return only_if(self._values.are_set(template), lines), self.reads(template), f"!({is_none})"
+        return only_if(self.can_fill(template), lines), self.reads(template), f"!({is_none})"
 
     def _add_variable(self, name: str, template: Template) -> list[str]:
         value = self._values.string(template)
@@ -298,7 +290,9 @@ class Settings:
         ours = joined([piece for it in templates for piece in ('" "', _word(self._values.string(it)))])
         converted = replaced("Args", ("'", "''" * 2))
         theirs = f'(isString(Args) && (Arguments ?: "") == "" ? {converted} : Arguments ?: "")'
-        is_there = f'substr(strcat(" ", {theirs}), -size({ours})) == {ours}'
+        # condor_submit moves the quotes about.
+        whole, end = (replaced(it, ("'", "")) for it in (f'strcat(" ", {theirs})', ours))
+        is_there = f"substr({whole}, -size({end})) =?= {end}"
         lines = [f'EVALSET Arguments replace("^ ", strcat({theirs}, {ours}), "")', "DELETE Args"]
         are_set = " && ".join(map(self._values.are_set, templates))
         return only_if(f"{are_set} && ({self._out.is_fresh} || !({is_there}))", lines)

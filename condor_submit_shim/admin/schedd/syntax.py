@@ -9,6 +9,18 @@ from ...classad.bindings import modern
 from ...language.escaping import literal
 
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"')
+_KEYWORDS = {
+    "true",
+    "false",
+    "undefined",
+    "error",
+    "is",
+    "isnt",
+    "value",
+    "text",
+}  # `printed` adds the last two
+# An escape of unparse() that SET could not read back: a character beyond ASCII, or a string's last backslash.
+ODD_ESCAPE = r'(?:\\"|\\\\(?!"))(*SKIP)(*FAIL)|\\'
 
 
 def string(text: str) -> str:
@@ -34,6 +46,22 @@ def replaced(text: str, *steps: tuple[str, str]) -> str:
     return text
 
 
+def in_modern_string(text: str) -> str:
+    """What stands between the quotes of a constant with this string's value."""
+    return replaced(text, (r"(\\)", r"\1\1"), ('"', r"\""))
+
+
+def is_string_constant(unparsed: str) -> str:
+    return f"regexp({string(f'^{_STRING.pattern}$')}, {unparsed})"
+
+
+def only_if(condition: str, lines: list[str]) -> list[str]:
+    """The condition is tested on the job as the lines before have left it."""
+    if condition == "true":
+        return lines
+    return [f"EVALMACRO now = ({condition}) =?= true", "if $(now)", *(f"  {line}" for line in lines), "endif"]
+
+
 def for_macro(text: str) -> str:
     """A string that can pass through a macro, in which a user's own $(...) would come alive."""
     return f'replaceAll("[$][$](*SKIP)(*FAIL)|[$]", {text}, strcat("$", "(DOLLAR)"))'
@@ -41,29 +69,16 @@ def for_macro(text: str) -> str:
 
 def any_of(tests: list[str]) -> str:
     tests = [test for test in dict.fromkeys(tests) if test != "false"]
-    return (
-        "true"
-        if "true" in tests
-        else "(" + " || ".join(f"({test})" for test in tests) + ")"
-        if tests
-        else "false"
-    )
+    if "true" in tests or not tests:
+        return "true" if tests else "false"
+    return "(" + " || ".join(f"({test})" for test in tests) + ")"
 
 
 def names_in(expression: str) -> set[str]:
     """The attributes and the macros that it names, in lower case. It may add a keyword or two."""
     code = _STRING.sub("", expression)
     found = re.findall(r"(?<![\w.])(?:MY\.)?([A-Za-z_]\w*)\b(?![(.])", code, re.IGNORECASE)
-    return {name.lower() for name in found} - {
-        "true",
-        "false",
-        "undefined",
-        "error",
-        "is",
-        "isnt",
-        "value",
-        "text",
-    }
+    return {name.lower() for name in found} - _KEYWORDS
 
 
 def regex_for(glob: str, wildcard: str = ".") -> str:

@@ -10,13 +10,13 @@ Two kinds of job have been changed before, and must not be changed twice or judg
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...base.host import Host
 from ...policy.model import Policy, Rule
 from ...rules.edits import MARK
 from .maps import UserMap
-from .syntax import any_of, for_macro, names_in, replaced
+from .syntax import any_of, for_macro, in_modern_string, names_in
 
 REFUSAL = "CondorSubmitShimRefusal"
 WARNING = "CondorSubmitShimWarning"
@@ -42,23 +42,24 @@ class Edit:
     adds: bool = False  # to the attribute's value, and not again if that has it already
     is_settled: bool = False  # making it again changes nothing, although it reads what it writes
     checks_itself: bool = False  # its `when` keeps it from being made twice
+    repeats: bool = False  # made twice, it adds twice
     is_last: bool = False  # it comes after those of all rules
 
 
 class Transform:
     """It uses no scratch attributes: a schedd would leave them in the job, as `undefined`."""
 
-    def __init__(self, policy: Policy, host: str, config: Mapping[str, str], users: UserMap) -> None:
+    def __init__(self, policy: Policy, host: Host, users: UserMap) -> None:
         self.policy = policy
         self.host = host
-        self.config = config
+        self.config = host.config
         self.users = users
         self.left_out: list[str] = []
         self.edits: list[Edit] = []
         self.reading: list[str] = []
         self._macros: dict[str, str] = {}  # by their expression
         self._reads: dict[str, set[str]] = {}  # of each macro
-        self.spares = 0  # names that have been handed out
+        self._names = 0  # that have been handed out
         self.unknown: set[str] = set()  # attributes that an edit which is left out would have changed
         self.unsetting: list[tuple[str, str]] = []  # attributes, each with a flag that it is taken away
         marks = f'{MARK} =?= "applied" || {MARK} =?= "opted-out"'
@@ -80,12 +81,16 @@ class Transform:
 
     def frozen(self, label: str, text: str) -> str:
         """The same for a string, which later lines can use although the job has changed by then."""
-        inner = for_macro(replaced(text, (r"(\\)", r"\1\1"), ('"', r"\"")))
+        inner = for_macro(in_modern_string(text))
         return '"' + self._macro(label, f"EVALMACRO {{}} = {inner}", text) + '"'
 
     def define(self, label: str, expression: str) -> str:
         """A macro that stands for `expression`, and is evaluated wherever it is used."""
         return self._macro(label, f"{{}} = ({expression})", expression)
+
+    def new_name(self, start: str) -> str:
+        self._names += 1
+        return f"{start}{self._names}"
 
     def reads(self, expression: str) -> set[str]:
         """The attributes that it depends on, through any macros."""
@@ -147,6 +152,7 @@ class Transform:
         is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
         return (
             is_fixed
+            and not edit.repeats
             and not is_read
             and not is_added_to
             and self.reads(edit.when) <= edit.writes | {"jobuniverse"}

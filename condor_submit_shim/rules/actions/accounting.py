@@ -185,10 +185,9 @@ def export(schedd: Schedd, setting: Setting) -> None:
 
     template, mode = setting
     _, user, whole = _parts(schedd.define)
-    asked = schedd.frozen(
-        "asked", f'{schedd.was_unset("accounting_group")} ? "" : {asked_for(schedd.define)}'
-    )
     nice = schedd.quote(schedd.setting("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+    is_taken_away = f"{schedd.was_unset('accounting_group')} && ({schedd.has('accounting_group')})"
+    asked = schedd.frozen("asked", f'{is_taken_away} ? "" : {asked_for(schedd.define)}')
     honoured = (
         f'({asked} != "" ? {asked} : undefined)'
         if mode == "keep"

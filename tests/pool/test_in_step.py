@@ -1,0 +1,308 @@
+"""With the `export` key, one policy is in force at both ends, and goes away at both."""
+
+import json
+import random
+
+import pytest
+from test_agreement import HEAD, TOPICS, generated
+from transforms import differences
+
+from condor_submit_shim.admin.installation.site import DEFAULT_POLICY
+from tests.pool.driver import wait_for
+from tests.pool.exports import (
+    BINDINGS,
+    CONFIG,
+    KEY,
+    ads_of,
+    bindings_client,
+    put_in_force,
+    reconfigure,
+)
+
+RULES = """
+rules:
+  - {name: tag, set: {+Tag: 1}}
+  - {name: must, mandatory: true, set: {+Must: 1}}
+  - {name: no-false, mandatory: true, match: {executable: "false"}, refuse: not that}
+"""
+JOB = "executable = /bin/true\nhold = true\n{}\nqueue\n"
+# Of one submission and no other.
+FLEETING = {"clusterid", "globaljobid", "qdate", "enteredcurrentstatus", "servertime", "submitclusterid"}
+
+
+@pytest.fixture(scope="module")
+def pool(pool):
+    bindings_client(pool)
+    yield pool
+    pool.policy("rules:")
+    reconfigure(pool)
+
+
+def exported(root):
+    return {path.name: path.read_bytes() for path in (root.path / CONFIG[1:]).glob("*condor-submit-shim*")}
+
+
+def values(pool, names, lines="", **options):
+    (ad,) = ads_of(pool, pool.submit(JOB.format(lines), **options))
+    return [ad.value(name) for name in names.split()]
+
+
+def failures(root):
+    return [
+        line
+        for line in root.run("condor-submit-shim doctor", check=False).stdout.splitlines()
+        if "FAIL" in line
+    ]
+
+
+def test_the_mark_says_which_rules_are_left_to_the_schedd(pool):
+    put_in_force(pool, KEY + RULES)
+    ways = [{}, {"words": "--no-shim"}, {"program": "condor_submit_real"}, {"program": BINDINGS}]
+    found = [values(pool, "SubmitShim Tag Must", **way) for way in ways]
+    assert found == [["applied", 1, 1], ["opted-out", None, 1], [None, 1, 1], [None, 1, 1]]
+    assert failures(pool) == []
+
+
+@pytest.mark.parametrize("policy", [f"mode: observe\n{KEY}{RULES}", RULES], ids=["observe", "no key"])
+def test_rolling_back_reaches_the_schedd(pool, policy):
+    put_in_force(pool, KEY + RULES.replace("1}}", "2}}"))
+    put_in_force(pool, policy)
+    assert values(pool, "Tag Must", "executable = /bin/false", program=BINDINGS) == [None, None]
+    assert values(pool, "SubmitShim") == [None]
+    assert (bool(exported(pool)), failures(pool)) == (KEY in policy, [])
+
+
+def test_doctor_sees_an_export_that_is_overridden_stale_or_short_of_accounts(pool):
+    put_in_force(pool, KEY + RULES.replace("1}}", "3}}"))
+    transform = f"{CONFIG}/50-condor-submit-shim.conf"
+    for harm, repair, complaint in [
+        (
+            f"echo JOB_TRANSFORM_NAMES = Other >{CONFIG}/99",
+            f"rm {CONFIG}/99",
+            "JOB_TRANSFORM_NAMES leaves it out",
+        ),
+        (
+            f"echo SCHEDD.SUBMIT_REQUIREMENT_NAMES = >{CONFIG}/99",
+            f"rm {CONFIG}/99",
+            "SUBMIT_REQUIREMENT_NAMES",
+        ),
+        (
+            f"echo JOB_TRANSFORM_CondorSubmitShim = SET A 1 >{CONFIG}/99",
+            f"rm {CONFIG}/99",
+            f"overridden in {CONFIG}/99",
+        ),
+        (f"sed -i 's/Tag 3/Tag 4/' {transform}", "condor-submit-shim reload", "is stale"),
+        (f"rm {transform}", "condor-submit-shim reload", "is missing"),
+        ("useradd erin", "userdel erin", "lacks accounts that exist now: erin"),
+    ]:
+        pool.run(harm)
+        found = failures(pool)
+        pool.run(repair)
+        assert len(found) == 1 and complaint in found[0], found
+    assert failures(pool) == []
+
+
+def test_doctor_sees_a_stale_export_that_was_made_by_hand(root):
+    root.run(f"dpkg -i {root.build('deb')}; condor-submit-shim export --out {CONFIG}")
+    assert failures(root) == []
+    root.run(
+        f"echo 'mode: observe' >> {DEFAULT_POLICY}; sed -i '/^mode: enforce/d' {DEFAULT_POLICY}; condor-submit-shim reload"
+    )
+    assert len(found := failures(root)) == 1 and "is stale" in found[0]
+    root.run("dpkg --purge condor-submit-shim")
+    assert len(exported(root)) == 2  # the admin put them there
+
+
+@pytest.mark.parametrize("removal", ["dpkg --purge condor-submit-shim", "dpkg --remove condor-submit-shim"])
+def test_a_schedd_that_is_down_is_a_warning_and_the_export_goes_with_the_package(root, removal):
+    root.write("/srv/policy", f"version: 2\n{KEY}{RULES}")
+    root.run(f"dpkg -i {root.build('deb')}; cat /srv/policy > {DEFAULT_POLICY}")
+    assert "warning: the schedd was not told" in root.run("condor-submit-shim reload").stderr
+    assert len(exported(root)) == 2
+    root.run(removal)
+    assert exported(root) == {}
+
+
+def test_a_sites_own_transform_and_requirement_keep_working(pool):
+    own = "JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) {0}\nJOB_TRANSFORM_{0} = EVALSET {0} Tag ?: 0\n"
+    pool.write(
+        f"{CONFIG}/10-site",
+        own.format("Before")
+        + 'SUBMIT_REQUIREMENT_NAMES = Site\nSUBMIT_REQUIREMENT_Site = Must =?= 1 && Bad =!= true\nSUBMIT_REQUIREMENT_Site_REASON = "bad job"\n',
+    )
+    pool.write(f"{CONFIG}/90-site", own.format("After"))
+    try:
+        put_in_force(pool, KEY + RULES.replace("Tag: 1", "Tag: 5"))
+        assert values(pool, "Before Tag After", program=BINDINGS) == [0, 5, 5]
+        assert values(pool, "Tag After", "max_materialize = 1", program=BINDINGS) == [5, 5]
+        for lines, message in (("+Bad = true", "bad job"), ("executable = /bin/false", "not that")):
+            pool.write("job.sub", JOB.format(lines), "alice")
+            assert message in pool.run("condor_submit_real job.sub", "alice", check=False).stderr
+        assert failures(pool) == []
+    finally:
+        pool.run(f"rm {CONFIG}/?0-site")
+        reconfigure(pool)
+
+
+def test_a_factorys_jobs_are_decided_once_each(pool):
+    rules = """
+    rules:
+      - {name: second-run, match: {has: +Tag}, set: {+Twice: true}}
+      - {name: tag, set: {+Tag: 1}, append: {arguments: [-x]}, require: Ours}
+      - {name: big, match: {job: {+Size: {above: 5}}}, set: {+Big: "{job.+Size}"}, warn: big job}
+      - {name: huge, match: {job: {+Size: {above: 50}}}, refuse: too big}
+    """
+    put_in_force(pool, KEY + rules.replace("\n    ", "\n"))
+    job = "executable = /bin/true\nhold = true\narguments = a\n+Size = $(n)\nmax_materialize = 9\nqueue n in {}\n"
+    ads = ads_of(pool, pool.submit(job.format("7 1 9"), program="condor_submit_real"), 3)
+    assert [ad.value("Big") for ad in ads] == [7, None, 9]
+    for ad in ads:
+        assert (ad.value("Twice"), ad.value("Arguments"), ad["Requirements"].count("Ours")) == (
+            None,
+            "a -x",
+            1,
+        )
+
+    pool.write("job.sub", job.format("99 1"), "alice")
+    assert "too big [huge]" in pool.run("condor_submit_real job.sub", "alice", check=False).stderr
+    pool.write("job.sub", job.format("7"), "alice")
+    assert "big job [big]" in pool.run("condor_submit_real job.sub; condor_rm -all", "alice").stderr
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_generated_policies_agree_on_the_real_schedd(pool, topic):
+    pool.run("mkdir -p d1/d1; touch f1 f2 d1/f1 d1/f2 d1/d1/f2; cp /bin/true a", "alice")
+    head = HEAD | {
+        "tables": HEAD["tables"] | {"projects": {"alice": ["one", "Two"]}, "homes": {"physics": "home"}}
+    }
+    compared = 0
+    for seed in range(4):
+        rules, jobs = generated(random.Random(f"{seed} {topic}"), topic)
+        policy = "".join(
+            f"{key}: {json.dumps(it)}\n" for key, it in (head | {"rules": rules}).items() if key != "version"
+        )
+        pool.policy(KEY + policy.replace("WORK", "/home/alice"), version=2)
+        reconfigure(pool)
+        if any(
+            b"Not applied" in line and b"grid jobs" not in line
+            for text in exported(pool).values()
+            for line in text.splitlines()
+        ):
+            continue
+        for lines in jobs:
+            pool.write("job.sub", JOB.format(f"executable = a\n{lines}"), "alice")
+            shim, real = (
+                pool.run(f"{it} -terse job.sub", "alice", check=False)
+                for it in ("condor_submit", "condor_submit_real")
+            )
+            context = f"{rules}\n{lines}\n{shim.stderr}{real.stderr}"
+            assert shim.returncode == real.returncode, context
+            if not shim.returncode:
+                (one,), (other,) = (ads_of(pool, it.stdout.split(".")[0]) for it in (shim, real))
+                if "cannot know" not in repr(pool.records("alice")[-1]):
+                    assert {
+                        name: it for name, it in differences(one, other).items() if name not in FLEETING
+                    } == {}, context
+                    compared += 1
+    assert compared
+
+
+def test_a_large_table(pool):
+    tags = "".join(f"Tag.{n} {n}\n" for n in range(65_000))
+    pool.write("/srv/tags", tags + "it's/a$(b) 7\n")
+    rules = """
+    tables: {tags: /srv/tags}
+    rules:
+      - {name: known, unless: {job: {+Tag: {in: tags}}}, refuse: "{job.+Tag} is no tag"}
+      - {name: cost, set: {+Cost: "{tags[job.+Tag]}"}}
+    """
+    put_in_force(pool, KEY + rules.replace("\n    ", "\n"))
+    for tag in ("tag.64999", "it's/a$(DOLLAR)(b)"):
+        costs = [
+            values(pool, "Cost", f'+Tag = "{tag}"', program=it)
+            for it in ("condor_submit", "condor_submit_real")
+        ]
+        assert costs[0] == costs[1] != [None]
+    pool.write("job.sub", JOB.format('+Tag = "tag.65000"'), "alice")
+    assert "tag.65000 is no tag" in pool.run(f"{BINDINGS} job.sub", "alice", check=False).stderr
+
+
+# No Windows HTCondor runs here. These attributes are as its submit_utils.cpp makes them.
+FROM_WINDOWS = r"""
++CondorPlatform = "$CondorPlatform: x86_64_Windows10 $"
++WindowsMajorVersion = 10
++Requirements = (TARGET.Arch == "X86_64") && (TARGET.OpSys == "WINDOWS") && (TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && (TARGET.HasFileTransfer)
+"""
+WINDOWS_POLICY = r"""
+platforms: {linux: {opsys: LINUX, arch: X86_64}}
+rules:
+  - name: windows
+    paths: {'\\files\home': /home, 'H:': /home/alice}
+    run_on: [linux]
+"""
+
+
+def windows_home(pool):
+    pool.write("win/bin/join.sh", '#!/bin/sh\ncat part.txt "$1" > joined.txt; cat joined.txt\n', "alice")
+    pool.run(
+        "cd win; rm -rf out; mkdir -p data out; echo sent > data/part.txt; echo shared > 'data/my notes.txt'; chmod 755 ~",
+        "alice",
+    )
+
+
+def test_a_job_from_windows_runs_on_linux(pool):
+    put_in_force(pool, KEY + WINDOWS_POLICY)
+    windows_home(pool)
+    job = r"""
+executable = /bin/true
+should_transfer_files = yes
++Cmd = "\\FILES\home\alice\win\bin\join.sh"
++Iwd = "H:\win\out"
++UserLog = "H:\win\out\job.log"
++Out = "job.out"
++TransferOut = true
++TransferInput = "H:\win\data\part.txt"
++Arguments = "'\\files\home\alice\win\data\my notes.txt'"
+"""
+    cluster = pool.submit(job + FROM_WINDOWS + "queue\n", program="condor_submit_real")
+    assert pool.finished(f"ClusterId == {cluster}")[0]["ExitCode"] == 0
+    assert pool.run("cat win/out/job.out win/out/joined.txt", "alice").stdout == "sent\nshared\n" * 2
+    wait_for(lambda: "Job terminated" in pool.run("cat win/out/job.log", "alice").stdout)
+
+
+@pytest.mark.parametrize("has_initialdir", [False, True])
+def test_a_dag_from_windows_runs_on_linux(pool, has_initialdir):
+    """DAGMan itself looks for an initialdir, so such nodes must go through the shim."""
+    through_shim = "  - {name: dags, match: {universe: scheduler}, append: {environment: {_CONDOR_DAGMAN_USE_DIRECT_SUBMIT: 'false'}}}\n"
+    put_in_force(
+        pool, KEY + WINDOWS_POLICY + (through_shim if has_initialdir else "  - {name: tag, set: {+Tag: 1}}\n")
+    )
+    windows_home(pool)
+    node = r"""
+executable = \\files\home\alice\win\bin\join.sh
+arguments = "'H:\win\data\my notes.txt'"
+should_transfer_files = yes
+transfer_input_files = H:\win\data\part.txt
+output = H:\win\out\$(JOB).out
+log = H:\win\out\nodes.log
+"""
+    pool.write("win/out/node.sub", node + "initialdir = H:\\win\\out\n" * has_initialdir + "queue\n", "alice")
+    pool.write("win/out/w.dag", "JOB A node.sub\r\nJOB B node.sub\r\nPARENT A CHILD B\r\n", "alice")
+    made = pool.run(
+        "cd win/out; condor_submit_dag -no_submit w.dag >/dev/null; cat w.dag.condor.sub", "alice"
+    ).stdout
+    arguments = next(line for line in made.splitlines() if line.startswith("arguments"))
+    windows = "\n".join(
+        [
+            arguments.replace("w.dag", r"H:\win\out\w.dag"),
+            r'+Iwd = "H:\win\out"',
+            r'+UserLog = "H:\win\out\dagman.log"',
+        ]
+    )
+    cluster = pool.submit(
+        made.replace("\nqueue", f"\n{windows}{FROM_WINDOWS}queue"), program="condor_submit_real"
+    )
+    assert pool.finished(f"ClusterId == {cluster}")[0]["ExitCode"] == 0, pool.run(
+        "cat win/out/*dagman.out", "alice"
+    ).stdout[-3000:]
+    assert pool.run("cat win/out/A.out win/out/B.out", "alice").stdout == "sent\nshared\n" * 2
