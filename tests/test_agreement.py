@@ -17,13 +17,14 @@ HEAD = {
         "windows": {"opsys": "WINDOWS", "arch": "X86_64", "require": "HasPython =!= false"},
     },
     "tables": {
-        "classes": {"short": 3600, "Long": 86400},
-        "tags": ["red", "blue", *(f"tag{n}" for n in range(40))],
+        "classes": {"short": 3600, "Long": 86400, "Émile": 1},
+        "notes": {"red": "", "é": "accent", **{f"note{n}": n for n in range(40)}},
+        "tags": ["red", "blue", "émile", *(f"tag{n}" for n in range(40))],
         "projects": {ME.user: ["one", "Two"], "bob": ["three"]},
         "homes": {ME.group: "home", "other": "away"},
     },
 }
-TEXTS = ["short", "long", "two", "red", "a b", "it's", r"x\"y", r"c:\tmp", "$(DOLLAR)(x)", "é", "12"]
+TEXTS = ["short", "long", "two", "red", "a b", "it's", r"x\"y", r"c:\tmp", "$(DOLLAR)(x)", "é", "ÉMILE", "12"]
 # By topic: a job's lines, conditions and actions that have a bearing on each other.
 TOPICS = {
     "attributes": (
@@ -37,7 +38,7 @@ TOPICS = {
         [
             {"has": "+Class"},
             {"has": ["+Project", "+N"]},
-            {"job": {"+Class": "s*"}},
+            {"job": {"+Class": ["s*", "?", "ém*"]}},
             {"job": {"+Class": ["LONG", 7]}},
             {"job": {"+Class": {"in": "classes"}}},
             {"job": {"+Class": {"not": {"in": "tags"}}}},
@@ -54,6 +55,7 @@ TOPICS = {
             {"default": {"+Class": "short"}},
             {"default": {"+Project": "{projects[user][0]}"}},
             {"set": {"+Time": "{classes[job.+Class]}"}},
+            {"set": {"+Note": "{notes[job.+Class]}"}},
             {"set": {"+Copy": "{job.+Class}"}},
             {"set": {"+Project": "{job.+Class|user}-{job.+N}"}},
             {"set": {"+N": {"expr": "{job.+N} + 1"}}},
@@ -119,6 +121,8 @@ TOPICS = {
             {"job": {"accounting_group": {"in": "tags"}}},
             {"job": {"accounting_group": "g_*"}},
             {"group": ME.group},
+            {"user": {"in": "projects"}},
+            {"group": {"in": "tags"}},
             {"grid_type": "condor"},
         ],
         [

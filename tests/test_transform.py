@@ -159,7 +159,7 @@ def test_an_account_that_is_newer_than_the_export(site, on_error, refusal):
     [
         '(TARGET.Arch == "X86_64") && (TARGET.OpSys == "LINUX") && (TARGET.Memory >= RequestMemory)',
         '(TARGET.Arch == "X86_64") && (TARGET.OpSys == "LINUX") && (versionGE("25.12", "1.0") || TARGET.Disk >= 1)',
-        '(TARGET.Arch == "X86_64") && (TARGET.OpSys == "WINDOWS") && (TARGET.HasWindowsRunAsOwner)',
+        '(TARGET.Arch == "X86_64") && (TARGET.OpSys == "WINDOWS") && (TARGET.HasFileTransfer) && (TARGET.HasWindowsRunAsOwner)',
     ],
 )
 def test_run_on_lifts_the_tie_of_any_client(each_site, requirements):
@@ -172,6 +172,7 @@ def test_run_on_lifts_the_tie_of_any_client(each_site, requirements):
     "lines",
     [
         r"executable = \\fs\share\bin\run.sh" "\ntransfer_executable = false",
+        r"log = \\fs\share\logs\job.log",
         r"output = \\FS\Share\out\$(Process).txt" "\n" r"error = Z:\err" "\n" r"input = z:/in\a b",
         r"log = Z:\logs\job.log" "\n" r"output = Zed:\out" "\n" r"error = \\fs\shared\err",
         r"transfer_input_files = f1, Z:\d1\f2, \\fs\share\f2" "\n" r"transfer_output_files = Z:\a\b,c\d",
@@ -211,7 +212,7 @@ def test_what_is_left_out_is_listed_and_does_nothing(site):
           - {name: a, match: {schedd: local}, set: {+X: 1}}
           - {name: b, unless: {executable: bin/a}, set: {+X: 1}}
           - {name: c, mode: observe, set: {+X: 1}}
-          - {name: d, builds: {linux: b}, set: {environment: A=1}, default: {request_memory: 1}}
+          - {name: d, builds: {linux: b}, set: {environment: A=1, +Y: 1}, default: {request_memory: 1}}
         """,
     )
     assert schedd.left_out == [
@@ -225,4 +226,4 @@ def test_what_is_left_out_is_listed_and_does_nothing(site):
     ]
     before = site.submit(JOB.format(""), bare=True).ad
     after = schedd.transform(before)
-    assert "X" not in after and all(after[name] == before[name] for name in ("Cmd", "Environment"))
+    assert differences(before, after) == {"y": (None, "1")}

@@ -25,9 +25,9 @@ class Export:
         user_map, config = (path.read_text() for path in sorted(out.glob("*.conf")))
         self.rules = _with_user_map(re.search(r"(?s)@=end\n(.*?)\n@end", config)[1], user_map) + "\n"
 
-    def transform(self, ad, owner=ME.user, method=BINDINGS, macros=""):
+    def transform(self, ad, owner=ME.user, method=BINDINGS):
         ad = {**ad, "Owner": f'"{owner}"', "JobSubmitMethod": str(method)}
-        (rules := self.site.root / "rules").write_text(macros + self.rules)
+        (rules := self.site.root / "rules").write_text(self.rules)
         done = subprocess.run(
             [self.site.real.with_name("condor_transform_ads"), "-rules", rules, "-"],
             input="".join(f"{name} = {text}\n" for name, text in ad.items()),
@@ -44,7 +44,8 @@ class Export:
 
     def materialize(self, first, ad, **options):
         """As a job factory: the cluster is transformed, and then a job that has what differs from the first."""
-        cluster = self.transform(first, macros="IsClusterAd = 1\n", **options)
+        cluster = self.transform({**first, "JobFactoryId": first["ClusterId"]}, **options)
+        del cluster["JobFactoryId"]
         own = {name: ad.get(name, "undefined") for name in {*ad, *first} if ad.get(name) != first.get(name)}
         return cluster if REFUSAL in cluster else self.transform({**cluster, **own}, **options)
 

@@ -103,11 +103,11 @@ def test_doctor_sees_an_export_that_is_overridden_stale_or_short_of_accounts(poo
 
 
 def test_doctor_sees_a_stale_export_that_was_made_by_hand(root):
-    root.run(f"dpkg -i {root.build('deb')}; condor-submit-shim export --out {CONFIG}")
+    root.run(f"dpkg -i {root.build('deb')}")
+    root.write(DEFAULT_POLICY, f"version: 2\naudit: none\n{RULES}")
+    root.run(f"condor-submit-shim reload; condor-submit-shim export --out {CONFIG}")
     assert failures(root) == []
-    root.run(
-        f"echo 'mode: observe' >> {DEFAULT_POLICY}; sed -i '/^mode: enforce/d' {DEFAULT_POLICY}; condor-submit-shim reload"
-    )
+    root.run(f"echo 'mode: observe' >> {DEFAULT_POLICY}; condor-submit-shim reload")
     assert len(found := failures(root)) == 1 and "is stale" in found[0]
     root.run("dpkg --purge condor-submit-shim")
     assert len(exported(root)) == 2  # the admin put them there
@@ -162,6 +162,10 @@ def test_a_factorys_jobs_are_decided_once_each(pool):
             "a -x",
             1,
         )
+
+    ads = ads_of(pool, pool.submit(job.format("7 99 1"), program="condor_submit_real"), 3)
+    assert [ad.value("PeriodicHoldReason") for ad in ads] == [None, "Refused: too big [huge]", None]
+    assert [bool(ad.runs(Ours=True)) for ad in ads] == [True, False, True]
 
     pool.write("job.sub", job.format("99 1"), "alice")
     assert "too big [huge]" in pool.run("condor_submit_real job.sub", "alice", check=False).stderr
@@ -300,7 +304,10 @@ log = H:\win\out\nodes.log
         ]
     )
     cluster = pool.submit(
-        made.replace("\nqueue", f"\n{windows}{FROM_WINDOWS}queue"), program="condor_submit_real"
+        made.replace("\nqueue", f"\n{windows}{FROM_WINDOWS}queue").replace(
+            " && (TARGET.HasFileTransfer)", ""
+        ),
+        program="condor_submit_real",
     )
     assert pool.finished(f"ClusterId == {cluster}")[0]["ExitCode"] == 0, pool.run(
         "cat win/out/*dagman.out", "alice"

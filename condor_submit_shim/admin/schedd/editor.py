@@ -103,6 +103,9 @@ class ScheddEditor:
                 'regexp("HasWindowsRunAsOwner", unparse(Requirements))',
                 requirements.without(requirements.WINDOWS_LOGIN),
             )
+        # DAGMan's own job, and a local one, run on this host, even if they come from Windows.
+        from_windows = f"member(JobUniverse, {{7, 12}}) && {requirements.TIED_TO_WINDOWS}"
+        self.write(self._untying(list(PLATFORM_TIES)), "MY.Requirements", when=from_windows, adds=True)
         edit = self._write_requirements([*preparing, *only_if(f"!{present}", adding)], set())
         edit.is_last, edit.shows = True, "true"
         edit.writes = edit.writes | {"run_on"}
@@ -147,7 +150,10 @@ class ScheddEditor:
 
     def matches(self, expression: str, globs: list[str], wildcard: str = ".", before: str = "^") -> str:
         choices = "|".join(regex_for(glob, wildcard) for glob in globs)
-        return f"regexp({string(f'{before}({choices})$')}, {expression})"
+        pattern = string(f"{before}({choices})$")
+        if any(char in glob for glob in globs for char in "?["):
+            pattern = syntax.by_characters(pattern, expression)
+        return f"regexp({pattern}, {expression})"
 
     def has(self, key: str) -> str:
         attribute = attribute_of(key)
@@ -227,24 +233,16 @@ class ScheddEditor:
             self.leave_out(shown(key), str(reason), [key], shows)
 
     def _adding(self, clause: str, ties: list[str]) -> list[str]:
+        spare = self._settings.spare("Requirements")
+        return self._untying(ties) + requirements.combined("Requirements", "&&", clause, spare)
+
+    def _untying(self, ties: list[str]) -> list[str]:
         lines = []
         for name in ties:
-            lines += [
-                f"if {self.flag('tied', requirements.is_tied(name))}",
-                *(f"  {it}" for it in self._untying(name)),
-                "endif",
-            ]
-        return lines + requirements.combined(
-            "Requirements", "&&", clause, self._settings.spare("Requirements")
-        )
-
-    def _untying(self, name: str) -> list[str]:
-        return [
-            f"if ! defined untied_{name}",
-            *requirements.without(requirements.TIES[name]),
-            f"untied_{name} = true",
-            "endif",
-        ]
+            once = [*requirements.without(requirements.TIES[name]), f"untied_{name} = true"]
+            is_tied = self.flag("tied", requirements.is_tied(name))
+            lines += [f"if {is_tied}", f"if ! defined untied_{name}", *once, "endif", "endif"]
+        return lines
 
     def _write_requirements(self, lines: list[str], reads: Any) -> Edit:
         return self.write(

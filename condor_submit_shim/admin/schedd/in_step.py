@@ -75,19 +75,20 @@ def replacing(wanted: dict[Path, bytes], compiled_path: Path) -> Iterator[bool]:
 
 
 def tell_schedd(real: Path) -> None:
+    """The master passes the news on to every schedd, in its own time. The main one is also told at once."""
     tool = _tool(real, "condor_reconfig")
-    result = facts.run([tool, "-daemon", "schedd"]) if tool else None
-    if not result or result.returncode:
-        why = (
-            (result.stderr or result.stdout).strip().splitlines()[-1:]
-            if result
-            else ["there is no condor_reconfig"]
-        )
-        print(
-            f"condor-submit-shim: warning: the schedd was not told ({''.join(why)}); "
-            "it reads the change when it starts, or on condor_reconfig",
-            file=sys.stderr,
-        )
+    why = "there is no condor_reconfig"
+    if tool:
+        facts.run([tool])
+        result = facts.run([tool, "-daemon", "schedd"])
+        if not result.returncode:
+            return
+        why = "".join((result.stderr or result.stdout).strip().splitlines()[:1])
+    print(
+        f"condor-submit-shim: warning: the schedd was not told ({why}); "
+        "it reads the change when it starts, or on condor_reconfig",
+        file=sys.stderr,
+    )
 
 
 def is_ours(path: Path) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import pwd
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -13,6 +15,7 @@ from .syntax import string
 
 MAP = "CondorSubmitShim"
 _INLINE = 30  # entries of a table that are spelled out in the transform
+_SPELLINGS = 64  # of one key
 
 
 def accounts(file: Path | None) -> list[Submitter]:
@@ -51,12 +54,14 @@ class UserMap:
 
     def per_key(self, what: Hashable, key: str, values: dict[str, str]) -> str:
         """The value for the string `key`, in any letter case; undefined if there is none."""
-        if len(values) > _INLINE:
+        values = {spelling: value for name, value in values.items() for spelling in _spellings(name)}
+        if len(values) <= _INLINE:
+            branches = "".join(f"{key} == {string(name)} ? {string(it)} : " for name, it in values.items())
+            return f"(!isString({key}) ? undefined : {branches}undefined)"
+        if all(values.values()):
             return f"(isString({key}) ? {self._column(what, f'toLower({key})', lambda: values)} : undefined)"
-        branches = "".join(
-            f"{key} == {string(name)} ? {string(value)} : " for name, value in values.items() if value
-        )
-        return f"(!isString({key}) ? undefined : {branches}undefined)"
+        padded = self.per_key(what, key, {name: f"={it}" for name, it in values.items()})  # a map holds no ""
+        return f"(isString({padded}) ? substr({padded}, 1) : undefined)"
 
     def lines(self) -> list[str]:
         return self._lines
@@ -69,6 +74,16 @@ class UserMap:
             ]
             self._numbers[what] = number
         return f'userMap("{MAP}", strcat("{self._numbers[what]}:", {key}))'
+
+
+def _spellings(key: str) -> list[str]:
+    """To a schedd, only the letters of ASCII have two cases."""
+    if key.isascii():
+        return [key]
+    choices = [{char} if char.isascii() or len(char.upper()) > 1 else {char, char.upper()} for char in key]
+    if math.prod(map(len, choices)) > _SPELLINGS:
+        raise NotExportable(f"a schedd cannot ignore the letter case of {key}")
+    return sorted(map("".join, itertools.product(*choices)))
 
 
 def _word(text: str) -> str:

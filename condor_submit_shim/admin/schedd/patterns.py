@@ -6,7 +6,7 @@ import re
 
 from ...base.errors import NotExportable
 
-_ONLY_PYTHONS = re.compile(r"\\[ZuUN]|\(\?[a-z]*[aLu]|\{,|[^\x00-\x7f]")
+_ONLY_PYTHONS = re.compile(r"\\[ZuUN]|\(\?[a-z]*[aLu]|\{,")
 _ELEMENT = re.compile(
     r"\\.|\[\^?\]?(?:\\.|[^]])*\]|\((?:\?(?:<?[=!]|:|P<\w+>|[a-z]+[:)]))?|[*+?][?+]?|\{[\d,]+\}[?+]?|."
 )

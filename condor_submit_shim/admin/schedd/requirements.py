@@ -12,6 +12,7 @@ _TERM = rf'(?<term>(?:(?! && )(?:[^()"|?]|{_STRING}|(?&group)))++)'
 
 # The clauses by which HTCondor ties a job to the submit host.
 TIES = {name: rf'\(TARGET\.{name} == "\w+"\)' for name in PLATFORM_TIES}
+TIED_TO_WINDOWS = "regexp({}, unparse(Requirements))".format(string(r'\(TARGET\.OpSys == "WINDOWS"\)'))
 WINDOWS_LOGIN = r'\(TARGET\.HasWindowsRunAsOwner(?: && \(TARGET\.LocalCredd =\?= "[^"]*"\))?\)'
 
 

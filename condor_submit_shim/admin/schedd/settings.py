@@ -12,7 +12,7 @@ from . import requirements
 from .attributes import ACCOUNTING, DEFAULTS, NEEDS_CONDOR_SUBMIT, attribute_of, resource_of, settable
 from .expressions import Expression, expression_for
 from .patterns import replacing_function
-from .syntax import any_of, escaped, for_macro, joined, only_if, printed, replaced, string
+from .syntax import any_of, by_characters, escaped, for_macro, joined, only_if, printed, replaced, string
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -81,9 +81,8 @@ class Settings:
             raise NotExportable(f"only condor_submit knows what a job gets in place of {shown(key)}")
         if command and command.name == "accounting_group":
             own_user = only_if("AcctGroupUser =?= Owner", ["DELETE AcctGroupUser"])
-            nice = only_if(
-                self._out.flag("nice", self._values.is_nice), [f"EVALSET AcctGroup {self._values.nice_group}"]
-            )
+            is_nice = self._out.flag("nice", self._values.is_nice)
+            nice = only_if(is_nice, [f"EVALSET AcctGroup {self._values.nice_group}"])
             return ["DELETE AcctGroup", *own_user, *nice, *self._following("accounting_group")]
         return [f"DELETE {name}", *self._following(command.name if command else key)]
 
@@ -123,7 +122,7 @@ class Settings:
         def once(text: str) -> str:
             for pattern, template in steps:
                 function = replacing_function(pattern, "".join(template[::2]))
-                text = f"{function}({string(pattern)}, {text}, {self._values.string(template)})"
+                text = f"{function}({by_characters(string(pattern), name)}, {text}, {self._values.string(template)})"
             return text
 
         are_set = " && ".join(

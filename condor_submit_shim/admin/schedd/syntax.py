@@ -55,6 +55,11 @@ def is_string_constant(unparsed: str) -> str:
     return f"regexp({string(f'^{_STRING.pattern}$')}, {unparsed})"
 
 
+def by_characters(pattern: str, text: str) -> str:
+    """The pattern for a string in UTF-8, whose `.` must take a character, as in the shim, and not a byte."""
+    return f'strcat(regexp("(*UTF)^", {text}) ? "(*UTF)(*UCP)" : "", {pattern})'
+
+
 def only_if(condition: str, lines: list[str]) -> list[str]:
     """The condition is tested on the job as the lines before have left it."""
     if condition == "true":

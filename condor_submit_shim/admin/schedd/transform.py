@@ -5,7 +5,7 @@ Two kinds of job have been changed before, and must not be changed twice or judg
 - A job from the shim. It gets only the mandatory rules, in case its mark is forged, and of those
   only what no visible edit of the shim's may have a bearing on.
 - A job factory. The schedd transforms its cluster, and later each job on top of that. So the
-  cluster gets refusals, warnings, and only those edits that do not depend on the job.
+  cluster, which shows the first job, gets refusals, warnings, and only the edits that suit all jobs.
 """
 
 from __future__ import annotations
@@ -16,10 +16,21 @@ from ...base.host import Host
 from ...policy.model import Policy, Rule
 from ...rules.edits import MARK
 from .maps import UserMap
-from .syntax import any_of, for_macro, in_modern_string, names_in
+from .syntax import any_of, for_macro, in_modern_string, names_in, only_if
 
 REFUSAL = "CondorSubmitShimRefusal"
 WARNING = "CondorSubmitShimWarning"
+# The schedd shows a factory's cluster as a job with that attribute. Its macro IsClusterAd stays 0 in 23.9.
+_IS_CLUSTER = "JobFactoryId =?= ClusterId && isUndefined(GlobalJobId)"
+# To refuse a job as it materializes would stop its factory without a word. A grid job ignores Requirements.
+_HOLDING = only_if(
+    f"isString({REFUSAL}) && isString(JobMaterializeDigestFile) && !({_IS_CLUSTER}) && JobUniverse != 9",
+    [
+        f'EVALSET PeriodicHoldReason strcat("Refused: ", {REFUSAL})',
+        *("SET PeriodicHold true", "SET PeriodicRelease false", "SET Requirements false"),
+        f"DELETE {REFUSAL}",
+    ],
+)
 
 
 @dataclass
@@ -108,15 +119,16 @@ class Transform:
             if edit.lines:
                 flag = self.flag("applies", " && ".join(it for it in self._gates(edit) if it != "true"))
                 writing += [f"if {flag}", *(f"  {line}" for line in edit.lines), "endif"]
+        holding = _HOLDING if any(REFUSAL in line for line in writing) else []
         is_needed = "true" if any(it.lines and it.rule.rule.mandatory for it in self.edits) else self.is_fresh
-        return [f"REQUIREMENTS {is_needed if writing else 'false'}", *self.reading, *writing]
+        return [f"REQUIREMENTS {is_needed if writing else 'false'}", *self.reading, *writing, *holding]
 
     def _gates(self, edit: Edit) -> list[str]:
         gates = [edit.rule.matched, f"({edit.when})", self.flag("fresh", self.is_fresh)]
         if edit.rule.rule.mandatory:
             gates[2] = f"({gates[2]} || !{any_of([self._shows(it) for it in self._bearing_on(edit)])})"
         twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
-        return [*gates, "$(IsClusterAd:0) == 0"] if twice and not self._suits_a_cluster(edit) else gates
+        return [*gates, f"!({_IS_CLUSTER})"] if twice and not self._suits_a_cluster(edit) else gates
 
     def _bearing_on(self, edit: Edit) -> list[Edit]:
         """The edits after which the shim's job no longer tells what `edit` should do to it."""

@@ -12,7 +12,7 @@ from ...submission.paths import normalized
 from ...submission.values import FILE_LISTS, WORD_LISTS, value_of
 from .patterns import portable
 from .placeholders import JobValue
-from .syntax import any_of, escaped, joined, regex_for, replaced, string
+from .syntax import any_of, by_characters, escaped, joined, regex_for, replaced, string
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -86,7 +86,7 @@ class ValueTests:
         if name == "is":
             return any_of([self._is(key, it, value) for it in setting])
         if name == "regex":
-            return f"regexp({string(portable(setting))}, {text})"
+            return f"regexp({by_characters(string(portable(setting)), text)}, {text})"
         if name == "in" and setting in self._out.policy.tables:
             keys = dict.fromkeys(self._out.policy.table(setting).entries(), "y")
             return (
@@ -106,7 +106,7 @@ class ValueTests:
 
     def _is(self, key: str, wanted: Any, value: JobValue) -> str:
         if isinstance(wanted, list):
-            pattern = joined([string("^"), self._glob(wanted, "."), string("$")])
+            pattern = by_characters(joined([string("^"), self._glob(wanted, "."), string("$")]), value.text)
             return f'({self._placeholders.are_set(wanted)} && regexp({pattern}, {value.text}, "is"))'
         if isinstance(wanted, bool):
             words = ",".join(word for word, truth in TRUTHS.items() if truth == wanted)

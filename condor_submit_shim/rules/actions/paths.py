@@ -162,7 +162,7 @@ def export(schedd: Schedd, prefixes: Prefixes) -> None:
         schedd.write(lines, f"MY.{name}", shows=f"regexp({targets}, {name})", adds=True)
 
     for name in _IN_AD.values():  # a client on Linux takes such a path for a relative one
-        mapped(name, "^((?:/.*?/)?)", ".*", "", "")
+        mapped(name, "^((?:/(?:.*?/)?)??)", ".*", "", "")
     for name in _LISTS_IN_AD.values():
         mapped(name, "((?:^|,) *)", "[^,]*", r"\1")
     mapped("Args", _WORD_START, '[^ "]*', r"\1", ' ",;')
@@ -172,7 +172,10 @@ def export(schedd: Schedd, prefixes: Prefixes) -> None:
 
 def _pattern(prefix: str) -> str:
     special = {"/": r"[/\\]", " ": "'? '?"}  # the new syntax of arguments quotes a space
-    return "".join(
+    pieces = [
         special.get(char) or (char if char.isalnum() or char > "~" else f"\\x{ord(char):02x}")
         for char in prefix
-    )
+    ]
+    if prefix.startswith("//"):  # after its working directory, a client on Linux drops these two
+        pieces[:2] = [r"(?:[/\\]{2}|(?<=/)(?=[^/\\]+\\))"]
+    return "".join(pieces)
