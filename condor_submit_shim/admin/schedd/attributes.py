@@ -7,11 +7,17 @@ from ...base.host import Host
 from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
 
 NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
+PERIODIC = (
+    "onexithold",
+    "periodichold",
+    "periodicrelease",
+    "periodicremove",
+)  # only old versions fill these in
 # HTCondor fills these in, so a schedd cannot tell whether the user did. None stands for "it varies".
 DEFAULTS: dict[str, str | None] = {
     **dict.fromkeys(("arguments", "args", "environment", "env"), ""),
     **dict.fromkeys(("in", "out", "err"), "/dev/null"),
-    **dict.fromkeys(("onexithold", "periodichold", "periodicrelease", "periodicremove"), "false"),
+    **dict.fromkeys(PERIODIC, "false"),
     "jobprio": "0",
     "rank": "0.0",
     "requestcpus": "1",
@@ -58,6 +64,11 @@ def attributes_behind(key: str) -> set[str]:
     return (
         {name[3:].lower() for name in names} | more | ({"wantcontainer"} if key.endswith("_image") else set())
     )
+
+
+def has_a_default(key: str) -> bool:
+    name = attribute_of(key).lower()
+    return name in DEFAULTS and name not in PERIODIC
 
 
 def settable(key: str, host: Host) -> Command | None:

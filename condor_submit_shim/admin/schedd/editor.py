@@ -12,7 +12,9 @@ from ...language.commands import shown
 from ...rules.narrowing import PLATFORM_TIES, WATCHED, hidden, is_tie, lifted_by
 from ...rules.placement import any_of, is_platform
 from . import requirements, syntax
+from .additions import Additions
 from .attributes import DEFAULTS, attribute_of, attributes_behind
+from .expressions import Expressions
 from .placeholders import Placeholders
 from .settings import Settings
 from .syntax import only_if, regex_for, replaced, string
@@ -35,7 +37,9 @@ class ScheddEditor:
         self._out = transform
         self._rule = rule
         self._values = Placeholders(transform)
-        self._settings = Settings(transform, self._values)
+        self._expressions = Expressions(transform, self._values)
+        self._settings = Settings(transform, self._values, self._expressions)
+        self._additions = Additions(transform, self._values, self._expressions)
         self.edits: list[Edit] = []
         self.define, self.flag, self.frozen = transform.define, transform.flag, transform.frozen
         self.string, self.evaluated, self.are_set = (
@@ -48,9 +52,9 @@ class ScheddEditor:
     # The primitive edits.
 
     def set(self, key: str, value: Setting, when: str = "true") -> None:
-        with self.editing(key, self._settings.shows(key, value)):
-            lines, reads = self._settings.assign(key, value)
-            self.write(lines, key, reads=reads, when=when, shows=self._settings.shows(key, value))
+        with self.editing(key, shows := self._settings.shows(key, value)):
+            lines = self._settings.assign(key, value)
+            self.write(lines, key, reads=self._values.reads(value[1]), when=when, shows=shows)
 
     def default(self, key: str, value: Setting) -> None:
         with self.editing(key, self._settings.shows(key, value)):
@@ -68,26 +72,25 @@ class ScheddEditor:
 
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self.editing(key):
-            lines, reads, shows = self._settings.add(key, kind, setting)
-            self.write(lines, key, reads=reads, shows=shows, adds=True).repeats = (
-                attribute_of(key) == "Arguments"
-            )
+            made = self._additions.append(key, kind, setting)
+            repeats = attribute_of(key) == "Arguments"
+            self.write(made.lines, key, reads=made.reads, shows=made.seems_made, adds=True, repeats=repeats)
 
     def add_clause(self, expression: Template) -> None:
-        clause = self._settings.expression(expression)
+        clause = self._expressions.of(expression)
         ties = lifted_by("".join(expression[::2])) if self._out.policy.version == 1 else []
         # Tested when its turn comes, because an earlier rule may have added the same clause.
         present = requirements.has_clause(requirements.text_of_one(_spellings(clause.to_evaluate)))
         lines = [*clause.preparing, *only_if(f"!{present}", self._adding(clause.text, ties))]
         self._write_requirements(
-            only_if(self._settings.can_fill(expression), lines), self._settings.reads(expression)
+            only_if(self._expressions.can_fill(expression), lines), self._values.reads(expression)
         )
 
     def run_on(self, platforms: list[str]) -> None:
         preparing: list[str] = []
 
         def spell(template: Template) -> str:
-            made = self._settings.expression(template)
+            made = self._expressions.of(template)
             preparing.extend(made.preparing)
             return made.text
 
@@ -163,7 +166,7 @@ class ScheddEditor:
             return self._values.job_value("accounting_group").is_given
         images = ["containerimage", "dockerimage"]
         names = images if attribute.lower() in images else [attribute]
-        return " || ".join(f'!member(unparse({name}), {{"", "undefined"}})' for name in names)
+        return " || ".join(f"!{syntax.is_absent(name)}" for name in names)
 
     def passes(self, key: str, test: Test) -> str:
         return ValueTests(self._out, self._values).passes(key, test)
@@ -174,26 +177,28 @@ class ScheddEditor:
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None:
         with self.editing(key):
-            lines, reads, is_settled = self._settings.rewrite(key, steps)
-            when, shows = f"{self._out.is_fresh} || {is_settled}", f"!isUndefined({attribute_of(key)})"
-            self.write(lines, key, reads=reads, when=when, shows=shows).checks_itself = True
+            made = self._additions.rewrite(key, steps)
+            when = f"{self._out.is_fresh} || {self._additions.is_stable(key, steps)}"
+            self.write(
+                made.lines, key, reads=made.reads, when=when, shows=made.seems_made, checks_itself=True
+            )
 
     # Lines of the transform.
 
     def write(self, lines: list[str], *keys: str, uses: Template | None = None, **more: Any) -> Edit:
         edit = Edit(self._rule, lines, {name for key in keys for name in attributes_behind(key)}, **more)
-        used = self._settings.reads(uses) if uses else frozenset()
+        used = self._values.reads(uses) if uses else frozenset()
         edit.reads = edit.reads | used
         if unknown := self._out.unknown & (used if edit.is_settled else edit.reads):
             raise NotExportable(
                 f"it needs {', '.join(sorted(unknown))} as an earlier rule leaves it, which is left out"
             )
-        if self._settings.obstacles and self._out.policy.on_error == "refuse":
+        if self._expressions.obstacles and self._out.policy.on_error == "refuse":
             message = (
                 "the schedd cannot put a value of this job into an expression; this site refuses such jobs"
             )
-            self.refuse_if(f"({edit.when}) && {syntax.any_of(self._settings.obstacles)}", string(message))
-        self._settings.obstacles = []
+            self.refuse_if(f"({edit.when}) && {syntax.any_of(self._expressions.obstacles)}", string(message))
+        self._expressions.obstacles = []
         self.edits.append(edit)
         return edit
 
@@ -201,7 +206,7 @@ class ScheddEditor:
         return only_if(condition, lines)
 
     def keeping_text(self, attribute: str) -> list[str]:
-        return self._settings.keeping_text(attribute)
+        return syntax.keeping_text(attribute)
 
     def refuse_if(self, when: str, message: str) -> None:
         text = f"strcat({message}, {string(f' [{self._rule.rule.name}]')})"
@@ -233,7 +238,7 @@ class ScheddEditor:
             self.leave_out(shown(key), str(reason), [key], shows)
 
     def _adding(self, clause: str, ties: list[str]) -> list[str]:
-        spare = self._settings.spare("Requirements")
+        spare = self._out.spare("Requirements")
         return self._untying(ties) + requirements.combined("Requirements", "&&", clause, spare)
 
     def _untying(self, ties: list[str]) -> list[str]:

@@ -58,13 +58,12 @@ def replacing(wanted: dict[Path, bytes], compiled_path: Path) -> Iterator[bool]:
     after: dict[Path, bytes | None] = {listing: "".join(f"{path}\n" for path in wanted).encode() or None}
     after |= {path: None for path in listed if is_ours(path)} | wanted
     before = {path: path.read_bytes() if path.exists() else None for path in after}
+    changing = [path for path in after if after[path] != before[path]]
+    # The list is written first and removed last, so that a kill leaves no file of ours unlisted.
+    changing.sort(key=lambda path: path != listing if wanted else path == listing)
     done = []
     try:
-        for path in sorted(
-            (it for it in after if after[it] != before[it]),
-            key=lambda it: (it == listing) != bool(wanted),
-            reverse=True,
-        ):
+        for path in changing:
             _put(path, after[path])
             done.append(path)
         yield any(path != listing for path in done)

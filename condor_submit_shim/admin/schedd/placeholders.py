@@ -22,7 +22,7 @@ from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from ...submission.values import Datum
 from .attributes import DEFAULTS, attribute_of
-from .syntax import is_string_constant, joined, string
+from .syntax import is_absent, is_string_constant, joined, string
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -42,6 +42,7 @@ _AS_WRITTEN = (
     "input",
     "output",
     "error",
+    "container_image",
     "docker_image",
     "max_retries",
     "project_name",
@@ -84,15 +85,11 @@ class Placeholders:
             )
             return JobValue(f'({text} ?: "") != ""', f'(({text} ?: "") != "" ? {text} : undefined)')
         is_worked_over = command and command.kind in (TEXT, OTHER) and command.name not in _AS_WRITTEN
-        is_worked_over = (
-            is_worked_over
-            and key.lower() != "my.accountinggroup"
-            and command
-            and command.name != "container_image"
-        )
+        if key.lower() == "my.accountinggroup":
+            is_worked_over = False
         if not name or ((is_worked_over or DEFAULTS.get(name.lower(), "") is None) and not in_message):
             raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
-        is_given = f'!member(unparse({name}), {{"", "undefined"}})'
+        is_given = f"!{is_absent(name)}"
         if formula := _FORMULAS.get(name.lower()):
             is_given += f' && !regexp("{formula}", unparse({name}), "i")'
         if name.lower() == "acctgroupuser":  # HTCondor fills in the owner
@@ -152,6 +149,10 @@ class Placeholders:
             if name not in ("user", "host")
         ]
         return " && ".join(tests) or "true"
+
+    def reads(self, template: Template) -> set[str]:
+        """The attributes that its placeholders depend on."""
+        return set().union(*(self._out.reads(self.value(name)) for name in template[1::2]))
 
     def for_user(self, template: Template, user: Submitter, **given: str) -> str:
         """The text of a template that needs nothing of the job; empty if a placeholder has no value."""

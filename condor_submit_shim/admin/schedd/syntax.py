@@ -104,3 +104,22 @@ def escaped(text: str) -> str:
     return "".join(
         char if char.isalnum() or char in "/_" or char > "~" else f"\\x{ord(char):02x}" for char in text
     )
+
+
+def is_absent(attribute: str) -> str:
+    """Unlike isUndefined(), it is false of an expression that merely has no value yet."""
+    return f'member(unparse({attribute}), {{"", "undefined"}})'
+
+
+def keeping_text(attribute: str) -> list[str]:
+    """A string with `$$(` in it becomes a strcat() of its pieces, which the schedd does not expand."""
+    pieces = for_macro(replaced(attribute, ('"', r"\""), (r"[$](?=[$][(])", '$", "')))
+    return only_if(
+        f'regexp("[$][$][(]", {attribute})',
+        [f"EVALMACRO pieces = {pieces}", f'SET {attribute} strcat("$(pieces)")'],
+    )
+
+
+def as_limits(text: str) -> str:
+    """As condor_submit writes concurrency limits. It sorts them too, which nothing depends on."""
+    return f"toLower({replaced(text, ('[ ,]+', ','))})"

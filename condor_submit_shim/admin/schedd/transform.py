@@ -103,6 +103,10 @@ class Transform:
         self._names += 1
         return f"{start}{self._names}"
 
+    def spare(self, attribute: str) -> str:
+        """A name under which the attribute's former value can be kept."""
+        return self.new_name(f"{attribute}Before")
+
     def reads(self, expression: str) -> set[str]:
         """The attributes that it depends on, through any macros."""
         names = names_in(expression) | {name for name in self._reads if f'"$({name})"' in expression}
