@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from harness import PLATFORMS
 from test_agreement import HEAD, TOPICS, generated
 from transforms import differences
 
@@ -209,6 +210,19 @@ def test_generated_policies_agree_on_the_real_schedd(pool, topic):
                     } == {}, context
                     compared += 1
     assert compared
+
+
+@pytest.mark.parametrize("client", ["condor_submit_real", f"PYTHONPATH=/opt/bindings {BINDINGS}"])
+def test_run_on_unties_the_jobs_of_old_and_new_clients(pool, client):
+    """From 25.12, the clause that follows the ties is another one."""
+    pool.policy(KEY + PLATFORMS + "rules: [{name: r, run_on: [arm, windows]}]", version=2)
+    reconfigure(pool)
+    for lines in ("", "request_disk = 0", "request_disk = 1GB\nrequirements = Memory > 1"):
+        (ad,) = ads_of(pool, pool.submit(JOB.format(lines), program=client))
+        assert (": 25." in ad["CondorVersion"]) == ("bindings" in client)
+        assert list(ad.runs(CondorVersion="$CondorVersion: 25.14.0 $")) == ["arm", "windows"], ad[
+            "Requirements"
+        ]
 
 
 def test_a_large_table(pool):

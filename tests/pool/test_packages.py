@@ -213,7 +213,11 @@ def test_rpm(root):
     root.write(POLICY, OWN)
     rpm(f"-i {new}")
     wrapped(2, "own")
-    rpm("-e condor-submit-shim")
+    root.run(
+        f"sed -i 's|^version.*|version: 2\\nexport: {{to: /tmp}}|' {POLICY}; condor-submit-shim reload; ls /tmp/*-shim.conf"
+    )
+    assert "the schedd was not told" in root.run("rpm --noplugins -e condor-submit-shim").stderr
+    assert not list((root.path / "tmp").glob("*.conf"))
     root.run("rm -r /etc/condor-submit-shim")
     rpm(f"-i {new}")
     wrapped(2)
