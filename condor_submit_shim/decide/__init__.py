@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Unreadable
-from ..rules.edits import AUDIT, REFUSAL, Note
+from ..rules.edits import AUDIT, NOTES, REFUSAL, Note
 from . import on_error, opt_out
 from .applying import Applier
 from .autoclusters import Autoclusters
-from .plan import NOTES, Plan
+from .plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ def _decide_jobs(applier: Applier, submission: Submission, failure: Unreadable |
             True
         ):  # again if a rule gave the real binary an option, such as -spool, that others must know of
             options = len(submission.arguments.options)
+            applier.settled.clear()
             autoclusters = Autoclusters(submission, applier.match, apply)
             plan = Plan(autoclusters.decide_all(), autoclusters.reads)
             if len(submission.arguments.options) == options:

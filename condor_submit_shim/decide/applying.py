@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from ..language.macro_set import COUNTERS
 from ..rules import checks, parts
 from ..rules.edits import INTERIM, MARK, OBSERVED
 from ..rules.job_editor import JobEditor
 from ..rules.matching import MATCHED, UNKNOWN, match
+from ..submission.job import ALL_NAMES
 from .plan import JobEdits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
-    from ..policy.model import Policy
+    from ..policy.model import Policy, PolicyLocation, Rule
     from ..rules.edits import Change, Note
     from ..rules.index import Index
     from ..rules.job_editor import Vetoes
@@ -48,9 +50,11 @@ class Applier:
         self.policy = policy
         self.defaults: UserDefaults | None = None
         self.marks = bool(policy.export) and not (policy.observes and all(it.observes for it in policy.rules))
+        self.settled: dict[Rule, Outcome | None] = {}  # the outcome that every job has, if there is one
         self._opted_out = opted_out
         self._vetoes = vetoes
         self._explains = explains
+        self._said: dict[PolicyLocation, set[str]] = {}
         self._index: Index | None = None
         if policy.index and not explains:
             from ..rules import index
@@ -64,8 +68,23 @@ class Applier:
     def match(self, job: Job) -> MatchedRules:
         policy, job = self.policy, self.defaults.given_to(job) if self.defaults else job
         rules = map(policy.rule, self._index.candidates(job)) if self._index else policy.rules
-        outcomes = [match(rule, job, policy) for rule in rules if rule.mandatory or not self._opted_out]
+        outcomes = [
+            self.settled.get(rule) or self._match(rule, job)
+            for rule in rules
+            if rule.mandatory or not self._opted_out
+        ]
         return MatchedRules(outcomes, self._explains)
+
+    def _match(self, rule: Rule, job: Job) -> Outcome:
+        """The first time, find out whether the rule reads anything in which jobs can differ."""
+        if rule in self.settled or job.questions is None or self.defaults:
+            return match(rule, job, self.policy)
+        outcome = match(rule, watched := job.with_reads(set()), self.policy)
+        job.reads |= watched.reads
+        description = job.statement.description
+        differs = watched.reads & (description.changing | COUNTERS | {ALL_NAMES})
+        self.settled[rule] = outcome if description.is_complete and not differs else None
+        return outcome
 
     def apply(self, job: Job, matched: MatchedRules) -> JobEdits:
         policy = self.policy
@@ -84,6 +103,7 @@ class Applier:
         editor = JobEditor(
             policy, defaults.given_to(job) if defaults else job, {} if is_observing else self._vetoes
         )
+        editor.said = self._said
         for outcome in outcomes:
             editor.is_observing = outcome.rule.observes
             _run_rule(editor, outcome)

@@ -1,14 +1,14 @@
 """Groups jobs that agree in all that the policy looks at, so that each group is decided once.
 
 HTCondor calls such a group an autocluster. Deciding a job records which macros were read, and
-other jobs with the same values for those share its JobEdits. So a statement's rows are not even
+other jobs with the same values for those share its JobEdits (memo.py). So a statement's rows are not even
 loaded unless a rule reads a queue variable.
 """
 
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..submission.job import ALL_NAMES, Job, JobId
+from ..submission.job import Job, JobId
 from .plan import QueuePlan
 
 TYPE_CHECKING = False
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 class Autoclusters:
     """`match` finds a job's rules, and `apply` makes its edits from them.
 
-    They are apart because 5,000 executables may each need matching, and yet all get the same edits.
     With `merges`, rows whose edits come out the same are one autocluster too.
     """
 
@@ -41,51 +40,46 @@ class Autoclusters:
         self.kept: set[str] = set()  # the hand-over needs each job's own text for these
         self._match = match
         self._apply = apply
-        self._decided: dict[Hashable, JobEdits] = {}  # for statements whose jobs are all alike
 
     def decide_all(self) -> list[QueuePlan]:
         """A QueuePlan for each statement. If a later one adds to `kept`, earlier ones may have to split."""
-        statements = self.submission.description.statements
+        description, decide = self.submission.description, self._decide
+        if len(description.statements) > 1:
+            from .memo import Decisions, look_at_statements
+
+            decide = Decisions(self, look_at_statements(self.submission)).of
         while True:
-            queues = [self._queue(statements[0])]
-            known = len(self.kept)
-            queues += map(self._queue, statements[1:])
-            if len(self.kept) == known:
+            queues = [self._queue(description.statements[0], decide)]
+            known = self.kept & description.changing
+            queues += [self._queue(statement, decide) for statement in description.statements[1:]]
+            if self.kept & description.changing == known:
                 return queues
 
     def match(self, job: Job) -> Hashable:
-        return self._match(job)
+        try:
+            return self._match(job)
+        finally:
+            self.reads |= job.reads
 
     def apply(self, job: Job, matched: Any) -> JobEdits:
         edits = self._apply(job, matched)
         self.kept |= edits.kept
-        self.reads |= job.reads | edits.kept
+        self.reads |= job.reads
+        self.reads |= edits.kept
         return edits
 
-    def _queue(self, statement: Statement) -> QueuePlan:
+    def _queue(self, statement: Statement, decide: Callable[[Job], JobEdits]) -> QueuePlan:
+        first = Job(self.submission, JobId(statement.index), self.reads)
         if not statement.varying(self.reads):
-            edits = self._decided.get(self._key(statement)) or self._first_job(statement)
+            edits = decide(first)
             if not statement.varying(self.reads):  # still
-                self._decided[self._key(statement)] = edits
                 return QueuePlan(statement.index, [] if edits.refuses and statement.is_empty() else [edits])
         from .rows import sort_rows  # few policies read what differs from row to row
 
         try:
             return sort_rows(self, statement)
         except Unsure:  # the jobs cannot be told apart, so whatever reads a row will be unsure
-            return QueuePlan(statement.index, [self._first_job(statement)])
+            return QueuePlan(statement.index, [self._decide(first)])
 
-    def _first_job(self, statement: Statement) -> JobEdits:
-        job = JobId(statement.index)
-        return self.apply(Job(self.submission, job), self.match(Job(self.submission, job, self.reads)))
-
-    def _key(self, statement: Statement) -> Hashable:
-        """All that has been read of any job so far, as this statement has it."""
-        macros, first = statement.macros, statement.first_in_cluster
-        return (
-            *map(macros.values.get, sorted(self.reads)),
-            macros.unread_part,
-            frozenset(macros.unknown),
-            frozenset([*macros.values, *statement.queue.variables]) if ALL_NAMES in self.reads else None,
-            None if first is statement else self._key(first),  # it lends its universe
-        )
+    def _decide(self, job: Job) -> JobEdits:
+        return self.apply(job, self.match(job))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..rules.edits import AUDIT, INTERIM, OBSERVED, OPTION, REFUSAL, UNDECIDED, WARNING, Note
+from ..rules.edits import AUDIT, INTERIM, NOTES, OBSERVED, OPTION, REFUSAL, UNDECIDED, WARNING, Note
 from ..rules.matching import MATCHED
 
 TYPE_CHECKING = False
@@ -19,7 +19,6 @@ _WOULD = {
     OPTION: "would give the options:",
     AUDIT: "observed:",
 }
-NOTES = 1000  # for one autocluster: rows can differ without end
 
 
 class JobEdits:
@@ -57,9 +56,8 @@ class JobEdits:
     def take_notes(self, other: JobEdits) -> None:
         """From a job with the same effect."""
         if len(self.notes) < NOTES:
-            self.notes += [
-                note for note in other.notes if note.message not in [it.message for it in self.notes]
-            ]
+            known = {note.message for note in self.notes}
+            self.notes += [note for note in other.notes if note.message not in known]
 
     def enforced_notes(self, kind: str) -> list[Note]:
         return [note for note in self.notes if note.kind == kind and note.mode != OBSERVED]

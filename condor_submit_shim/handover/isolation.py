@@ -84,7 +84,9 @@ class _Isolation:
         try:
             while self._restate_more():
                 pass
-            return [self._with_restated(queue) for queue in self.queues]
+            for edits in self.snapshots:
+                self._restate(edits)
+            return self.queues
         except Unsure as reason:
             raise Inexpressible(str(reason), *self.keys) from None
 
@@ -106,9 +108,9 @@ class _Isolation:
 
         def match(job: Job) -> Hashable:
             queue = originals[job.id.statement]
+            job.reads |= self.plan.reads
             if not queue.edits:
                 return None
-            job.reads |= self.plan.reads
             edits = queue.edits_of(job.statement.selected()[job.id.nth] if queue.choices else 0, job.id.step)
             return edits, *(_shape(job, edits, name) for name in sorted(self.touched & SELF_CONTAINED.keys()))
 
@@ -200,20 +202,16 @@ class _Isolation:
         names = (ad.keys() | intended.keys()) - self.ignored - self._restated_by_policy()
         return {name for name in names if _text(ad, name) != _text(intended, name)}
 
-    def _with_restated(self, queue: QueuePlan) -> QueuePlan:
-        for edits in queue.edits:
-            snapshot, ad = self.snapshots[edits], self.intended[edits]
-            self._check_markers(snapshot, ad)
-            for name in sorted(self.restated):
-                if name.startswith(_NEVER_UNDEFINED) and name not in ad:
-                    raise _only_some(self._keys_behind({name}))
-                text = self.markers.restore(_text(ad, name))
-                edits.changes[f"my.{name}"] = Change(
-                    self.spelled.get(f"my.{name}", f"MY.{name}"), text, (), None
-                )
-            if "requirements" in self.restated:  # with both, the real binary prints a warning
-                edits.changes["requirements"] = Change("requirements", "", (), None)
-        return queue
+    def _restate(self, edits: JobEdits) -> None:
+        snapshot, ad = self.snapshots[edits], self.intended[edits]
+        self._check_markers(snapshot, ad)
+        for name in sorted(self.restated):
+            if name.startswith(_NEVER_UNDEFINED) and name not in ad:
+                raise _only_some(self._keys_behind({name}))
+            text = self.markers.restore(_text(ad, name))
+            edits.changes[f"my.{name}"] = Change(self.spelled.get(f"my.{name}", f"MY.{name}"), text, (), None)
+        if "requirements" in self.restated:  # with both, the real binary prints a warning
+            edits.changes["requirements"] = Change("requirements", "", (), None)
 
     def _check_markers(self, snapshot: Snapshot, ad: Ad) -> None:
         """If HTCondor has computed with a marker, what it printed is of no use to us."""

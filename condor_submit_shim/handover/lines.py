@@ -31,18 +31,19 @@ class Lines:
 
 def simple_lines(plan: Plan, submission: Submission) -> Lines | None:
     """One line for each change, if all jobs get the same, and nothing of the user's is in the way."""
-    statements = submission.description.statements
+    description = submission.description
     if not any(edits.changes for edits in plan.edits):
         return Lines()
-    if len(plan.edits) > 1 or len(statements) > 1 or not statements[0].macros.is_complete:
-        return None
     job, changes = Job(submission, plan.edits[0].job), plan.edits[0].changes
+    if not description.is_complete or any(edits.changes != changes for edits in plan.edits[1:]):
+        return None
     ours = "\n".join([change.text for change in changes.values()])
-    references = "\n".join([text for text in (ours, *job.macros.values.values()) if "$" in text]).lower()
+    references = "\n".join([ours * ("$" in ours), *(text for _, text in description.references())]).lower()
+    users = description.names | description.read_while_parsing
     for name, change in changes.items():
         command = None if name.startswith("my.") else job.command(name)
         rivals = (*command.spellings, *map(str.lower, command.attributes)) if command else (name,)
-        if change.unless or name in references or not submission.description.names.isdisjoint(rivals):
+        if change.unless or name in references or not users.isdisjoint(rivals):
             return None
     if "executable" in changes or len(ours) + sum(map(len, changes)) > APPEND_CHARS // 2:
         return None

@@ -49,10 +49,9 @@ class Values:
         self._copies = {
             name for name in self.keys if name not in self.unknown and not name.startswith("shim.")
         }
-        statements = submission.description.statements
-        self._statements = len(statements)
-        macros = {item for statement in statements for item in statement.macros.values.items()}
-        referring = {name for name, text in macros if "$" in text and self._redirected(text) != text}
+        self._statements = len(submission.description.statements)
+        macros = submission.description.references()
+        referring = {name for name, text in macros if self._redirected(text) != text}
         self.pinned = sorted(referring.difference(self.keys))
         texts = [text for name, text in macros if name in referring]
         texts += [change.text for edits in jobs for change in edits.changes.values()]

@@ -30,6 +30,8 @@ _RIVALS = (
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 _LOWERED = COMMANDS.lower()
 _found: dict[str, Command | None] = {}
+_spellings: dict[str, list[str]] = {}
+_canonical: dict[str, str] = {}
 
 
 class Command:
@@ -89,10 +91,9 @@ def command_for(key: str, extended: Mapping[str, Command] | None = None) -> Comm
 
     `extended` has those that the schedd adds, by their name in lower case.
     """
-    key = key.lower()
     if key not in _found:
-        _found[key] = _by_attribute(key[3:]) if is_attribute(key) else _by_name(key)
-    return _found[key] or (extended.get(key.removeprefix("my.")) if extended else None)
+        _found[key] = _by_attribute(key[3:].lower()) if is_attribute(key) else _by_name(key.lower())
+    return _found[key] or (extended.get(key.lower().removeprefix("my.")) if extended else None)
 
 
 def _by_name(name: str) -> Command | None:
@@ -138,16 +139,20 @@ def is_htcondors_own(attribute: str) -> bool:
 
 def spellings(key: str) -> list[str]:
     """The macros that stand for `key`, in lower case and in the order in which they count."""
-    command = None if is_attribute(key) else command_for(key)
-    return command.spellings if command else [key.lower()]
+    if key not in _spellings:
+        command = None if is_attribute(key) else command_for(key)
+        _spellings[key] = command.spellings if command else [key.lower()]
+    return _spellings[key]
 
 
 def canonical(name: str) -> str:
     """The key for a name as people write it: `+Name`, or any spelling of a command."""
     if name.startswith("+") or is_attribute(name):
         return "MY." + name[1 if name[0] == "+" else 3 :]
-    rows = [command_for(name), *_rows_with(name.lower())]
-    return next((row.name for row in rows if row and name.lower() in row.spellings), name)
+    if name not in _canonical:
+        rows = [command_for(name), *_rows_with(name.lower())]
+        _canonical[name] = next((row.name for row in rows if row and name.lower() in row.spellings), name)
+    return _canonical[name]
 
 
 def shown(key: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Unsure
-from .macro_set import JOB_COUNTERS, ROW_COUNTERS
+from .commands import spellings
+from .macro_set import COUNTERS
 from .queue import job_count
 
 TYPE_CHECKING = False
@@ -19,7 +20,10 @@ UNSURE_IF = "the outcome of an `if`"
 
 class Description:
     __slots__ = (
+        "_spellings",
         "assignments",
+        "changing",
+        "is_complete",
         "lines",
         "name",
         "names",
@@ -35,9 +39,22 @@ class Description:
         self.statements: list[Statement] = []
         self.assignments: list[tuple[str, str, int]] = []  # macro, file and line, in order
         self.names: set[str] = set()  # of every macro and queue variable
+        self.changing: set[str] = set()  # those that may differ from one job to another
+        self.is_complete = False  # whether every statement's macros are all known
         self.spelled: dict[str, str] = {}  # each macro's letter case, which its attribute keeps
         self.read_while_parsing: set[str] = set()  # by an `if`, say, after the first statement
         self.outranked: set[str] = set()  # macros that the user set as SUBMIT.name
+        self._spellings: dict[str, list[str]] = {}
+
+    def spellings(self, key: str) -> list[str]:
+        """Those that occur somewhere in it. Most keys that rules ask for have none."""
+        if key not in self._spellings:
+            self._spellings[key] = [name for name in spellings(key) if name in self.names]
+        return self._spellings[key]
+
+    def references(self) -> set[tuple[str, str]]:
+        """Each name and text that some statement sees, if the text may refer to a macro."""
+        return {item for it in self.statements for item in it.macros.values.items() if "$" in item[1]}
 
 
 class Statement:
@@ -47,6 +64,7 @@ class Statement:
         "_assigned",
         "_first_process",
         "_rows",
+        "_selected",
         "description",
         "end",
         "first",
@@ -68,6 +86,7 @@ class Statement:
         self.end = end
         self._assigned = len(description.assignments)
         self._rows: list[Row] | Unsure | None = None
+        self._selected: range | None = None
         self._first_process: int | None = None
         # Statements share a cluster until the executable is spelled differently; from 25.14, always.
         self.previous: Statement | None = None
@@ -109,11 +128,14 @@ class Statement:
 
     def varying(self, names: set[str]) -> set[str]:
         """Those of `names` that differ from one of its jobs to the next."""
-        return names.intersection((*self.queue.variables, *ROW_COUNTERS, *JOB_COUNTERS))
+        variables = self.queue.variables
+        return names.intersection((*variables, *COUNTERS) if variables else COUNTERS)
 
     def selected(self) -> range:
         """The indices of the rows that become jobs."""
-        return range(len(self.rows()))[self.queue.slice]
+        if self._selected is None:
+            self._selected = range(len(self.rows()))[self.queue.slice]
+        return self._selected
 
     def steps(self) -> int:
         """The number of jobs per row."""

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 # Macros that the real binary defines by itself.
 ROW_COUNTERS = frozenset({"row", "itemindex"})
 JOB_COUNTERS = frozenset({"process", "procid", "step"})
-CHANGING = ROW_COUNTERS | JOB_COUNTERS | {"cluster", "clusterid", "jobid", "node"}
+COUNTERS = ROW_COUNTERS | JOB_COUNTERS
+CHANGING = COUNTERS | {"cluster", "clusterid", "jobid", "node"}
 CHANGING |= {"submit_time", "year", "month", "day"}
 BUILT_IN = {
     "request_cpus": "$(RequestCPUs)",
@@ -44,7 +45,8 @@ class MacroSet:
 
     def copy(self) -> MacroSet:
         copy = self.ignoring_unknowns()
-        copy.unknown, copy.unread_part = self.unknown.copy(), self.unread_part
+        if self.unknown or self.unread_part:
+            copy.unknown, copy.unread_part = self.unknown.copy(), self.unread_part
         return copy
 
     def ignoring_unknowns(self) -> MacroSet:

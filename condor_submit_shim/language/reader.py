@@ -46,6 +46,7 @@ class _Reader:
         self.command_line = command_line
         self.macros = macros
         self.files = self.included_lines = self.copied = self.remembered = 0  # against the limits
+        self.plain_queues: dict[str, Queue] = {}  # those without items, which statements can share
 
     def read(self) -> Description:
         description = self.description
@@ -61,9 +62,10 @@ class _Reader:
                 raise Rejected("-queue as well as a queue statement")
             end = len(description.lines)
             self.queue(found or (end, end, self.command_line.queue or ""), lines)
-        description.names = {*self.macros.values, *self.macros.unknown}.union(
-            *(statement.queue.variables for statement in description.statements)
-        )
+        variables = {name for statement in description.statements for name in statement.queue.variables}
+        description.names = {*self.macros.values, *self.macros.unknown, *variables}
+        description.changing |= variables
+        description.is_complete = all(statement.macros.is_complete for statement in description.statements)
         return description
 
     def lookup(self, name: str) -> str | None:
@@ -85,6 +87,8 @@ class _Reader:
                 if live is not False:  # nearly every line is of this kind
                     self.assign(name, value.lstrip(SPACE), source, first + 1, live)
                 continue
+            if line == "queue" and live and not depth:  # and of many lines, every other one
+                return first, end, ""
             keyword, rest = first_word(line.removeprefix(":"))
             if keyword.lower() in _CONDITIONALS:
                 conditions = conditions or self.conditions()
@@ -111,13 +115,15 @@ class _Reader:
 
     def assign(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
         macros, description = self.macros, self.description
-        description.spelled.setdefault(name.lower(), name)
-        name = name.lower()
+        spelled, name = name, name.lower()
+        description.spelled.setdefault(name, spelled)
         if name.startswith("submit."):  # outranks the plain name, for good
             name = name.removeprefix("submit.")
             description.outranked.add(name)
         elif name in description.outranked:
             return
+        if description.statements:
+            description.changing.add(name)
         unknown = "" if live else UNSURE_IF
         if "$" in value and name in value.lower():
             try:
@@ -147,8 +153,10 @@ class _Reader:
 
     def queue(self, found: Line, lines: Iterator[Line]) -> None:
         first, end, words = found
-        queue = self.parse_queue(words)
-        if queue.source == "(" or (queue.source == "-" and self.command_line.reads_stdin):
+        queue = self.plain_queues.get(words) or self.parse_queue(words)
+        if not queue.mode and "$" not in words:
+            self.plain_queues[words] = queue
+        elif queue.source == "(" or (queue.source == "-" and self.command_line.reads_stdin):
             end = self.inline_items(queue, lines)
         elif queue.names_a_file and not unix.exists(queue.source):
             raise Rejected("the file of queue items is missing")

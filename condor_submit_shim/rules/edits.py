@@ -21,6 +21,7 @@ UNDECIDED = "undecided"  # what the shim could not do, and why
 WARNING = "warning"
 AUDIT = "audit"  # for the audit record alone
 OPTION = "option"  # words for the real binary, with a NUL between them
+NOTES = 1000  # how many different ones are kept: rows can differ without end
 
 # The audit record holds no arguments, environment or credentials, not even the policy's own.
 _PRIVATE = ("arg", "env", "shell", "user_data", "userdata", "password", "secret", "token", "credential")
@@ -28,7 +29,10 @@ _PRIVATE = ("arg", "env", "shell", "user_data", "userdata", "password", "secret"
 
 def is_private(key: str) -> bool:
     key = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
-    return any(word in key for word in _PRIVATE)
+    for word in _PRIVATE:
+        if word in key:
+            return True
+    return False
 
 
 class Change(Value):

@@ -10,7 +10,7 @@ from ..policy.model import fill
 from ..submission import accounting
 from ..submission.arguments import parse_arguments
 from . import templates
-from .edits import AUDIT, OPTION, REFUSAL, UNDECIDED, WARNING, Change, Note, is_private
+from .edits import AUDIT, NOTES, OPTION, REFUSAL, UNDECIDED, WARNING, Change, Note, is_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class JobEditor:
         self.notes: list[Note] = []
         self.kept: set[str] = set()  # macros whose own text the hand-over needs, for every job
         self.used_private = False  # whether the edit under way holds what the audit record must not
+        self.said: dict[PolicyLocation, set[str]] = {}  # the messages of all jobs so far
         self._vetoes = vetoes
         self._before_rule: dict[str, Change] = {}
         # Several rules have a say in where a job runs, so placement.py settles these after the last.
@@ -109,11 +110,8 @@ class JobEditor:
         """A +Requirements with a value replaces `requirements`, and the real binary's own clauses too."""
         attribute, known = "MY.Requirements", self.job.ignoring_unknowns()
         change = self.changes.get(attribute.lower())
-        return (
-            attribute
-            if known.simplify(change.text if change else known.text(attribute), rows=True).strip()
-            else "requirements"
-        )
+        has_value = _has_value(known, attribute, change.text) if change else known.ask(_has_value, attribute)
+        return attribute if has_value else "requirements"
 
     @property
     def transfers_executable(self) -> bool:
@@ -210,9 +208,12 @@ class JobEditor:
     def _say(self, kind: str, template: Template) -> None:
         from .placeholders import message
 
-        self.notes.append(
-            Note(kind, self.location, *message(template, self._as_earlier_rules_left_it(), self.policy))
-        )
+        job, said = self._as_earlier_rules_left_it(), self.said.setdefault(self.location, set())
+        if len(said) >= NOTES:  # no more wordings are kept, so they need not tell jobs apart
+            job = job.with_reads(set())
+        self.notes.append(note := Note(kind, self.location, *message(template, job, self.policy)))
+        if len(said) < NOTES:
+            said.add(note.message)
 
     def _store(self, change: Change) -> None:
         self.kept.update(
@@ -261,6 +262,10 @@ class JobEditor:
             answer = self.job.ignoring_unknowns().matches_machines
             self.undecided(reason)
             return answer
+
+
+def _has_value(job: Job, key: str, text: str | None = None) -> bool:
+    return bool(job.simplify(job.text(key) if text is None else text, rows=True).strip())
 
 
 def edited(job: Job, changes: dict[str, Change]) -> Job:

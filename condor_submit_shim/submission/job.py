@@ -13,8 +13,14 @@ from ..language.macros import expand, names_in, simplify, without_references
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable
+    from typing import TypeVar
+
     from ..language.commands import Command
     from .submission import Submission
+
+    Answer = TypeVar("Answer", bound=Hashable)
+    Question = tuple[Callable[..., Hashable], tuple[Hashable, ...]]  # a function of a job, and its arguments
 
 ALL_NAMES = "*"  # in `reads`: the list of the job's macros was looked at
 _SHELL = {"executable": "/bin/sh", "transfer_executable": "false"}  # what `shell` stands for
@@ -56,6 +62,7 @@ class Job:
         "_values",
         "id",
         "macros",
+        "questions",
         "reads",
         "statement",
         "submission",
@@ -65,6 +72,7 @@ class Job:
         self.submission = submission
         self.id = id
         self.reads = set() if reads is None else reads
+        self.questions: set[Question] | None = None  # a set, if `ask` is to note them
         self.statement = submission.description.statements[id.statement]
         self.macros = self.statement.macros
         self._values: dict[str, str] = {}
@@ -94,6 +102,22 @@ class Job:
         job = self._copy()
         job._live = live
         return job
+
+    def ask(self, question: Callable[..., Answer], *arguments: Hashable) -> Answer:
+        """`question(job, *arguments)`. Jobs are told apart by the answer, not by all that it has read.
+
+        So 100,000 rows that each have their own request_memory are alike, if it only matters that they do.
+        """
+        if self.questions is None or self._texts or not self.statement.macros.is_complete:
+            return question(self, *arguments)
+        job = Job(self.submission, self.id)
+        try:
+            return question(job, *arguments)
+        finally:
+            if job.reads.isdisjoint(self.statement.description.changing):
+                self.reads |= job.reads
+            else:
+                self.questions.add((question, arguments))
 
     def text(self, key: str) -> str:
         """Unexpanded, under whichever spelling the user chose; empty if there is none."""
@@ -126,12 +150,15 @@ class Job:
 
     def winning_attribute(self, key: str) -> str | None:
         """The attribute by which a line that we could read beats the command for `key`."""
-        command, known = self.command(key), self.ignoring_unknowns()
-        return next(filter(known._is_given, command.attributes), None) if command else None
+        command = self.command(key)
+        for attribute in command.attributes if command else ():
+            if self._spellings(attribute) and self.ignoring_unknowns()._is_given(attribute):
+                return attribute
+        return None
 
     def spelling(self, key: str) -> str | None:
         """The macro that holds `key`, even an empty one."""
-        for name in spellings(key):
+        for name in self._spellings(key):
             self.reads.add(name)
             if name in self._texts or self.is_variable(name) or self.macros.defined(name) is not None:
                 return name
@@ -221,10 +248,27 @@ class Job:
         """Whether it is matched to a machine of this pool."""
         return self.universe not in _UNMATCHED
 
+    def with_reads(self, reads: set[str], questions: set[Question] | None = None) -> Job:
+        """The same job, noting elsewhere what it is asked."""
+        job = self._copy()
+        job.reads, job.questions = reads, questions
+        return job
+
     def _copy(self) -> Job:
         job = Job(self.submission, self.id, self.reads)
-        job.macros, job._texts, job._live = self.macros, self._texts, self._live
+        job.macros, job.questions, job._texts, job._live = (
+            self.macros,
+            self.questions,
+            self._texts,
+            self._live,
+        )
         return job
+
+    def _spellings(self, key: str) -> list[str]:
+        """Those under which it may have the key."""
+        if self.macros.unread_part or (self._texts and not self._texts.keys().isdisjoint(spellings(key))):
+            return spellings(key)
+        return self.statement.description.spellings(key)
 
     def _own_universe(self) -> str:
         host = self.submission.host
@@ -257,6 +301,9 @@ class Job:
         return self.expand(self.text(key))
 
     def _is_given(self, key: str) -> bool:
+        return bool(self._spellings(key)) and self.ask(Job._has_text, key)
+
+    def _has_text(self, key: str) -> bool:
         """Rows are read only if the text might be nothing but queue variables."""
         text = self.simplify(self.text(key)).strip(SPACE)
         if "$" in text and not without_references(text):

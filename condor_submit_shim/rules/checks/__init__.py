@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...submission.job import Job
     from ..job_editor import JobEditor
 
 # Each with what a job must have for the check to be loaded at all. Those that can fix come first, so
@@ -38,7 +39,7 @@ def run(editor: JobEditor, enforce: bool) -> None:
     editor.used_private = False
     known = editor.job.ignoring_unknowns()
     has = {
-        "requirements": any(known.spelling(key) or key in editor.changes for key in _REQUIREMENTS),
+        "requirements": not editor.changes.keys().isdisjoint(_REQUIREMENTS) or known.ask(_has_requirements),
         "a file in another folder": "/" in (editor.submission.arguments.file or "").removeprefix("./"),
         "platforms": editor.platforms,
     }
@@ -56,17 +57,23 @@ def run(editor: JobEditor, enforce: bool) -> None:
             pass  # a check reports only what it is sure of
 
 
-def requirements_of(editor: JobEditor) -> tuple[str, str]:
-    """The key that holds the job's requirements, and their text.
+def _has_requirements(job: Job) -> bool:
+    return any(map(job.spelling, _REQUIREMENTS))
 
-    Rows are read only where the text is, or compares a platform to, a queue variable.
-    """
+
+def requirements_of(editor: JobEditor) -> tuple[str, str]:
+    """The key that holds the job's requirements, and their text."""
     key = editor.requirements_key
-    text = editor.job.simplify(editor.text(key))
+    return key, as_checked(editor.job, editor.text(key))
+
+
+def as_checked(job: Job, requirements: str) -> str:
+    """Rows are read only where the text is, or compares a platform to, a queue variable."""
+    text = job.simplify(requirements)
     lowered = text.lower()
     if "$" in text and ("opsys" in lowered or "arch" in lowered or text.startswith("$")):
-        text = editor.job.simplify(text, rows=True)
-    return key, text
+        text = job.simplify(text, rows=True)
+    return text
 
 
 def files_of(editor: JobEditor) -> Iterator[tuple[str, str]]:

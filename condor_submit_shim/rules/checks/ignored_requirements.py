@@ -21,11 +21,11 @@ _INSTEAD = {
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    key = editor.requirements_key
     resource = editor.job.grid_resource
     # With $$() in its resource, a grid job is matched to a site, and requirements choose which.
     if not resource or resource[0] not in _INSTEAD or "$$(" in " ".join(resource):
         return
+    key = editor.requirements_key
     if editor.job.simplify(editor.text(key)).strip("() ").lower() not in ("", "true"):
         yield Mistake(
             key,

@@ -4,12 +4,13 @@ attribute.
 
 from __future__ import annotations
 
-from . import Mistake, requirements_of
+from . import Mistake, as_checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...submission.job import Job
     from ..job_editor import JobEditor
 
 CAN_FIX = True
@@ -20,7 +21,11 @@ _BOUNDARIES = ("", "(", ")", "&&", "||", "?", ":", ",")
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    key, text = requirements_of(editor)
+    key, names = editor.requirements_key, _platform_names(editor)
+    usual = tuple([(name, f'{attribute.lower()}=="{name}"') for name, (attribute, _) in names.items()])
+    if key.lower() not in editor.changes and not editor.job.ask(_is_suspect, key, usual):
+        return
+    text = as_checked(editor.job, editor.text(key))
     if "opsys" not in text.lower() and "arch" not in text.lower():
         return
     mistakes = list(_mistakes(editor, text))
@@ -32,6 +37,15 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
         if '"' not in text[begin:end] and " != " in correct:
             effect = "never matches a machine"  # the unquoted name is undefined, and so is the test
         yield Mistake(key, f"`{text[begin:end]}` {effect}; write `{correct}`", mended)
+
+
+def _is_suspect(job: Job, key: str, usual: tuple[tuple[str, str], ...]) -> bool:
+    """Whether the requirements name a platform, other than in its usual comparison."""
+    text = as_checked(job, job.text(key)).lower()
+    if "opsys" not in text and "arch" not in text:
+        return False
+    text = text.replace(" ", "")
+    return any(name in text.replace(comparison, " ") for name, comparison in usual if name in text)
 
 
 def _mistakes(editor: JobEditor, text: str) -> Iterator[tuple[int, int, str]]:
