@@ -1,12 +1,14 @@
 """Provenance is merged into what each grid type sends to its remote queue."""
 
 import pytest
+from harness import admin
 
 from condor_submit_shim.rules.grids import rsl
 
 POLICY = "submit_host: ap1.example.org\nrules: [{name: r, provenance: true, accounting: {group: g}}]"
 PAIRS = "SubmitHost=ap1.example.org,SubmitClusterID=1,SubmitProcID=1"
 ATTRIBUTES = '+SubmitHost="ap1.example.org"\\n+SubmitClusterID=1\\n+SubmitProcID=1'
+FLUX = " ".join(f"--setattr=user.{pair}" for pair in PAIRS.split(","))
 
 
 def second_job(site, resource, lines=""):
@@ -23,6 +25,22 @@ BATCH = [
     ("batch slurm", '--comment="my run" -N 1', f'--comment="my run,{PAIRS}" -N 1'),
     ("batch slurm", "--comment mine", f"--comment mine,{PAIRS}"),
     ("batch slurm", "#SBATCH -N 1", f"#SBATCH -N 1\\n#SBATCH --comment={PAIRS}"),
+    ("batch slurm", "--comm=mine", f"--comm=mine,{PAIRS}"),
+    ("batch slurm", "--comment=a --comment=b", f"--comment=a --comment=b,{PAIRS}"),
+    ("batch slurm", "-N 1 # --comment=old", f"-N 1 # --comment=old\\n#SBATCH --comment={PAIRS}"),
+    (
+        "batch slurm",
+        "-N 1\\n##SBATCH --comment=old",
+        f"-N 1\\n##SBATCH --comment=old\\n#SBATCH --comment={PAIRS}",
+    ),
+    ("batch slurm", "-N 1\\nmodule --comment x", f"-N 1\\n#SBATCH --comment={PAIRS}\\nmodule --comment x"),
+    ("batch sfapi", "-C cpu", f"-C cpu --comment={PAIRS}"),
+    ("batch flux", "", FLUX),
+    ("batch flux", "--setattr=user.Mine=1", f"--setattr=user.Mine=1 {FLUX}"),
+    ("batch flux", "#FLUX: -N1\\nmodule load x", f"#FLUX: -N1\\n#FLUX: {FLUX}\\nmodule load x"),
+    ("batch pbs", "-vA=1", f"-vA=1,{PAIRS}"),
+    ("batch sge", "", f"#$ -ac {PAIRS}"),
+    ("batch sge", "#$ -ac a=b", f"#$ -ac a=b,{PAIRS}"),
     ("batch pbs", "-v A=$(Process) -q x", f"-v A=1,{PAIRS} -q x"),
     ("pbs", "", f"-v {PAIRS}"),
     ("batch lsf", "-Jd mine", f"-Jd mine,{PAIRS}"),
@@ -37,6 +55,24 @@ def test_batch_systems(each_site):
         assert ad.value("BatchExtraSubmitArgs") == expected
     ad = second_job(each_site, "batch pbs", '+BatchExtraSubmitArgs = "-q x"')
     assert ad.value("BatchExtraSubmitArgs") == f"-q x -v {PAIRS}"
+
+
+def test_rows_that_name_different_systems(each_site):
+    each_site.install(POLICY)
+    for line in (
+        "grid_resource = batch $(system)",
+        '+GridResource = "batch $(system)"\ngrid_resource = batch x',
+    ):
+        result = each_site.submit(f"universe = grid\n{line}\nexecutable = a\nqueue system in (nqs slurm)\n")
+        assert [it or "" for it in result.values("BatchExtraSubmitArgs")] == ["", f"--comment={PAIRS}"]
+
+
+@pytest.mark.parametrize("resource", ["batch kubernetes", "batch nqs", "nqs", "naregi"])
+def test_where_there_is_no_route_the_job_is_left_alone_and_the_reason_is_given(site, resource):
+    ad = second_job(site.install(POLICY), resource)
+    assert (ad.value("SubmitHost"), ad.value("BatchExtraSubmitArgs")) == ("ap1.example.org", None)
+    explained = admin("explain", "--policy", site.policy, "--", "job.sub").out
+    assert f"provenance does not travel to {resource.split()[-1]}: blahp" in explained
 
 
 def test_arc(each_site):

@@ -1,6 +1,6 @@
 """Carries a grid job's origin to the remote queue, beside whatever the user sends there.
 
-Condor-C needs nothing: plain attributes arrive. Azure has no route.
+Condor-C needs nothing: plain attributes arrive.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 from ...base.errors import Unsure
 from ...classad.quoting import quote, unquote
 from ...language.commands import command_for
+from ..edits import AUDIT
 from . import batch, rsl
 
 TYPE_CHECKING = False
@@ -20,11 +21,20 @@ if TYPE_CHECKING:
 # The routes pass through shells, XML, RSL and comma-separated lists, where only these are safe.
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_@")
 _COUNTERS = ("$(ClusterId)", "$(Cluster)", "$(ProcId)", "$(Process)")
+_NO_ROUTE = {
+    "azure": "HTCondor gives an Azure machine no tags",
+    "kubernetes": "blahp writes neither extra arguments nor the environment into the pod",
+    "nqs": "blahp's script for NQS fails on extra arguments",
+    "naregi": "blahp has no script for it",
+}
 
 
 def carry(editor: JobEditor, origin: Origin) -> None:
-    origin = {name: text if text in _COUNTERS else _plain(text) for name, text in origin.items()}
-    kind, *rest = editor.job.ignoring_unknowns().grid_resource or [""]
+    origin = {name: text if text in _COUNTERS else plain(text) for name, text in origin.items()}
+    job = editor.job.ignoring_unknowns()
+    kind, *rest = job.grid_resource or [""]
+    if kind in ("batch", "blah") and rest and "$" in rest[0]:
+        rest = job.expand(" ".join(rest)).split()
     system = rest[0].lower() if kind in ("batch", "blah") and rest else kind
     if kind != "condor" and system in batch.SYSTEMS:
         _extend(editor, "batch_extra_submit_args", lambda text: batch.merge(system, text, origin))
@@ -38,9 +48,11 @@ def carry(editor: JobEditor, origin: Origin) -> None:
     elif kind in ("gt2", "gt5") and rest and rsl.is_condor_jobmanager(rest[0]):
         # Old and new versions read the attribute alike; the command is gone from new ones.
         _extend(editor, "globus_rsl", lambda text: rsl.merge(text, origin), as_attribute=True)
+    elif system in _NO_ROUTE:
+        editor.note(AUDIT, f"provenance does not travel to {system}: {_NO_ROUTE[system]}")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return "".join(char if char in _PLAIN else "_" for char in text)
 
 

@@ -12,14 +12,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     Origin = dict[str, str]  # by attribute name, in submit language
 
-# system: (directive, option, what joins it to its value)
-_OPTIONS = {
-    "slurm": ("#SBATCH", "--comment", "="),
-    "pbs": ("#PBS", "-v", " "),
-    "lsf": ("#BSUB", "-Jd", " "),
-    "sge": ("#$", "-ac", " "),
+_DIRECTIVES = {
+    "slurm": "#SBATCH",
+    "sfapi": "#SBATCH",  # Slurm, behind NERSC's web interface
+    "pbs": "#PBS",
+    "lsf": "#BSUB",
+    "sge": "#$",
+    "flux": "#FLUX:",
 }
-SYSTEMS = ("condor", *_OPTIONS)
+# The option that takes our list, as we write it. Of two such options the last wins.
+_LISTS = {"slurm": "--comment=", "sfapi": "--comment=", "pbs": "-v ", "lsf": "-Jd ", "sge": "-ac "}
+_SHORTEST = {"--comment": "--com"}  # sbatch takes any abbreviation that is not ambiguous
+SYSTEMS = ("condor", *_DIRECTIVES)
 _BREAK = "\\n"
 
 
@@ -27,14 +31,28 @@ def merge(system: str, text: str, origin: Origin) -> str:
     if system == "condor":
         lines = [f"+{name}={quote(it) if name == 'SubmitHost' else it}" for name, it in origin.items()]
         return _BREAK.join(filter(None, [text, *lines]))
-    directive, option, joiner = _OPTIONS[system]
-    if span := _value_span(text, option):  # given twice, the last would win
-        begin, end = span
-        return text[:begin] + with_pairs(text[begin:end], origin) + text[end:]
-    ours = option + joiner + with_pairs("", origin)
-    if system == "sge" or _BREAK in text or text.startswith("#"):  # blahp adds no directive for SGE
-        return _BREAK.join(filter(None, [text, f"{directive} {ours}"]))
-    return f"{text} {ours}".lstrip()
+    directive, lines = _DIRECTIVES[system], text.split(_BREAK)
+    is_sge = system == "sge"  # blahp adds no directive for it, and it reads those that follow a command
+    end = len(lines) if is_sge else _first_command(lines)
+    if system == "flux":
+        ours = " ".join(f"--setattr=user.{name}={it}" for name, it in origin.items() if not _sets(text, name))
+        if not ours:
+            return text
+    else:
+        for number in reversed(range(end)):
+            line = lines[number]
+            is_read = line.startswith(directive) or not (number or is_sge or line.startswith("#"))
+            if is_read and (span := _value_span(line, directive, _LISTS[system][:-1])):
+                lines[number] = (
+                    line[: span[0]] + with_pairs(line[span[0] : span[1]], origin) + line[span[1] :]
+                )
+                return _BREAK.join(lines)
+        ours = _LISTS[system] + with_pairs("", origin)
+    if not is_sge and len(lines) == 1 and "#" not in text:
+        return f"{text} {ours}".lstrip()
+    return _BREAK.join(
+        [*lines[:end], f"{directive} {ours}", *lines[end:]] if text else [f"{directive} {ours}"]
+    )
 
 
 def with_pairs(text: str, origin: Origin) -> str:
@@ -44,31 +62,47 @@ def with_pairs(text: str, origin: Origin) -> str:
     return ",".join(filter(None, [text, *pairs]))
 
 
-def _value_span(text: str, option: str) -> tuple[int, int] | None:
+def _first_command(lines: list[str]) -> int:
+    """After a shell command, Slurm and PBS ignore a directive, and Flux rejects the job for it."""
+    commands = (number for number, line in enumerate(lines) if number and line.strip()[:1] not in ("", "#"))
+    return next(commands, len(lines))
+
+
+def _sets(text: str, name: str) -> bool:
+    return f"user.{name}=" in text
+
+
+def _value_span(line: str, directive: str, option: str) -> tuple[int, int] | None:
     """Where the value of the last `option` stands, inside its quotes if it has any."""
-    words = _words(text)
+    words = _words(line, len(directive) if line.startswith(directive) else 0)
     for index in range(len(words) - 1, -1, -1):
         begin, end = words[index]
-        if text.startswith(option + "=", begin):
-            begin += len(option) + 1
-        elif text[begin:end] == option and index + 1 < len(words):
+        name, equals, _ = line[begin:end].partition("=")
+        is_named = option.startswith(name) and name.startswith(_SHORTEST.get(option, option))
+        if is_named and equals:
+            begin += len(name) + 1
+        elif is_named and index + 1 < len(words):
             begin, end = words[index + 1]
+        elif len(option) == 2 and name.startswith(option) and not is_named:  # as in -vNAME=1
+            begin += 2
         else:
             continue
-        quoted = end - begin > 1 and text[begin] == text[end - 1] and text[begin] in "\"'"
+        quoted = end - begin > 1 and line[begin] == line[end - 1] and line[begin] in "\"'"
         return begin + quoted, end - quoted
     return None
 
 
-def _words(text: str) -> list[tuple[int, int]]:
-    text = text.replace(_BREAK, "  ") + " "
+def _words(line: str, begin: int) -> list[tuple[int, int]]:
+    """Up to the comment that may end the line."""
     spans = []
-    begin, open_quote = 0, ""
-    for at, char in enumerate(text):
+    open_quote = ""
+    for at, char in enumerate(line[begin:] + " ", begin):
         if char in "\"'" and open_quote in ("", char):
             open_quote = "" if open_quote else char
-        elif char in " \t" and not open_quote:
+        elif char in " \t#" and not open_quote and not (char == "#" and line[at - 1 : at] == "\\"):
             if at > begin:
                 spans.append((begin, at))
+            if char == "#":
+                break
             begin = at + 1
     return spans
