@@ -15,6 +15,11 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / ".cache"
 VERSIONS = ("10.1.0", "24.0.10", "25.7.2")
 IN_POOL = {"client": "dask-jobqueue", "bindings": "htcondor>=25.14"}
+# pyproject.toml allows 23.4. From there to 23.6, the oldest to be had as a package, the calls that
+# `trace` makes did not change; the source of both says so.
+OLDEST_BINDINGS = "python-htcondor==23.6.2, pyyaml, structlog"
+# With Debian's 11.8.9, slurmdbd's first query fails: the library allows it "0 columns".
+MARIADB_CLIENT = "mariadb-connector-c==3.4.8"
 
 
 def enter_environment() -> None:
@@ -52,7 +57,7 @@ def _run(command: Sequence[str | Path]) -> None:
 
 
 def from_conda_forge(spec: str, prefix: Path) -> Path:
-    """Install a package and what it needs into `prefix`, with no conda on the machine."""
+    """Install packages and what they need into `prefix`, with no conda on the machine."""
     if not (prefix / ".complete").exists():
         print(f"Getting {spec} from conda-forge ...", flush=True)
         _run([sys.executable, __file__, spec, prefix])  # rattler's threads must not outlive the job
@@ -63,6 +68,11 @@ def from_conda_forge(spec: str, prefix: Path) -> Path:
 def htcondor(version: str) -> Path:
     """The directory of a real condor_submit."""
     return from_conda_forge(f"htcondor-utils=={version}", CACHE / "htcondor" / version) / "bin"
+
+
+def oldest_bindings() -> Path:
+    """The prefix of a Python that has them, and our other dependencies."""
+    return from_conda_forge(OLDEST_BINDINGS, CACHE / "oldest-bindings")
 
 
 def pool_root() -> Path:
@@ -77,6 +87,24 @@ def pool_root() -> Path:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:"]
         for folder, package in IN_POOL.items():
             _run([*pip, "--python-version=3.13", "--target", root / "opt" / folder, package])
+        stamp.touch()
+    return root
+
+
+def batch_root() -> Path:
+    """A copy of the pool's root, with Slurm, Grid Engine, ARC, a directory and the oldest bindings too."""
+    scripts = [ROOT / "tests" / "pool" / name for name in ("pool.sh", "batch.sh")]
+    packages = repr((IN_POOL, OLDEST_BINDINGS, MARIADB_CLIENT)).encode()
+    root = CACHE / "batch"
+    stamp = root / hashlib.sha256(b"".join(map(Path.read_bytes, scripts)) + packages).hexdigest()
+    if not stamp.exists():
+        original = pool_root().resolve()
+        print("Building the batch systems' root ...", flush=True)
+        shutil.rmtree(root, ignore_errors=True)
+        _run(["cp", "-a", "--reflink=auto", original, root])
+        _run([scripts[1], root])
+        from_conda_forge(OLDEST_BINDINGS, root / "opt" / "oldest-bindings")
+        from_conda_forge(MARIADB_CLIENT, root / "opt" / "mariadb-client")
         stamp.touch()
     return root
 
@@ -99,7 +127,7 @@ async def _install(spec: str, prefix: str) -> None:
     packages = CACHE / "conda"
     records = await rattler.solve(
         ["conda-forge"],
-        [spec],
+        spec.split(", "),
         gateway=rattler.Gateway(cache_dir=packages / "repodata"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

@@ -7,104 +7,118 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
-from ...classad import bindings
 from ...handover.process import printable
 from .. import Failure
-from ..tracing.jobs import TracedJob, follow, from_ad, from_host, from_log, with_id
-from ..tracing.queues import find_jobs
+from ..tracing import batch_jobs, report, searches
+from ..tracing.inquiry import ANSWER_SECONDS, SEARCH_DAYS, Inquiry
+from ..tracing.jobs import TracedJob, from_log
+from ..tracing.systems import SYSTEMS, here
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("job", metavar="JOB", help="CLUSTER or CLUSTER.PROC")
+    parser.add_argument("job", metavar="JOB", help="CLUSTER or CLUSTER.PROC, or a batch system's job id")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--log", metavar="FILE", type=Path, help="read only this event log")
     where.add_argument("--from", dest="origin", metavar="HOST", help="find the jobs that were JOB on HOST")
-    parser.add_argument("--name", metavar="SCHEDD", help="ask this schedd instead of the local one")
+    which = parser.add_mutually_exclusive_group()
+    for name, system in SYSTEMS.items():
+        text = f"JOB is an id of {system.TITLE}; with --from, search only there"
+        which.add_argument(f"--{name}", dest="system", action="store_const", const=name, help=text)
+    which.add_argument("--name", metavar="SCHEDD", help="ask this schedd instead of the local one")
     parser.add_argument("--pool", metavar="HOST", help="the collector that knows that schedd")
+    parser.add_argument(
+        "--days",
+        metavar="N",
+        type=_count,
+        default=SEARCH_DAYS,
+        help="how far back --from searches Slurm's accounting (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=_count,
+        default=ANSWER_SECONDS,
+        help="how long to wait for each scheduler's first answer (default: %(default)s)",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,4}", text) or not int(text):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to 9999")
+    return int(text)
+
+
 def run(options: argparse.Namespace) -> int:
-    if not re.fullmatch(r"[0-9]{1,10}(\.[0-9]{1,10})?", options.job):
-        raise Failure(f"{options.job} is not a job id; give CLUSTER or CLUSTER.PROC, as in 42.0")
-    warnings: list[str] = []
+    inquiry = Inquiry(options.timeout, options.days)
     try:
-        jobs = _in_log(options.log, options.job, warnings) if options.log else _at_schedd(options, warnings)
+        jobs = _search(options, inquiry)
     finally:
-        warnings = list(dict.fromkeys(warnings))
+        warnings = list(dict.fromkeys(inquiry.warnings))
         for warning in warnings:
             print(f"condor-submit-shim: warning: {printable(warning)}", file=sys.stderr)
     for job in jobs:
-        job.next_step = _next_step(job)
+        job.next_step = report.next_step(job)
     if options.json:
         print(json.dumps({"jobs": [dataclasses.asdict(job) for job in jobs], "warnings": warnings}, indent=2))
     else:
-        print(printable("\n\n".join("\n".join(_text(job)) for job in jobs)))
+        print(printable("\n\n".join("\n".join(report.lines(job)) for job in jobs)))
     return 0
 
 
-def _in_log(path: Path, job_id: str, warnings: list[str]) -> list[TracedJob]:
-    jobs = from_log(path, job_id, warnings)
-    if not jobs:
-        raise Failure(f"{path} has no event of job {job_id}; check the id, or try an older log")
-    return jobs
-
-
-def _at_schedd(options: argparse.Namespace, warnings: list[str]) -> list[TracedJob]:
-    job_id, origin = options.job, options.origin
-    constraint = from_host(origin, job_id) if origin else with_id(job_id)
-    ads, problem = find_jobs(options.name, options.pool, constraint, only_one="." in job_id and not origin)
-    newest = {(ad["ClusterId"], ad["ProcId"]): ad for ad in reversed(ads)}
-    pairs = [(newest[key], from_ad(newest[key])) for key in sorted(newest)]
-    follow(pairs, warnings)
-    jobs = [job for _, job in pairs]
-    if not jobs and not origin and not options.name:
-        event_log = Path(bindings.load("htcondor2").param.get("EVENT_LOG", ""))
-        jobs = from_log(event_log, job_id, warnings) if event_log.is_file() else []
-    if not jobs:
-        wanted = f"job that was {job_id} on {origin}" if origin else f"job {job_id}"
-        cause = problem or f"there is no {wanted} in the queue or the history"
-        raise Failure(f"{cause}; name another schedd with --name, or the job's event log with --log")
-    warnings += filter(None, [problem])
-    return jobs
-
-
-def _next_step(job: TracedJob) -> str | None:
-    remote = job.remote
-    if remote and remote.jobmanager_pid:
-        return (
-            f"look in the gatekeeper's log for process {remote.jobmanager_pid}, "
-            f"started at {remote.jobmanager_started}"
+def _search(options: argparse.Namespace, inquiry: Inquiry) -> list[TracedJob]:
+    name, origin = options.system, options.origin
+    if name and options.log:
+        raise Failure(f"an event log has HTCondor's job ids; give --log or --{name}, not both")
+    if name and not origin:
+        return _in_batch_system(name, options.job, inquiry)
+    if not re.fullmatch(r"[0-9]{1,10}(\.[0-9]{1,10})?", options.job):
+        raise Failure(f"{options.job} is not a job id; give CLUSTER or CLUSTER.PROC, as in 42.0{_hint()}")
+    job_id = ".".join(str(int(number)) for number in options.job.split("."))  # an event log has 042.000
+    if options.log:
+        if jobs := from_log(options.log, job_id, inquiry.warnings):
+            return jobs
+        raise Failure(f"{options.log} has no event of job {job_id}; check the id, or try an older log")
+    if not origin:
+        return searches.by_id(job_id, options.name, options.pool, inquiry) or _not_found(
+            f"job {job_id} in the queue or the history",
+            f"name another schedd with --name, or the job's event log with --log{_hint()}",
+            inquiry,
         )
-    if (remote and remote.job_id) or (not remote and job.source != "log"):
-        return None
-    return (
-        "no remote job id is recorded; look in the submit host's GridmanagerLog around that time, "
-        f"or run `condor-submit-shim trace --from HOST {job.job_id}` on the remote side"
+    wanted = f"job that was {job_id} on {origin}"
+    if name:
+        return batch_jobs.from_host([name], origin, job_id, inquiry) or _not_found(
+            f"{wanted} in {SYSTEMS[name].TITLE}",
+            f"run `condor-submit-shim trace {job_id}` on {origin}",
+            inquiry,
+        )
+    others = "".join(f", or in {SYSTEMS[it].TITLE}" for it in here())
+    return searches.by_origin(origin, job_id, options.name, options.pool, inquiry) or _not_found(
+        f"{wanted} in the queue or the history{others}",
+        f"name another schedd with --name, or run `condor-submit-shim trace {job_id}` on {origin}",
+        inquiry,
     )
 
 
-def _text(job: TracedJob) -> Iterator[str]:
-    yield f"Job {job.job_id} (from the {job.source})"
-    rows: dict[str, object] = {
-        "state": job.state,
-        "hold reason": job.hold_reason,
-        "submit host": job.submit_host,
-        "submitted": job.submitted,
-        "origin": job.origin and f"job {job.origin.job_id} on {job.origin.host}",
-    }
-    if remote := job.remote:
-        rows |= {
-            "remote resource": remote.resource,
-            "remote job": remote.job_id,
-            "remote state": remote.state,
-            "remote hold reason": remote.hold_reason,
-            "job manager pid": remote.jobmanager_pid,
-            "job manager started": remote.jobmanager_started,
-        }
-    for label, value in (rows | {"next": job.next_step}).items():
-        if value:
-            yield f"  {label + ':':21}{value}"
+def _in_batch_system(name: str, text: str, inquiry: Inquiry) -> list[TracedJob]:
+    system = SYSTEMS[name]
+    job_id = text.rpartition("/")[2]  # blahp writes slurm/20260131/7, and ARC a URL
+    if not re.fullmatch(system.JOB_ID, job_id):
+        raise Failure(f"{text} is not a job id of {system.TITLE}; for one of HTCondor, leave out --{name}")
+    return searches.by_batch_id(name, job_id, inquiry) or _not_found(
+        f"job {job_id} in {system.TITLE}", "check the id, and that this host belongs to that system", inquiry
+    )
+
+
+def _hint() -> str:
+    return "".join(f"; for an id of {SYSTEMS[name].TITLE}, add --{name}" for name in here())
+
+
+def _not_found(what: str, remedy: str, inquiry: Inquiry) -> NoReturn:
+    """What a silent scheduler holds is not known, so it is not said that there is no such job."""
+    if inquiry.failed:
+        raise Failure(f"found no {what}, but not all could be searched; {remedy}")
+    raise Failure(f"there is no {what}; {remedy}")

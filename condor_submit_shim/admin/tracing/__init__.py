@@ -1,1 +1,1 @@
-"""For `trace`: queues, histories and event logs, and the job ids in them."""
+"""For `trace`: queues, histories, event logs and batch systems, and the job ids in them."""

@@ -29,6 +29,8 @@ def read_events(path: Path, cluster: int, warnings: list[str]) -> Iterator[Event
 
 def _through_bindings(path: Path, complaint: str, warnings: list[str]) -> Iterator[Event]:
     htcondor = bindings.load("htcondor2")
+    # Before 23.10, the bindings raise Python's own exceptions.
+    damage = (getattr(htcondor, "HTCondorException", OSError), OSError, RuntimeError, ValueError)
     log = htcondor.JobEventLog(str(path)).events(0)
     failures = 0
     while failures < 100:  # in a row: then it is stuck
@@ -36,7 +38,7 @@ def _through_bindings(path: Path, complaint: str, warnings: list[str]) -> Iterat
             event = dict(next(log))
         except StopIteration:
             return
-        except htcondor.HTCondorException:
+        except damage:
             failures += 1
             warnings.append(complaint)
         else:

@@ -6,8 +6,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ...rules.grids.batch import SYSTEMS
-
+_BLAHP = ("batch", "blah", "pbs", "lsf", "sge", "nqs", "naregi", "slurm")
 _GLOBUS = re.compile(r"https://[^/\s]+/(\d+)/(\d{1,10})/?$")
 
 
@@ -23,11 +22,21 @@ class Remote:
     jobmanager_started: str | None = None
     state: str | None = None
     hold_reason: str | None = None
+    system: str | None = None  # slurm, sge, arc and so on
+    reason: str | None = None
+    exit_code: int | None = None
+    last_seen_state: str | None = None  # by HTCondor's gridmanager
+
+    @property
+    def server(self) -> str:
+        """The ARC CE, or what blahp is given to log in to another host. Empty if there is neither."""
+        words = self.resource.split()[2 if self.type == "batch" else 1 :]
+        return next((word for word in words if not word.startswith("-")), " ".join(words))
 
     @property
     def is_on_this_host(self) -> bool:
-        """`batch condor`, with no host to log in to, submits to this host's own schedd."""
-        return self.resource.lower().split() == ["batch", "condor"]
+        """With no host to log in to, blahp submits to the submit host's own batch system."""
+        return self.type in _BLAHP and not self.server
 
 
 def remote_of(resource: str, grid_job_id: str | None) -> Remote:
@@ -36,7 +45,8 @@ def remote_of(resource: str, grid_job_id: str | None) -> Remote:
     if remote.type == "condor":
         remote.schedd, remote.pool = [*rest, "", ""][:2]
     words = (grid_job_id or "").split()
-    if remote.type in ("batch", *SYSTEMS) and remote.type != "condor":
+    remote.system = (rest[0].lower() if remote.type == "batch" and rest else remote.type) or None
+    if remote.type in _BLAHP:
         # As in slurm/20261225/7 or condor/93//, once the batch system has taken the job.
         parts = [part for part in words[-1].split("/") if part] if words else []
         if len(parts) > 1:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from dataclasses import dataclass
-from datetime import datetime, timezone
 from pathlib import Path
 
+from ...rules.grids import plain
 from .event_logs import GLOBUS_SUBMITTED, GRID_SUBMITTED, HELD, SUBMITTED, read_events
 from .grid_ids import Remote, remote_of
-from .queues import Ad, find_jobs
+from .queues import Ad
+from .systems.record import Record
 
 _STATES = {
     1: "idle",
@@ -30,11 +32,16 @@ class Origin:
     job_id: str
     forwarded: bool  # False if this is the job that was first submitted
 
+    def is_among(self, host: str, job_id: str) -> bool:
+        """As `from_host`, for an origin that has been through a batch system."""
+        names = (self.host.lower(), self.host.lower().partition(".")[0])
+        return plain(host).lower() in names and f"{self.job_id}.".startswith(f"{job_id}.")
+
 
 @dataclass
 class TracedJob:
     job_id: str
-    source: str  # queue, history or log
+    source: str  # queue, history, log, or a batch system
     state: str | None = None
     hold_reason: str | None = None
     submit_host: str | None = None
@@ -42,6 +49,9 @@ class TracedJob:
     origin: Origin | None = None
     remote: Remote | None = None
     next_step: str | None = None
+    owner: str | None = None
+    reason: str | None = None
+    exit_code: int | None = None
 
 
 def with_id(job_id: str, cluster: str = "ClusterId", proc: str = "ProcId") -> str:
@@ -87,8 +97,8 @@ def from_ad(ad: Ad) -> TracedJob:
     job_id = f"{ad['ClusterId']}.{ad['ProcId']}"
     job = TracedJob(job_id, ad["Source"], _STATES.get(ad.get("JobStatus", 0)), ad.get("HoldReason"))
     job.submit_host = ad.get("GlobalJobId", "").partition("#")[0] or None
-    if "QDate" in ad:
-        job.submitted = datetime.fromtimestamp(ad["QDate"], timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    job.submitted, job.owner = _utc(ad.get("QDate")), ad.get("Owner")
+    job.exit_code = ad.get("ExitCode") if job.state == "completed" else None
     sender = ad.get("SubmitterGlobalJobId", "").split("#")  # Condor-C's own record
     if "SubmitHost" in ad and "SubmitClusterID" in ad:
         first = ".".join(str(ad[name]) for name in ("SubmitClusterID", "SubmitProcID") if name in ad)
@@ -99,59 +109,22 @@ def from_ad(ad: Ad) -> TracedJob:
         job.origin = Origin(sender[0], sender[1], True)
     if "GridResource" in ad:
         job.remote = remote_of(ad["GridResource"], ad.get("GridJobId"))
+        if isinstance(seen := ad.get("GridJobStatus"), str):
+            job.remote.last_seen_state = seen.lower()
     return job
 
 
-def follow(jobs: list[tuple[Ad, TracedJob]], warnings: list[str]) -> None:
-    """Fill in the remote side, with one search for each remote schedd."""
-    logs: dict[tuple[Path, int], list[TracedJob]] = {}
-    by_schedd: dict[tuple[str | None, str | None], list[tuple[Ad, Remote]]] = {}
-    for ad, job in jobs:
-        # The id is erased from the ad when the job ends; its event log still has it.
-        if job.remote and not job.remote.job_id and "UserLog" in ad:
-            log = Path(ad.get("Iwd", ""), ad["UserLog"]), ad["ClusterId"]
-            if log not in logs:
-                logs[log] = _from_users_log(*log, warnings)
-            job.remote = next(
-                (it.remote for it in logs[log] if it.job_id == job.job_id and it.remote), job.remote
-            )
-        if job.remote and (job.remote.schedd or job.remote.is_on_this_host):
-            by_schedd.setdefault((job.remote.schedd, job.remote.pool), []).append((ad, job.remote))
-    for (schedd, pool), pairs in by_schedd.items():
-        constraint = " || ".join(dict.fromkeys(f"({_sent_as(ad, remote)})" for ad, remote in pairs))
-        found, problem = find_jobs(schedd, pool, constraint, only_one=len(pairs) == 1)
-        warnings += filter(None, [problem])
-        for ad, remote in pairs:
-            if twin := next((it for it in found if _is_twin(ad, remote, it)), None):
-                there = from_ad(twin)
-                remote.job_id, remote.state, remote.hold_reason = there.job_id, there.state, there.hold_reason
+def from_record(record: Record, source: str) -> TracedJob:
+    job = TracedJob(record.job_id, source, record.state, reason=record.reason, owner=record.owner)
+    job.hold_reason, job.exit_code = record.reason if record.is_held else None, record.exit_code
+    job.submitted, job.origin = _utc(record.submitted), origin_in(record)
+    return job
 
 
-def _from_users_log(path: Path, cluster: int, warnings: list[str]) -> list[TracedJob]:
-    try:
-        return from_log(path, str(cluster), warnings) if path.is_file() else []
-    except OSError as error:
-        warnings.append(f"cannot read the job's event log, {path}: {error.strerror}")
-        return []
+def origin_in(record: Record) -> Origin | None:
+    host, cluster, proc = (record.tags.get(it) for it in ("SubmitHost", "SubmitClusterID", "SubmitProcID"))
+    return Origin(host, f"{cluster}.{proc}" if proc else cluster, True) if host and cluster else None
 
 
-def _known_id(remote: Remote) -> str | None:
-    found = re.fullmatch(r"(\d+)(\.\d+)?", remote.job_id or "")
-    return found[1] + (found[2] or ".0") if found else None
-
-
-def _sent_as(ad: Ad, remote: Remote) -> str:
-    if job_id := _known_id(remote):
-        return with_id(job_id)
-    if remote.schedd:
-        return f"SubmitterGlobalJobId =?= {json.dumps(ad.get('GlobalJobId', ''))}"
-    origin = from_ad(ad).origin
-    return f"{from_host(origin.host, origin.job_id)} && ClusterId > {ad['ClusterId']}" if origin else "false"
-
-
-def _is_twin(ad: Ad, remote: Remote, other: Ad) -> bool:
-    if job_id := _known_id(remote):
-        return job_id == from_ad(other).job_id
-    if remote.schedd:
-        return other.get("SubmitterGlobalJobId") == ad.get("GlobalJobId")
-    return all(other.get(name) == ad.get(name) for name in ("SubmitClusterID", "SubmitProcID"))
+def _utc(seconds: int | None) -> str | None:
+    return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import socket
 from multiprocessing.connection import Connection
 from typing import Any
 
 from ...classad import bindings
+from .inquiry import Inquiry
 
 Ad = dict[str, Any]
 
-ANSWER_SECONDS = 4
-HISTORY_SECONDS = 60  # once it has answered, it may have a long history to read
 _LIMIT = 10_000
-_ATTRIBUTES = [
-    *("ClusterId", "ProcId", "JobStatus", "HoldReason", "GlobalJobId", "QDate", "UserLog", "Iwd"),
-    *("GridResource", "GridJobId", "SubmitHost", "SubmitClusterID", "SubmitProcID", "SubmitterGlobalJobId"),
+_TEXTS = [
+    *("HoldReason", "GlobalJobId", "Owner", "UserLog", "Iwd", "x509userproxy"),
+    *("GridResource", "GridJobId", "GridJobStatus", "SubmitHost", "SubmitterGlobalJobId"),
 ]
+_NUMBERS = ["ClusterId", "ProcId", "JobStatus", "QDate", "EnteredCurrentStatus", "ExitCode"]
+_ATTRIBUTES = [*_TEXTS, *_NUMBERS, "SubmitClusterID", "SubmitProcID"]
 
 
-def find_jobs(schedd: str | None, pool: str | None, constraint: str, only_one: bool) -> tuple[list[Ad], str]:
-    """The ads that were found, each with "Source"; and what went wrong, if the search was cut short."""
+def find_jobs(
+    schedd: str | None, pool: str | None, constraint: str, inquiry: Inquiry, *, only_one: bool
+) -> list[Ad]:
+    """The ads that were found, each with "Source". A search that is cut short leaves a warning."""
     bindings.load("htcondor2")
     # The bindings cannot be interrupted, so they wait in a process that can be killed.
     context = multiprocessing.get_context("fork")
@@ -29,20 +33,52 @@ def find_jobs(schedd: str | None, pool: str | None, constraint: str, only_one: b
     child = context.Process(target=_search, args=(theirs, schedd, pool, constraint, only_one), daemon=True)
     child.start()
     theirs.close()
-    name = f"the schedd {schedd}" if schedd else "the local schedd"
+    who = f"the schedd {schedd}" if schedd else "the local schedd"
     ads: list[Ad] = []
     try:
-        for seconds in (ANSWER_SECONDS, HISTORY_SECONDS):
-            answer = ours.recv() if ours.poll(seconds) else f"no reply in {seconds} s"
+        for seconds in (inquiry.seconds, inquiry.seconds_to_search(who)):
+            answer = ours.recv() if ours.poll(seconds) else f"no reply in {seconds:g} s"
             if isinstance(answer, str):
-                return ads, f"{name} did not answer: {answer}"
+                inquiry.warn(who, f"did not answer: {answer}")
+                break
             ads += answer
     except EOFError:
-        return ads, f"{name} did not answer"
+        inquiry.warn(who, "did not answer")
     finally:
         child.kill()
         child.join()
-    return ads, ""
+    return ads
+
+
+def is_on_this_host(ad: Ad) -> bool:
+    """Whether the job's schedd is."""
+    host: str = ad.get("GlobalJobId", "").partition("#")[0].rpartition("@")[2]
+    ours: str = bindings.load("htcondor2").param.get("FULL_HOSTNAME", "")
+    return host.lower() == ours.lower()
+
+
+def full_name(name: str, known: list[str]) -> str:
+    """The schedd that `name` stands for. Raises LookupError."""
+    by_name = {it.lower(): it for it in known}
+    local, at, host = name.lower().rpartition("@")
+    if name.lower() in by_name:
+        return by_name[name.lower()]
+    # As condor_q does, let the resolver complete a short name or follow an alias.
+    if (resolved := local + at + _canonical(host).lower()) in by_name:
+        return by_name[resolved]
+    longer = sorted(it for key, it in by_name.items() if key.startswith(f"{name.lower()}."))
+    if len(longer) > 1:
+        raise LookupError(f"that could be {' or '.join(longer)}")
+    if not longer:
+        raise LookupError("its collector does not know it")
+    return longer[0]
+
+
+def _canonical(host: str) -> str:
+    try:
+        return socket.getaddrinfo(host, None, flags=socket.AI_CANONNAME)[0][3]
+    except (OSError, UnicodeError):
+        return host
 
 
 def _search(pipe: Connection, name: str | None, pool: str | None, constraint: str, only_one: bool) -> None:
@@ -50,10 +86,9 @@ def _search(pipe: Connection, name: str | None, pool: str | None, constraint: st
     htcondor = bindings.load("htcondor2")
     try:
         if name:
-            location = htcondor.Collector(pool or None).locate(htcondor.DaemonType.Schedd, name)
-            if location is None:
-                raise LookupError("its collector does not know it")
-            schedd = htcondor.Schedd(location)
+            found = htcondor.Collector(pool or None).locateAll(htcondor.DaemonType.Schedd)
+            locations = {location["Name"]: location for location in found}
+            schedd = htcondor.Schedd(locations[full_name(name, list(locations))])
         else:
             schedd = htcondor.Schedd()
         queued = [_plain(ad, "queue") for ad in schedd.query(constraint, _ATTRIBUTES, limit=_LIMIT)]
@@ -67,5 +102,10 @@ def _search(pipe: Connection, name: str | None, pool: str | None, constraint: st
 
 
 def _plain(ad: Any, source: str) -> Ad:
+    """Without the values of another type, which a user can give to most attributes."""
     values = {name: ad.eval(name) for name in _ATTRIBUTES if name in ad}
-    return {name: it for name, it in values.items() if type(it) in (str, int)} | {"Source": source}
+    return {"Source": source} | {
+        name: it
+        for name, it in values.items()
+        if (type(it) is str and name not in _NUMBERS) or (type(it) is int and name not in _TEXTS)
+    }
