@@ -1,7 +1,7 @@
 """`builds`, `run_on` and `paths`, judged by evaluating the job's ad against machine ads."""
 
 import pytest
-from harness import PLATFORMS, TAGS
+from harness import PLATFORMS, TAGS, admin
 
 BUILDS = """
 rules:
@@ -178,3 +178,35 @@ def test_paths_in_quoted_arguments_and_in_rows(share):
     result = site.submit("executable = a\narguments = $(f)\nqueue f in (Z:\\a\\b c\\d z:/e)\n")
     assert result.values("Args") == ["/z/a/b", "c\\d", "/z/e"]
     assert site.submit("executable = a\nqueue arguments in (c\\d Z:\\a)\n").values("Args") == ["c\\d", "/z/a"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "arguments = -i $(f) --to=$(F)",
+        "arguments = \"-i '$(f)'\"\noutput = Z:\\out\\$(n)",
+        "transfer_output_files = x, $(f)\nerror = $(f)/$(Process)",
+    ],
+)
+def test_many_rows_of_paths_share_their_texts(share, lines):
+    site, _ = share
+    site.switch_to(r"rules: [{name: r, paths: {'\\server\Production': /p, 'Z:': /z, '\\sérver\é': /é}}]")
+    kinds = {
+        r"\\SERVER\production\run#\a.dat": "/p/run#/a.dat",
+        r"z:/run#\é.dat": "/z/run#/é.dat",
+        r"\\sérver\é\#": "/é/#",
+        r"\\server\ProductionX\#": r"\\server\ProductionX\#",
+        r"here\#": r"here\#",
+        "Z:": "/z",
+    }
+
+    def description(paths, separator):
+        rows = "".join(f"{n}{separator}o {it.replace('#', str(n))}\n" for n in range(20) for it in paths)
+        text = lines if separator == "\\" else lines.replace("Z:\\out\\", "/z/out/")
+        return f"executable = a\n{text}\nqueue n, f from (\n{rows})\n"
+
+    by_hand = site.submit(description(kinds.values(), "/"), "-disable", bare=True)
+    ours = site.submit(description(kinds, "\\"), "-disable")
+    assert (ours.err, len(ours.ads)) == (by_hand.err, 120)
+    assert ours.ads == by_hand.ads
+    assert len(admin("explain", "--json", "--", "job.sub").out) < 20_000

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..base import unix
 from ..base.errors import NeedsNumber, Unsure
 from ..classad.expression import evaluate
 from .lines import SPACE
@@ -88,12 +89,17 @@ def _substr(operands: list[str], resolve: Resolve) -> str | None:
     numbers = [integer(_operand(operand, resolve)) for operand in operands[1:]]
     if len(numbers) not in (1, 2) or None in numbers:
         return None
-    rest = (resolve(operands[0]) or "")[numbers[0] :]
-    return rest[: numbers[1]] if len(numbers) == 2 else rest
+    rest = unix.encode(resolve(operands[0]) or "")[numbers[0] :]  # it counts bytes
+    return unix.decode(rest[: numbers[1]] if len(numbers) == 2 else rest)
 
 
 def _path_part(flags: str, path: str) -> str | None:
-    """p is the directory, n the name without its extension, x the extension, b drops a . or /."""
+    """p is the directory, n the name without its extension, x the extension, b drops a . or /.
+
+    u turns backslashes into slashes.
+    """
+    if flags == "u" and '"' not in path and "'" not in path:
+        return path.replace("\\", "/")
     if flags.strip("pnxb") or any(char in path for char in "\"'\\") or "//" in path:
         return None
     directory, slash, name = path.rpartition("/")

@@ -23,6 +23,7 @@ BUILT_IN = {
     "vm_memory": "$(Request_Memory)",
     "vm_vcpus": "$(Request_CPUs)",
 }
+SLASHED = "shim.slashed."  # and a macro's name: ours, for that macro's value with forward slashes
 HOST_MACROS = ("ARCH", "OPSYS", "OPSYSANDVER", "OPSYSMAJORVER", "OPSYSVER", "SPOOL")
 
 
@@ -73,6 +74,8 @@ class MacroSet:
         """What `$(name)` gives, outside any one job."""
         if name.startswith(ENVIRONMENT):
             return self.environ.get(name[len(ENVIRONMENT) :])
+        if name.startswith(SLASHED):
+            return f"$Fu({name[len(SLASHED) :]})"
         value = self.defined(name)
         if value is not None:
             return value
