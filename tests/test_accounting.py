@@ -124,3 +124,13 @@ def test_names_stay_text(site, monkeypatch):
     ad = site.dry_run(*command[1:], bare=True).ad
     assert ad.value("AccountingGroup") == f"g_{odd.replace(' ', '_')}.carol.jones"
     assert ad.value("G") == odd and "linux" not in ad.runs(G2=odd) and "linux" in ad.runs()
+
+
+def test_a_new_user_replaces_the_one_in_the_jobs_own_attribute(each_site):
+    each_site.install("rules: [{name: r, set: {accounting_group_user: pool}}]")
+    ad = each_site.submit('executable = a\n+AccountingGroup = "blue.x"\nqueue\n').ad
+    assert [ad.value(it) for it in ("AcctGroup", "AcctGroupUser", "AccountingGroup")] == [
+        "blue",
+        "pool",
+        "blue.pool",
+    ]

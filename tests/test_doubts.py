@@ -154,3 +154,17 @@ def test_a_statement_without_jobs_lends_no_universe(each_site):
         assert bool(ad.value("Local")) == (ad.value("JobUniverse") == 12) == (second == "local")
     each_site.submit(job.format("local", "from true |", "vanilla"))
     assert each_site.records[-1]["event"] == "fault"
+
+
+@pytest.mark.parametrize(
+    ("command", "attribute", "queue"),
+    [("max_retries", "JobMaxRetries", "queue\n"), ("request_memory", "RequestMemory", "queue\nqueue\n")],
+)
+def test_an_attribute_in_a_commands_output_does_not_beat_a_rule_unnoticed(site, command, attribute, queue):
+    rules = f"rules: [{{name: r, mandatory: true, set: {{{command}: 1}}}}]"
+    job = f"executable = a\ninclude command : echo +{{}} = 50\n{queue}"
+    assert set(site.install(rules).submit(job.format("Other")).values(attribute)) == {1}
+    doubt = f"whether the output of `include command` sets +{attribute}, which would beat {command}"
+    assert site.records[-1]["warnings"] == [f"the shim cannot know {doubt} [r]"]
+    refused = site.switch_to("on_error: refuse", rules).submit(job.format(attribute))
+    assert (refused.status, refused.ads) == (1, []) and doubt in refused.err

@@ -48,8 +48,8 @@ def whole(ad):
 
 
 def warnings_of(result):
-    """Of an unused line, which a version without that command reports, only the name."""
-    return set(re.findall(r"WARNING: (?:the line '\w+|.*)", result.err))
+    """Of an unused line, which a version without that command reports, only the name. Some end no line."""
+    return set(re.findall(r"WARNING: (?:the line '\w+|.*)", result.err.replace("WARNING", "\nWARNING")))
 
 
 def policy_of(rules):

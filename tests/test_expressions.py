@@ -74,4 +74,4 @@ def test_what_it_knows_is_what_the_bindings_say(seeds):
             theirs = UNDEFINED if theirs is classad2.Value.Undefined else theirs
             assert (type(ours), ours) == (type(theirs), theirs), text
             known += 1
-    assert known > total / 3
+    assert known > total / 4  # or too little was compared

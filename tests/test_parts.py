@@ -73,10 +73,9 @@ def test_they_are_exported_only_if_they_say_how(site, tool):
 
 
 def test_they_are_in_the_schema_and_the_reference(tool):
-    code = "import json; from condor_submit_shim.admin.compiler.reference import *; print(json.dumps([schema(), tables()]))"
-    schema, tables = json.loads(tool(code=code).out)
+    code = "import json; from condor_submit_shim.admin.compiler.reference import *; print(json.dumps([schema(), table('conditions')[1] + table('actions')[1]]))"
+    schema, rows = json.loads(tool(code=code).out)
     assert schema["definitions"]["rule"]["properties"]["priority"]["type"] == "integer"
     assert schema["definitions"]["entry"]["properties"]["interactive_job"]["type"] == "boolean"
-    rows = [row for table in tables.values() for row in table]
     assert "| `interactive_job` | Whether the job is marked as interactive | No |" in rows
     assert "| `priority` | Gives the job this priority among its owner's jobs | Yes |" in rows

@@ -56,7 +56,8 @@ class Index:
                 left &= ~stage.ruled_out(job)
         numbers = set()
         while left:
-            numbers.add(self._rules[last := left.bit_length() - 1])
+            last = left.bit_length() - 1
+            numbers.add(self._rules[last])
             left ^= 1 << last
         return sorted(numbers)
 

@@ -124,7 +124,7 @@ class JobEditor:
         self.check_veto(key)
         public = public and not self.used_private and not is_private(key)
         command = None if is_attribute(key) or unless else self.job.command(key)
-        submitter = self._submitter_after(command.name, text) if command and text else ""
+        following = self._accounting_after(command.name, text) if command and text else {}
         if command:
             self._make_way_for(command)
         self._store(Change(key, text, (self.location,), text if public else None, unless))
@@ -135,8 +135,10 @@ class JobEditor:
             is_changed = self.changes.pop(attribute.lower(), None)
             if expression is not None and (is_changed or self._may_have(attribute)):
                 self.write(attribute, expression, public=public)
-        if submitter:
-            self.write(accounting.SUBMITTER, quote(submitter), public=public)
+        for attribute, value in following.items():
+            self.write(attribute, quote(value), public=public)
+        if command and text and self.job.macros.unread_part:
+            self._doubt_unread(command)
 
     def write_default(self, key: str, spell: Callable[[], str]) -> None:
         command = self.job.command(key)
@@ -228,15 +230,31 @@ class JobEditor:
             self.job.ignoring_unknowns().spelling(attribute) or (is_single and self.job.macros.unread_part)
         )
 
-    def _submitter_after(self, command: str, text: str) -> str:
-        """AccountingGroup, if the command changes one half of what an `accounting` rule has spelled out."""
+    def _doubt_unread(self, command: Command) -> None:
+        """The part that we cannot read may set an attribute that beats the command."""
+        rivals = [it for it in command.attributes if it.lower() not in self.changes]
+        if rivals:
+            part = self.job.macros.unread_part
+            self.undecided(f"whether {part} sets {shown(rivals[0])}, which would beat {command.name}")
+
+    def _accounting_after(self, command: str, text: str) -> dict[str, str]:
+        """The attributes that must follow, if the command changes one half of an AccountingGroup."""
         if command not in ("accounting_group", "accounting_group_user"):
-            return ""
-        *halves, whole = (key.lower() in self.changes for key in accounting.ATTRIBUTES)
-        if not (whole and any(halves)):
-            return ""
-        group, user = accounting.requested(self.edited_job(), self.submission.submitter.user)
-        return f"{text}.{user}" if command == "accounting_group" else f"{group}.{text}"
+            return {}
+        job, login = self.edited_job().ignoring_unknowns(), self.submission.submitter.user
+        if command == "accounting_group":
+            *halves, whole = (key.lower() in self.changes for key in accounting.ATTRIBUTES)
+            if not (whole and any(halves)):  # spelled out by an `accounting` rule; the job's own gives way
+                return {}
+            return {accounting.SUBMITTER: f"{text}.{accounting.requested(job, login)[1]}"}
+        if not job.text(accounting.SUBMITTER):
+            return {}
+        group = accounting.requested(job, login)[0]
+        return (
+            {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{text}"}
+            if group
+            else {accounting.SUBMITTER: text}
+        )
 
     def _make_way_for(self, command: Command) -> None:
         """Take away the job's other commands for the same value."""

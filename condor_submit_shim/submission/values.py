@@ -100,6 +100,8 @@ def _accounting(job: Job, key: str) -> Datum | None:
     group, user = accounting.requested(job, login)
     if group and key.lower() == accounting.SUBMITTER.lower():
         return Datum(job.value(key) if job.text(key) else job.expand(f"{group}.{user or login}"))
+    if group == accounting.nice_group(job) and accounting.is_nice(job):
+        return None  # which is no request for a group, even once an `accounting` rule has spelled it out
     return Datum(job.expand(group)) if group else None
 
 

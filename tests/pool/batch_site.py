@@ -1,14 +1,12 @@
 """The pool again, with Slurm, Grid Engine, ARC and a directory service beside it."""
 
-import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import workspace
 
-from tests.pool.driver import Pool, wait_for
+from tests.pool.driver import Pool
 
 SERVICES = Path(__file__).with_name("services.sh")
 HOST = "ap1.example.org"

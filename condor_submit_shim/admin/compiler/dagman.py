@@ -36,19 +36,18 @@ _REMEDY = "universe: [vanilla, container, docker, java, parallel, vm, grid, loca
 
 
 def warnings(policy: Policy) -> Iterator[Problem]:
-    submission = Submission(parse_arguments(["my.dag.condor.sub"]), Submitter("user", ["user"]), HOST, {})
-    submission.text, submission.given_directory = _DAGMAN, "/home/user"
-    submission.read()
+    dagman, unknown = _submission(), _submission()
+    unknown.forget_description()
+
+    def holds(name: str, setting: Any, submission: Submission) -> bool | None:
+        with suppress(Unsure):
+            return bool(parts.load("conditions", name).test(setting, Job(submission, JobId(0)), policy)[0])
+        return None
 
     def about_the_job(conditions: dict[str, Any]) -> list[bool]:
-        """Whether each holds, of those that read the job. Others may hold for some users."""
-        answers = []
-        for name, setting in conditions.items():
-            job = Job(submission, JobId(0))
-            with suppress(Unsure):
-                holds = parts.load("conditions", name).test(setting, job, policy)[0]
-                answers += [holds] if job.reads or name in ("jobs", "interactive") else []
-        return answers
+        """Whether each holds, of those that need the job. Others may hold for some users."""
+        needing = [it for it in conditions.items() if it[0] == "interactive" or holds(*it, unknown) is None]
+        return [answer for it in needing if (answer := holds(*it, dagman)) is not None]
 
     for rule in policy.rules:
         if any(action.name == "refuse" for action in rule.actions):
@@ -61,3 +60,10 @@ def warnings(policy: Policy) -> Iterator[Problem]:
                     f"and so every DAG; add this to its `match`: {_REMEDY}"
                 )
                 yield Problem(rule.file, rule.line, message)
+
+
+def _submission() -> Submission:
+    submission = Submission(parse_arguments(["my.dag.condor.sub"]), Submitter("user", ["user"]), HOST, {})
+    submission.text, submission.given_directory = _DAGMAN, "/home/user"
+    submission.read()
+    return submission

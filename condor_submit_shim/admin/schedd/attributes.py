@@ -7,12 +7,8 @@ from ...base.host import Host
 from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
 
 NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
-PERIODIC = (
-    "onexithold",
-    "periodichold",
-    "periodicrelease",
-    "periodicremove",
-)  # only old versions fill these in
+# HTCondor filled these in until 10.8.
+PERIODIC = ("onexithold", "periodichold", "periodicrelease", "periodicremove")
 # HTCondor fills these in, so a schedd cannot tell whether the user did. None stands for "it varies".
 DEFAULTS: dict[str, str | None] = {
     **dict.fromkeys(("arguments", "args", "environment", "env"), ""),

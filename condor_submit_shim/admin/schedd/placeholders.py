@@ -69,15 +69,19 @@ class Placeholders:
         return string(self._out.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
 
     @property
+    def asked_group(self) -> str:
+        return asked_for(self._out.define)
+
+    @property
     def is_nice(self) -> str:
         """Whether the job's group comes from `nice_user`, which is no request for one."""
-        return f"({asked_for(self._out.define)} =?= {self.nice_group} && MaxJobRetirementTime =?= 0)"
+        return f"({self.asked_group} =?= {self.nice_group} && MaxJobRetirementTime =?= 0)"
 
     def job_value(self, key: str, in_message: bool = False) -> JobValue:
         """Raises NotExportable if the ad does not show what the user wrote."""
         command, name = command_for(key), attribute_of(key)
         if command and command.name == "accounting_group" and key.lower() != "my.accountinggroup":
-            group = self._out.define("group", f'{self.is_nice} ? "" : {asked_for(self._out.define)}')
+            group = self._out.define("group", f'{self.is_nice} ? "" : {self.asked_group}')
             return JobValue(f'{group} != ""', f'({group} != "" ? {group} : undefined)')
         if command and command.name == "arguments":
             text = self._out.define(

@@ -18,7 +18,7 @@ from ...language.commands import (
     shown,
 )
 from ...language.escaping import literal
-from .attributes import ACCOUNTING, NEEDS_CONDOR_SUBMIT, attribute_of, has_a_default, settable
+from .attributes import ACCOUNTING, NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
 from .derived import derived_from
 from .syntax import as_limits, escaped, keeping_text, only_if, printed, string
 
@@ -47,6 +47,12 @@ class Settings:
             if template == [""]:
                 return self.remove(key)
         lines = self._setting(attribute_of(key), command, value)
+        if key == "accounting_group_user":  # the group stays, also if only +AccountingGroup names it
+            group = self._values.asked_group
+            lines = [
+                *only_if(f'{group} != ""', [f"EVALSET AcctGroup {group}", *keeping_text("AcctGroup")]),
+                *lines,
+            ]
         return only_if(self._expressions.can_fill(template), lines + derived_from(key, self._out))
 
     def remove(self, key: str) -> list[str]:
@@ -54,6 +60,8 @@ class Settings:
         if has_a_default(key):
             raise NotExportable(f"only condor_submit knows what a job gets in place of {shown(key)}")
         lines = [f"DELETE {attribute_of(key)}"]
+        if attribute_of(key).lower() in PERIODIC and self._out.host.is_before(10, 8):
+            lines = [f"SET {attribute_of(key)} false"]
         if command and command.name == "accounting_group":
             is_nice = self._out.flag("nice", self._values.is_nice)
             lines = [
