@@ -53,8 +53,7 @@ def schedd(bench: Bench, _: int) -> None:
                 wait_for(lambda: not pool.run("condor_q -allusers -af ProcId").stdout)
             table.row(title, ms(statistics.median(times)), ms(reading), f"{memory:.0f}")
     finally:
-        pool.process.kill()
-        pool.process.wait()
+        pool.stop()
 
 
 def _cost(process: Path, pool: Pool, script: str, user: str = "root") -> float:

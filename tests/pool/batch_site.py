@@ -1,7 +1,6 @@
 """The pool again, with Slurm, Grid Engine, ARC and a directory service beside it."""
 
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
+import json
 from pathlib import Path
 
 import workspace
@@ -9,18 +8,24 @@ import workspace
 from tests.pool.driver import Pool
 
 SERVICES = Path(__file__).with_name("services.sh")
-HOST = "ap1.example.org"
-PATIENT = "--timeout 60"  # on a busy machine, a scheduler that is well may take longer than the default
 
 
 class BatchSite(Pool):
     def __init__(self, path):
-        self.path = path
-        subprocess.run(["cp", "-a", "--reflink=auto", workspace.batch_root().resolve(), path], check=True)
+        super().__init__(path, workspace.batch_root())
+        self.started = set()
 
-    def start_services(self, *names):
-        self.write("services.sh", SERVICES.read_text())
-        # A daemon that kept our pipe open would keep us waiting.
-        script = "./services.sh {0} >{0}.log 2>&1 || {{ cat {0}.log; false; }}"
-        with ThreadPoolExecutor() as threads:
-            list(threads.map(self.run, map(script.format, names)))
+    def needs(self, service):
+        """Start one of those in services.sh, unless it is running."""
+        if service not in self.started:
+            self.write("services.sh", SERVICES.read_text())
+            # A daemon that kept our pipe open would keep us waiting.
+            self.run(f"./services.sh {service} >{service}.log 2>&1 || {{ cat {service}.log; false; }}")
+            self.started.add(service)
+        return self
+
+    def trace(self, words, user="alice"):
+        """The one job that it finds. On a busy machine, a scheduler that is well may be slow."""
+        report = json.loads(self.run(f"condor-submit-shim trace --json --timeout 60 {words}", user).stdout)
+        (job,) = report["jobs"]
+        return job | {"warnings": report["warnings"]}

@@ -4,24 +4,32 @@ import shutil
 
 import pytest
 
+from tests.pool.batch_site import BatchSite
 from tests.pool.driver import Pool, Root
 
 
 def pytest_itemcollected(item):
     item.add_marker(pytest.mark.pool)
-    if "pool" in item.fixturenames:
-        item.add_marker(pytest.mark.xdist_group("pool"))
+    for name in {"pool", "batch"}.intersection(item.fixturenames):
+        item.add_marker(pytest.mark.xdist_group(name))
+
+
+def running(pool):
+    pool.run(f"dpkg -i {pool.build('deb')}")
+    pool.start()
+    yield pool
+    pool.stop()
+    shutil.rmtree(pool.path, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
 def pool(tmp_path_factory):
-    pool = Pool(tmp_path_factory.mktemp("pool") / "root")
-    pool.run(f"dpkg -i {pool.build('deb')}")
-    pool.start()
-    yield pool
-    pool.process.kill()
-    pool.process.wait()
-    shutil.rmtree(pool.path, ignore_errors=True)
+    yield from running(Pool(tmp_path_factory.mktemp("pool") / "root"))
+
+
+@pytest.fixture(scope="module")
+def batch(tmp_path_factory):
+    yield from running(BatchSite(tmp_path_factory.mktemp("batch") / "root"))
 
 
 @pytest.fixture

@@ -25,9 +25,10 @@ def wait_for(probe, seconds=70):
 class Root:
     """A private copy of the pool's Debian root."""
 
-    def __init__(self, path):
+    def __init__(self, path, original=None):
         self.path = path
-        subprocess.run(["cp", "-a", "--reflink=auto", workspace.pool_root().resolve(), path], check=True)
+        original = (original or workspace.pool_root()).resolve()
+        subprocess.run(["cp", "-a", "--reflink=auto", original, path], check=True)
         namespaces = [
             "--mount",
             "--pid",
@@ -84,6 +85,10 @@ class Pool(Root):
         wait_for(lambda: (self.path / "var/log/condor/SchedLog2").exists())
         self.enter = ["nsenter", "--target", children.read_text().split()[0], "--all", "--root", "--wd"]
         wait_for(lambda: len(self.run("condor_status -schedd -af Name", check=False).stdout.split()) == 2)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
 
     def policy(self, text, version=1):
         self.write(
