@@ -63,6 +63,7 @@ def test_it_can_refuse_and_speak_on_a_terminal_and_leaves_stdin_alone(site):
         ("echo hello", "printed something that is not JSON"),
         ("echo '[]'", "must be a JSON object"),
         (answer(sett={}), "`sett` is not one of"),
+        (answer(set={"+X": {"expr": "1 +"}}), "is not a ClassAd expression"),
         (answer(set={"+X": [1]}), "is no string, number, boolean or expr"),
         (answer(set={"a\nb": 1}), "neither a submit command nor a +Attribute"),
         (answer(options=["other.sub"]), "options takes a list of condor_submit's options"),

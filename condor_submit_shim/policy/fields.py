@@ -80,16 +80,8 @@ class Field:
         word = key[3:] if is_attribute(key) else key.replace(".", "_")
         if not (word.isascii() and word.isidentifier()) or key.lower() in _NOT_COMMANDS:
             self.fail(f"{text} is neither a submit command nor a +Attribute")
-        names = [command.name for command in all_commands()]
-        if not is_attribute(key) and key not in names:
-            for near in difflib.get_close_matches(key.lower(), names, n=1, cutoff=0.85):
-                is_request = key.lower().startswith("request_")
-                effect = (
-                    "asks for a custom resource, which no machine may have"
-                    if is_request
-                    else "is no submit command"
-                )
-                self.warn(f"{key} {effect}; did you mean {near}?")
+        if not is_attribute(key) and (slip := _slip_in_command(key)):
+            self.warn(slip)
         return key
 
     def text(self, may_be_empty: bool = False) -> str:
@@ -279,3 +271,19 @@ class Field:
                     yaml.ScalarNode(_TAG + "null", "", self.node.start_mark), name, Findings(), self.file
                 )
         return found
+
+
+def _slip_in_command(key: str) -> str:
+    """Any other name may be a user's own macro, or one of the schedd's extended commands."""
+    names = [command.name for command in all_commands()]
+    if key in names:
+        return ""
+    is_request = key.lower().startswith("request_")
+    for near in difflib.get_close_matches(key.lower(), names, n=1, cutoff=0.85):
+        effect = (
+            "asks for a custom resource, which no machine may have" if is_request else "is no submit command"
+        )
+        return f"{key} {effect}; did you mean {near}?"
+    if re.fullmatch(r"[A-Z]+[a-z]\w*", key) and not is_request:
+        return f"{key} is no submit command; write +{key} for the attribute, or {key.lower()} for a macro"
+    return ""

@@ -70,7 +70,7 @@ def test_why_slurm_keeps_a_job_waiting_and_a_slurm_that_is_silent(batch):
 
     stuck = batch.run(
         f"""
-        pkill -STOP -x slurmctld; pkill -STOP -x slurmdbd; trap 'pkill -CONT -x "slurm(ctld|dbd)"' EXIT
+        daemons=$(pgrep -f '^[a-z/]*slurm(ctld|dbd)'); kill -STOP $daemons; trap 'kill -CONT $daemons' EXIT
         condor-submit-shim trace {job_id}
         """
     )

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 FORMATS = (1, 2)
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
+# What editors and package managers leave beside a file.
+_LEFTOVER = re.compile(r"(~|#|\.(bak|orig|swp|rpm(new|save|orig)|(dpkg|ucf)-\w+))$")
 INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
 KEYS = (
     *INCLUDED_KEYS,
@@ -91,6 +93,8 @@ def _included(main: Fields, findings: Findings) -> Iterator[Fields]:
     for item in main["include"].each(lambda it: it) if "include" in main else []:
         folder = os.path.dirname(item.file)
         found = glob.glob(os.path.join(glob.escape(folder), item.text()))
+        if item.text().endswith("*"):
+            found = [it for it in found if not _LEFTOVER.search(it)]
         if not found and not is_pattern(item.text()):
             item.fail(f"there is no file {item.text()} to include; give a path relative to the policy")
         paths |= {

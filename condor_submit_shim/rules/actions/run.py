@@ -118,9 +118,24 @@ def _setting(key: str, value: Any) -> Setting:
     ):
         raise TypeError("a key is neither a submit command nor a +Attribute")
     if isinstance(value, dict) and list(value) == ["expr"] and isinstance(value["expr"], str):
+        if not _parses(value["expr"]):
+            raise TypeError(f"the value of {key} is not a ClassAd expression")
         return "expression", [value["expr"]]
     if isinstance(value, str):
         return ("string", [value]) if is_attribute(key) else ("command", [inert(value)])
     if isinstance(value, (bool, int, float)) and abs(value) < 1 << 63:
         return "expression", [str(value).lower()]
     raise TypeError(f"the value of {key} is no string, number, boolean or expr")
+
+
+def _parses(expression: str) -> bool:
+    from ...classad.expression import UNKNOWN, evaluate
+
+    if "\n" in expression or evaluate(expression, lambda _: 1) is not UNKNOWN:
+        return "\n" not in expression
+    from ...classad import bindings
+
+    try:
+        return bindings.parse_expression(expression) is not None
+    except bindings.MissingBindings:
+        return True  # the real binary will tell

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from ...base.errors import NotSet
 from ...classad.expression import UNDEFINED, tokenize
-from ...language.commands import command_for
+from ...language.commands import all_commands, command_for
 from ...policy.model import fill
 from ...policy.schemas import TEXT
 from ..job_ad import attribute_of, evaluate_in
@@ -25,7 +25,13 @@ _WORDS = ("true", "false", "undefined", "error", "is", "isnt")
 
 
 def read(field: Field) -> Template:
+    from difflib import get_close_matches  # only at reload
+
+    known = {key[3:].lower(): key[3:] for command in all_commands() for key in command.attributes}
     for _, token in tokenize(field.text()):
+        if (word := token.lower().removeprefix("my.")).isalpha() and word not in known:
+            for near in get_close_matches(word, known, n=1, cutoff=0.9):
+                field.warn(f"HTCondor sets no {token} at submit time; did you mean {known[near]}?")
         if "_" in token and (command := command_for(token)) and command.attributes and "." not in token:
             name = command.attributes[0].removeprefix("MY.")
             if name.lower() != token.lower():

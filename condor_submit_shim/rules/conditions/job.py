@@ -24,9 +24,13 @@ FILES = "files"
 
 
 def read(field: Field) -> dict[str, Test]:
-    return field.pairs(
-        lambda key, test: (FILES if key.text() == FILES else key.key(), value_tests.read(test))
-    )
+    return field.pairs(lambda key, test: (_read_key(key), value_tests.read(test)))
+
+
+def _read_key(key: Field) -> str:
+    if key.text().lower() in ("file", "path", "paths"):
+        key.warn(f"{key.text()} is no submit command; for every path of the job, write {FILES}")
+    return FILES if key.text().lower() == FILES else key.key()
 
 
 def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
