@@ -133,15 +133,16 @@ def test_dag_nodes(pool):
     for name, text in dags.items():
         pool.write(f"{name}.dag", text + "\n", "alice")
         pool.run(f"condor_submit_dag -no_submit {name}.dag", "alice")
+    ours = f"ClusterId > {pool.submit(TRUE + 'queue')}"  # other tests run DAGs too
     pool.run("condor_submit_dag -f shim.dag; condor_submit inline.dag.condor.sub", "alice")
     warnings = [it for record in pool.records("alice") for it in record["warnings"]]
     assert any("nodes are submitted directly: inner.dag has inline" in it for it in warnings)
     pool.run("condor_submit --no-shim out.dag.condor.sub", "alice")
 
-    managers = pool.finished("JobUniverse == 7", 3)
+    managers = pool.finished(f"{ours} && JobUniverse == 7", 3)
     assert [(ad["ExitCode"], ad["Cmd"]) for ad in managers] == [(0, "/usr/bin/condor_dagman")] * 3
     assert not any("Marked" in str(ad["Requirements"]) for ad in managers)
-    nodes = {ad["DAGNodeName"]: ad for ad in pool.finished("isString(DAGNodeName)", 3)}
+    nodes = {ad["DAGNodeName"]: ad for ad in pool.finished(f"{ours} && isString(DAGNodeName)", 3)}
     assert_tagged([managers[0], nodes["A"]])
     assert pool.run("cat A.out", "alice").stdout == "povray.x86\n"
     for name in "BC":
