@@ -19,6 +19,7 @@ import workspace
 from condor_submit_shim.admin.installation.launcher import Launcher
 
 Command = Sequence["str | Path"]
+NEEDS_BINDINGS = "max({RequestMemory, 1})"  # a policy with this runs in our own Python, which has them
 DRY_RUN = ("-dry-run", os.devnull)
 # Stands in for the exec, and prints the kernel's count of the shim's own memory.
 _PROBE = """import condor_submit_shim.base.unix as unix
@@ -57,7 +58,8 @@ class Bench:
             words = ["install", "--bindir", folder, "--policy", folder / "policy.yaml"]
             command = [sys.executable, "-m", "condor_submit_shim.admin", *words]
             subprocess.run(command, cwd=source, env=self.environment, check=True, stdout=subprocess.DEVNULL)
-            front.write_text(f"#!{self.python} -IS\n" + front.read_text().partition("\n")[2])
+            python = sys.executable if NEEDS_BINDINGS in policy else self.python
+            front.write_text(f"#!{python} -IS\n" + front.read_text().partition("\n")[2])
             Launcher.read(front).warm()
             self._launchers[key] = front
         return self._launchers[key]

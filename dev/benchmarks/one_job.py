@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from .bench import DRY_RUN, Bench, Table, ms
+from .bench import DRY_RUN, NEEDS_BINDINGS, Bench, Table, ms
 from .policies import JOB, MANY_RULES, RICH, RICH_JOB, SHIPPED, rich_tables
 
 COSTLY = {
     "an `expr`": "match: {expr: RequestMemory > 4096 * RequestCpus}, warn: m",
-    "an `expr` that needs the bindings": "match: {expr: 'max({RequestMemory, 1}) > 4096'}, warn: m",
+    "an `expr` that needs the bindings": f"match: {{expr: '{NEEDS_BINDINGS} > 4096'}}, warn: m",
     "a `regex`": "match: {job: {request_memory: {regex: '^9'}}}, warn: m",
     "`run: /bin/true`": "run: {command: [/bin/true]}",
 }

@@ -67,8 +67,10 @@ def _at_rest(process: Path) -> float:
     def spent() -> float:
         return sum(map(int, (process / "stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
 
-    while True:
+    def has_rested() -> bool:
         before = spent()
         time.sleep(0.3)
-        if spent() == before:
-            return before
+        return spent() == before
+
+    wait_for(has_rested)
+    return spent()
