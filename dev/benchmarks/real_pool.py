@@ -21,7 +21,7 @@ def real_pool(bench: Bench, rounds: int) -> None:
     pool.run(f"dpkg -i {pool.build('deb')}")
     pool.start()
     try:
-        pool.policy(SHIPPED.replace("audit: syslog", "").replace("version: 2", ""))
+        pool.policy(SHIPPED.replace("audit: syslog", "").replace("version: 2", ""), version=2)
         shutil.copy(bench.baseline, pool.path / "srv/baseline")
         pool.write("job.sub", JOB.replace("other", "/bin/true") + "hold = true\nqueue\n", "alice")
         timed = "".join(
@@ -30,8 +30,7 @@ def real_pool(bench: Bench, rounds: int) -> None:
         )
         lines = pool.run(f"for i in $(seq {rounds}); do {timed} done", "alice").stdout.splitlines()
     finally:
-        pool.process.kill()
-        pool.process.wait()
+        pool.stop()
     times = [float(end) - float(start) for start, end in map(str.split, lines)]
     bare, baseline, shim = (statistics.median(times[way::3]) for way in range(3))
     table = Table("On the test pool", "Bare, ms", "Baseline, ms", "Shim, ms", "Times the baseline")

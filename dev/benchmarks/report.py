@@ -49,14 +49,15 @@ def records(share_with_message: float, more_rules: int) -> Iterator[dict[str, ob
         yield record
 
 
-def cost(*words: str) -> tuple[float, float]:
-    """Python's processor seconds and peak MiB."""
-    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{words} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def cost(code: str, *words: str) -> tuple[float, float]:
+    """Python's processor seconds and peak MiB. The peak in its rusage could be ours, from before its exec."""
+    at_exit = (
+        "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
+    )
+    start = sum(os.times()[2:4])
+    command = [sys.executable, "-c", f"{at_exit}\n{code}", *words]
+    status = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
+    return sum(os.times()[2:4]) - start, int(status.split(b"VmHWM:")[1].split()[0]) / 1024
 
 
 def report(bench: Bench, _: int) -> None:
@@ -73,7 +74,7 @@ def report(bench: Bench, _: int) -> None:
             for line in map(json.dumps, records(share, rules)):
                 print(line, file=plain)
                 print(prefix + line, file=log)
-        commands = (("-c", BARE, "plain"), ("-m", "condor_submit_shim.admin", "report", "log"))
+        commands = ((BARE, "plain"), ("import condor_submit_shim.admin.__main__", "report", "log"))
         rounds = [[cost(*command) for command in commands] for _ in range(ROUNDS)]
         (bare, _), (ours, peak) = map(min, zip(*rounds))
         table.row(title, f"{bare:.1f}", f"{ours:.1f}", f"{ours / bare:.2f}", f"{peak:.0f}")

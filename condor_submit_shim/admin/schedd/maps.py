@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import pwd
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
 from ...base.errors import NotExportable
@@ -62,6 +62,13 @@ class UserMap:
             return f"(isString({key}) ? {self._column(what, f'toLower({key})', lambda: values)} : undefined)"
         padded = self.per_key(what, key, {name: f"={it}" for name, it in values.items()})  # a map holds no ""
         return f"(isString({padded}) ? substr({padded}, 1) : undefined)"
+
+    def has_key(self, what: Hashable, key: str, names: Iterable[str]) -> str:
+        """As `per_key`, and cheaper: a schedd parses `key` anew for every job, each time that it occurs."""
+        spellings = [spelling for name in names for spelling in _spellings(name)]
+        if len(spellings) > _INLINE:
+            return f"isString({self.per_key(what, key, dict.fromkeys(spellings, 'y'))})"
+        return f"(member({key}, {{{', '.join(map(string, spellings))}}}) =?= true)"
 
     def lines(self) -> list[str]:
         return self._lines

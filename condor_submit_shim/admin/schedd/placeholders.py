@@ -81,8 +81,10 @@ class Placeholders:
         """Raises NotExportable if the ad does not show what the user wrote."""
         command, name = command_for(key), attribute_of(key)
         if command and command.name == "accounting_group" and key.lower() != "my.accountinggroup":
-            group = self._out.define("group", f'{self.is_nice} ? "" : {self.asked_group}')
-            return JobValue(f'{group} != ""', f'({group} != "" ? {group} : undefined)')
+            # As in `is_nice`, but the long expression for the group is parsed only twice.
+            nice = f'(MaxJobRetirementTime =?= 0 ? {self.nice_group} : "")'
+            is_given = self._out.define("has_group", f'!identicalMember({self.asked_group}, {{"", {nice}}})')
+            return JobValue(is_given, f"({is_given} ? {self.asked_group} : undefined)")
         if command and command.name == "arguments":
             text = self._out.define(
                 "arguments", 'isString(Args) && (Arguments ?: "") == "" ? Args : Arguments'

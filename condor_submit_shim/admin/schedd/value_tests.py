@@ -88,10 +88,8 @@ class ValueTests:
         if name == "regex":
             return f"regexp({by_characters(string(portable(setting)), text)}, {text})"
         if name == "in" and setting in self._out.policy.tables:
-            keys = dict.fromkeys(self._out.policy.table(setting).entries(), "y")
-            return (
-                f"isString({self._out.users.per_key((setting, 'in'), self._out.define('key', text), keys)})"
-            )
+            names = self._out.policy.table(setting).entries()
+            return self._out.users.has_key((setting, "in"), self._out.define("key", text), names)
         if name == "in":
             is_member = f'stringListIMember({text}, {placeholders.value(setting, "members")} ?: "", "|")'
             return (
