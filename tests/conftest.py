@@ -25,6 +25,8 @@ def _site(version, tmp_path, monkeypatch):
     monkeypatch.chdir(site.work)
     for name, value in site.env.items():
         monkeypatch.setenv(name, value)
+    # Run in this process, `explain` would read the environment that pytest was started with.
+    monkeypatch.setattr("condor_submit_shim.admin.commands.explain.callers_environment", os.environ.copy)
     return site
 
 

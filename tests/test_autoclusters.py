@@ -19,11 +19,26 @@ def test_a_later_statement_can_bring_up_another_key(site):
         queue
         request_memory = 2
         queue
+        # A cluster's first statement is decided by itself; this one can share the second's decision.
+        request_memory = 3
+        queue
         executable = b
         queue
         """
     )
-    assert (result.values("RequestMemory"), result.values("Own")) == ([1, 2, 9], [1, 2, 2])
+    assert (result.values("RequestMemory"), result.values("Own")) == ([1, 2, 3, 9], [1, 2, 3, 3])
+
+
+def test_earlier_rows_keep_their_own_text_for_a_key_that_a_later_one_brings_up(each_site):
+    each_site.install("rules: [{name: r, match: {executable: b}, set: {request_memory: 9}}]")
+    result = each_site.submit("executable = $(p)\nqueue p,request_memory from (\na 1\na 2\nb 3\na 4\n)\n")
+    assert result.values("RequestMemory") == [1, 2, 9, 4]
+
+
+def test_a_later_row_can_bring_up_the_jobs_number(each_site):
+    each_site.install("rules: [{name: r, match: {executable: b, expr: N == 1}, set: {+Matched: true}}]")
+    result = each_site.submit("executable = $(p)\n+N = $(Step)\nqueue 2 p in (a b)\n")
+    assert result.values("Matched") == [None, None, None, True]
 
 
 @pytest.mark.parametrize(
