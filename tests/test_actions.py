@@ -63,6 +63,7 @@ IMAGE = "universe = container\ncontainer_image = docker://"
             '+Own = "ab$$(X)"',
             '+Own = "\\"$$(X)"',
         ),
+        ("rewrite: {+Own: {from: ^, to: x}}", "", ""),
         ("rewrite: {output: {from: out, to: log}}", "output = out.$(Cluster)", "output = log.$(Cluster)"),
         (
             "rewrite: {arguments: {from: old, to: new}}",

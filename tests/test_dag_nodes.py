@@ -40,6 +40,13 @@ def test_inline_descriptions_stay_direct_where_dagman_would_abort(each_site, dag
     assert any("inline submit descriptions" in it for it in each_site.records[-1]["warnings"]) == is_old
 
 
+def test_a_dag_in_a_folder_includes_files_from_the_working_directory(each_site):
+    each_site.write("dags/my work.dag", "INCLUDE in.dag\n")
+    each_site.write("in.dag", "JOB A a.sub\n")
+    job = DAGMAN.replace("my work", "dags/my work")
+    assert environment(each_site.install(POLICY), job=job)[DIRECT] == "false"
+
+
 def test_other_jobs_and_other_policies_are_left_alone(site):
     assert environment(site.install(POLICY), f'environment = "{DIRECT}=true"') == {DIRECT: "true"}
     assert environment(site, "universe = local") == environment(site, "executable = a") == {}

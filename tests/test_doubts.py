@@ -33,6 +33,15 @@ def test_a_refusal_stands_whatever_follows(site, later):
     assert (result.status, result.out, result.err) == (1, "", "condor_submit: refused: not b [no-b]\n")
 
 
+def test_a_refused_submission_never_starts_the_real_binary(site):
+    site.install(f"rules: [{NO_B}, {{name: r, match: {{executable: a}}, set: {{arguments: -v}}}}]")
+    site.record_instead()
+    (site.bin / "condor_submit_real").write_text(f"#!/bin/sh\ntouch {site.work}/started\nexit 1\n")
+    result = site.submit("executable = $(e)\nqueue e in a other b\n")
+    assert (result.status, result.err) == (1, "condor_submit: refused: not b [no-b]\n")
+    assert not os.path.exists("started")
+
+
 def test_a_debug_trace_that_cannot_be_written_changes_nothing(site):
     site.install(f"rules: [{NO_B}, {{name: r, match: {{executable: a}}, set: {{+X: 1}}}}]")
     with open("/dev/full", "w") as full:
@@ -131,6 +140,13 @@ def test_a_wrapper_is_never_handed_its_own_name(each_site):
     assert each_site.records[-1]["warnings"] == [
         "the shim cannot know what $(executable) stands for in arguments [wrap]"
     ]
+
+
+def test_a_value_can_extend_its_own_unknown_text(each_site):
+    each_site.install("rules: [{name: r, set: {arguments: $(arguments) -v}}]")
+    result = each_site.submit("executable = a\ninclude command : echo arguments = own\nqueue\n")
+    (doubt,) = each_site.records[-1]["warnings"]
+    assert result.values("Args") == ["own -v"] and doubt.endswith("which would beat arguments [r]")
 
 
 def test_a_change_that_could_not_be_taken_back_is_not_made(each_site):

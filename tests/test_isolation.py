@@ -61,6 +61,15 @@ def test_many_jobs_keep_their_own_numbers_and_rows(each_site):
     assert result.values("JobMaxRetries") == [1, 1, None, None] * 15
 
 
+def test_a_job_factory_is_given_each_jobs_requirements(site):
+    """It would give all jobs the first one's, with or without its GPU clause."""
+    site.install(rules(on("a", "set: {request_gpus: 1}")))
+    for lines, is_restated in {"": False, "max_materialize = 9": True}.items():
+        site.write("job.sub", AB.format(f"request_gpus = 0\n{lines}"))
+        report = json.loads(admin("explain", "--json", "--", "job.sub").out)
+        assert ("MY.Requirements" in " ".join(report["command"])) == is_restated
+
+
 def test_rows_that_have_no_say_are_not_asked_about(site):
     count = limits.DRY_RUN_JOBS + 1
     site.install(rules(on("a", "set: {max_retries: 1}")))

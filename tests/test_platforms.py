@@ -88,6 +88,12 @@ def test_a_spooled_job_names_one_real_file(povray, words):
     assert ad.runs() == {"linux": "povray.x86"} and "$$" not in ad["Cmd"]
 
 
+def test_run_on_a_platform_without_a_build_keeps_the_executable(povray):
+    povray.switch_to(PLATFORMS, BUILDS + "  - {name: arm, run_on: [arm]}\n").script("povray")
+    assert povray.submit("executable = povray\nqueue\n").ad.runs() == {"arm": "povray"}
+    assert povray.records[-1]["event"] == "handed-over"
+
+
 def test_no_file_is_looked_for_if_none_is_sent(povray):
     ad = povray.submit("executable = /opt/povray.bin\ntransfer_executable = false\nqueue\n", "-spool").ad
     assert ad.runs() == {

@@ -18,6 +18,11 @@ def test_a_misspelt_placeholder_is_an_error(text):
     assert load(f"set: {{+X: 'a {text}'}}", version=1).mistakes == []
 
 
+def test_a_test_of_nothing_is_an_error():
+    (mistake,) = load("refuse: m, match: {job: {request_memory: {}}}").mistakes
+    assert mistake.message.startswith("request_memory has no test; give it a value")
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
