@@ -169,6 +169,13 @@ ATTRIBUTES = {
 }
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("attribute", ["+AcctGroup", "+AcctGroupUser", "+AccountingGroup"])
+def test_an_accounting_attribute_for_one_job_leaves_anothers_command_its_effect(each_site, attribute, layout):
+    rules = [("a", "set", "accounting_group", "two"), ("b", "set", attribute, '"p"')]
+    assert check(each_site.install("rules:"), {}, rules, layout, "aba") == []
+
+
 def test_generated_policies_and_submissions(each_site, seeds):
     samples.prepare(each_site.configure(CONFIG).install("rules:"))
     compared = 0

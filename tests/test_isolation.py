@@ -61,6 +61,13 @@ def test_many_jobs_keep_their_own_numbers_and_rows(each_site):
     assert result.values("JobMaxRetries") == [1, 1, None, None] * 15
 
 
+def test_a_statement_without_jobs_is_not_asked_about(each_site):
+    each_site.install(rules(on("a", "set: {arguments: -v}")))
+    result = each_site.submit(AB.format("") + "universe = local\nqueue e matching none*\n")
+    assert [bool(it) for it in result.values("Args")] == [True, False]
+    assert each_site.records[-1]["event"] == "handed-over"
+
+
 def test_a_job_factory_is_given_each_jobs_requirements(site):
     """It would give all jobs the first one's, with or without its GPU clause."""
     site.install(rules(on("a", "set: {request_gpus: 1}")))

@@ -125,7 +125,10 @@ class _Isolation:
             return edits
 
         self.queues = Autoclusters(self.submission, match, apply, merges=False).decide_all()
-        self.snapshots = {edits: made[edits] for queue in self.queues for edits in queue.edits}
+        # A statement without jobs may describe one that HTCondor would reject.
+        statements = self.submission.description.statements
+        queues = [it for it in self.queues if not statements[it.statement].is_empty()] or self.queues
+        self.snapshots = {edits: made[edits] for queue in queues for edits in queue.edits}
         self.intended = self._ask({edits: it.as_intended() for edits, it in self.snapshots.items()})
         if len(self.intended) < len(self.snapshots):
             if dry_run.is_accepted(self.submission) is False:

@@ -50,7 +50,11 @@ def _is_safe(name: str, queues: list[QueuePlan], submission: Submission) -> bool
     command, late = command_for(name, submission.extended), submission.may_materialize_late
     if name.startswith("shim."):
         return True
-    if name in map(str.lower, accounting.ATTRIBUTES):  # values.py derives them, from commands without macros
+    if name in map(str.lower, accounting.ATTRIBUTES):
+        # values.py derives them, from the user's own commands if those have no macros.
+        unchanged = (edits for queue in queues for edits in queue.edits if name not in edits.changes)
+        if any(key in edits.changes for edits in unchanged for key in accounting.COMMANDS):
+            return False
         statements = submission.description.statements
         return not any(
             "$" in it.macros.values.get(key, "") for it in statements for key in accounting.COMMANDS
