@@ -206,7 +206,9 @@ class Site:
             **options,
         )
         text = ads.read_bytes().decode(errors="replace") if ads.exists() else ""
-        return Result(done.returncode, done.stdout, done.stderr, parse_ads(text))
+        # For a description on stdin, some versions print the ad too.
+        out = done.stdout and re.sub(rf"(?m)^({'|'.join(_CLOCK)}) = \d+$", r"\1 = NOW", done.stdout)
+        return Result(done.returncode, out, done.stderr, parse_ads(text))
 
     def dry_run(self, *words, **options):
         return self.run("-dry-run", self.root / "ads", *words, **options)
