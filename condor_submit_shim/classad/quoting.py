@@ -32,6 +32,10 @@ def guarded(text: str) -> str:
     return text.replace("$$(", "$\0\0$(")
 
 
+def quote_guarded(text: str) -> str:
+    return unguarded(quote(text))
+
+
 def unguarded(expression: str) -> str:
     """Each string with such a mark becomes a strcat() of its pieces, which the schedd leaves alone."""
     if "\0\0" not in expression:

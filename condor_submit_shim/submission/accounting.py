@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..classad.quoting import unquote
+from ..language.lines import SPACE
 from .job import is_true
 
 TYPE_CHECKING = False
@@ -19,6 +20,11 @@ COMMANDS = (
     "nice_user",
     "niceuser",
 )
+
+
+def valid_name(name: str) -> str:
+    """HTCondor rejects white space in a group or a user."""
+    return "".join("_" if char in SPACE else char for char in name)
 
 
 def requested(job: Job, login: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from ...language.escaping import literal
 from ...policy.model import fill
 from ...policy.placeholders import alternatives, split
 from ...rules import placeholders
-from ...rules.actions.accounting import asked_for
+from ...rules.accounting.at_schedd import asked_for
 from ...submission.arguments import parse_arguments
 from ...submission.job import Job, JobId
 from ...submission.submission import Submission

@@ -1,0 +1,1 @@
+"""The parts of the `accounting` action that a routine submission does not need."""
