@@ -11,18 +11,32 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from types import CodeType, ModuleType
     from typing import Any
+
+    Stamps = list[tuple[str, tuple[int, int]]]  # of source files
+    Entries = dict[str, tuple[str, CodeType]]  # the source file and the code of each module
 
 PACKAGE = "condor_submit_shim"
 ROOT = __file__.rpartition(f"/{PACKAGE}/")[0]
 CACHE = f"{ROOT}/{PACKAGE}/__pycache__/preload.{sys.implementation.cache_tag}"
 ROUTINE = "routine"
 
-_waiting: "dict[str, tuple[str, CodeType]]" = {}  # read from the cache, and not run yet
+_waiting: "Entries" = {}  # read from the cache, and not run yet
+
+
+def start(this: "ModuleType", stamps: "Stamps", entries: "Entries") -> "Any":
+    """`shim.main`, for a launcher that has read the routine file, and run this module from there."""
+    if not _accept(stamps, entries):
+        raise ImportError("the cache is stale")
+    modules.use_cache = True
+    _run(PACKAGE, *_waiting.pop(PACKAGE))
+    sys.modules[__name__] = vars(modules[PACKAGE])["preload"] = this
+    return modules[f"{PACKAGE}.shim"].main
 
 
 def preload() -> None:
+    """For older launchers, which import this module and then `shim.main`."""
     if _read(ROUTINE):
         modules.use_cache = True
         modules[f"{PACKAGE}.shim"]
@@ -53,12 +67,16 @@ def _read(file_name: str) -> bool:
     """Whether that file of the cache is whole, and its sources are still as they were."""
     try:
         with open(f"{CACHE}/{file_name}", "rb", buffering=0) as file:
-            stamps, entries = marshal.loads(file.read())
-        for path, then in stamps:
-            if stamp(path) != then:
-                return False
+            _, stamps, entries = marshal.loads(file.read())
+        return _accept(stamps, entries)
     except (OSError, EOFError, TypeError, ValueError):
         return False
+
+
+def _accept(stamps: "Stamps", entries: "Entries") -> bool:
+    for path, then in stamps:
+        if stamp(path) != then:
+            return False
     _waiting.update(entries)
     return True
 

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -25,9 +26,7 @@ def imported_plainly(site):
     command = [Launcher.read(site.front).python, "-IS", "-X", "importtime", site.front]
     done = subprocess.run([*command, "-dry-run", "-", "job.sub"], capture_output=True, text=True)
     assert "Given=1" in done.stdout
-    return {it.partition(".")[2] for it in done.stderr.split() if it.startswith(f"{PACKAGE.name}.")} - {
-        "preload"
-    }
+    return {it.partition(".")[2] for it in done.stderr.split() if it.startswith(f"{PACKAGE.name}.")}
 
 
 @pytest.mark.parametrize(
@@ -51,3 +50,20 @@ def test_a_stale_file_is_not_used(site, package, module, old, new):
     source = package / "rules" / "actions" / f"{module}.py"
     source.write_text(source.read_text().replace(old, new))
     assert site.dry_run("job.sub").ad.value("Upgraded")
+
+
+def test_a_stale_loader_is_not_used(site, package):
+    with (package / "preload.py").open("a") as source:
+        source.write("# a later release\n")
+    assert {"preload", "shim"} <= imported_plainly(site)
+
+
+@pytest.mark.parametrize(
+    "old", sorted(Path(__file__).parent.glob("released/*/launcher")), ids=lambda it: it.parent.name
+)
+def test_an_older_launcher_uses_the_cache_too(site, package, old):
+    script = old.read_text()
+    for name, path in vars(Launcher.read(site.front)).items():
+        script = script.replace(f"@{name}@", str(path))
+    site.front.write_text(script)
+    assert imported_plainly(site) == {"preload"}

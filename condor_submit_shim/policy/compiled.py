@@ -55,9 +55,8 @@ def dump(data: Data) -> bytes:
 def load(path: str) -> Compiled:
     """Raises OSError or ValueError."""
     with open(path, "rb", buffering=0) as file:
-        content = file.read()
-    body = content[len(MAGIC) + 8 :]
-    if not content.startswith(_READABLE) or not content.startswith(checksum(body), len(MAGIC)):
+        magic, expected, body = file.read(len(MAGIC)), file.read(8), file.read()
+    if magic not in _READABLE or checksum(body) != expected:
         raise ValueError(f"the compiled policy {path} is damaged")
     return Compiled(marshal.loads(body), path)
 

@@ -16,6 +16,17 @@ from ...preload import CACHE, PACKAGE, ROOT, ROUTINE, stamp
 
 # Beyond what `shim` imports: the parts that nearly every policy has.
 _USUAL_PARTS = ("actions.set", "actions.accounting", "actions.provenance", "conditions.executable")
+# The first item of the routine file. Installed launchers run it, with `cache` for the file's content
+# and their own PACKAGE, and expect `main` or an exception. That much no release may change.
+_START = f"""
+import sys
+_, stamps, entries = cache
+preload = type(sys)("{PACKAGE}.preload")
+path, code = entries[preload.__name__]
+preload.__file__ = PACKAGE + "/" + path
+exec(code, vars(preload))
+main = preload.start(preload, stamps, entries)
+"""
 _LINE_TABLE = "co_linetable" if sys.version_info >= (3, 10) else "co_lnotab"
 
 
@@ -28,16 +39,16 @@ def save() -> None:
     if made_from.exists() and made_from.read_bytes() == _inventory(stamps):
         return
 
-    plain = {name for name in paths if name in sys.modules or name.startswith(f"{PACKAGE}.admin")}
     for name in ("shim", *(f"rules.{part}" for part in _USUAL_PARTS)):
         importlib.import_module(f"{PACKAGE}.{name}")
     files: dict[str, dict[str, tuple[str, CodeType]]] = {}
     for name, path in paths.items():
-        if name not in plain and (code := _compiled(name, paths)):
+        if not name.startswith(f"{PACKAGE}.admin") and (code := _compiled(name, paths)):
             files.setdefault(ROUTINE if name in sys.modules else name, {})[name] = path, code
     os.makedirs(CACHE, exist_ok=True)
     for file, entries in files.items():
-        _write(Path(CACHE, file), marshal.dumps(([stamps[name] for name in entries], entries)))
+        start = compile(_START, "start", "exec", dont_inherit=True) if file == ROUTINE else None
+        _write(Path(CACHE, file), marshal.dumps((start, [stamps[name] for name in entries], entries)))
     _write(made_from, _inventory(stamps))
 
 

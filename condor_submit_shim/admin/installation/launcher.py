@@ -17,6 +17,7 @@ PACKAGE = Path(__file__).absolute().parents[2]
 _SHEBANG_BYTES = 127  # what every kernel reads
 
 # -I ignores PYTHONHOME and PYTHONPATH; -S skips site-packages, and the time that they take.
+# The cache is read directly, which spares even the import of its loader; bytecode.py has the other half.
 _SCRIPT = """\
 #!{python} -IS
 {mark}. `condor-submit-shim uninstall` takes it away.
@@ -24,15 +25,18 @@ PACKAGE = {package!a}
 POLICY = {policy!a}
 COMPILED = {compiled!a}
 REAL = {real!a}
-import _signal, gc, sys
+import _signal, gc, marshal, sys
 if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Ctrl-C prints no traceback
 gc.disable()  # the process is about to be replaced
-sys.path.insert(0, PACKAGE)  # for now: it spares a search of the standard library
+sys.path.append(PACKAGE)
 try:
-    from condor_submit_shim.preload import preload
-    sys.path.append(sys.path.pop(0))
-    preload()
+    cache = PACKAGE + "/condor_submit_shim/__pycache__/preload.%s/routine" % sys.implementation.cache_tag
+    cache = marshal.loads(open(cache, "rb", 0).read())
+    exec(cache[0])  # defines main
+except Exception:  # the cache is missing or stale. The rest is text, so that it is compiled only then
+    exec('''
+try:
     from condor_submit_shim.shim import main
 except Exception:  # a missing or half-upgraded package must not stop any job
     import os, signal
@@ -43,6 +47,7 @@ except Exception:  # a missing or half-upgraded package must not stop any job
         os.execv(REAL, ["condor_submit", *words])
     except OSError as error:
         sys.exit(f"condor_submit: cannot start {{REAL}}: {{error.strerror}}; ask your admin")
+''')
 sys.exit(main(REAL, COMPILED, sys.argv[1:]))
 """
 _WARM = """
