@@ -96,7 +96,7 @@ def test_rows_that_no_rule_reads_are_not_read(site):
 STEPS = [
     "shim.parse_arguments",
     "submission.submission.read_description",
-    "base.streams.in_memory",
+    "base.descriptors.in_memory",
     "decide.applying.match",
     "handover.decide",
     "handover.simple_lines",

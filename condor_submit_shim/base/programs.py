@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from . import limits
-from .streams import in_memory
+from .descriptors import in_memory
 
 _POLL_SECONDS = 0.02
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ..base import unix
-from ..base.streams import in_memory, path_of, replace
 from .lines import Inexpressible
 
 TYPE_CHECKING = False
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
     from .lines import Lines
 
 IN_MEMORY = "/dev/fd/N"  # in `words`, until the description has a descriptor
+_STDIN = "/dev/fd/0"
 
 
 class Handover:
@@ -29,6 +29,8 @@ class Handover:
         """Put the description in its place, and return the final arguments."""
         words = list(self.words)
         if self.description is not None:
+            from ..base.descriptors import in_memory, path_of, replace  # an `-append` mostly does
+
             descriptor = in_memory(unix.encode(self.description))
             if self.file_at is None:
                 replace(0, descriptor)
@@ -55,7 +57,7 @@ def hand_over(lines: Lines, plan: Plan, submission: Submission) -> Handover:
             raise Inexpressible("how to change the default interactive job", *keys)
         if arguments.file is None:
             words.insert(file_at := arguments.after_appends, "")
-        words[file_at] = IN_MEMORY if handover.description is not None else path_of(0)
+        words[file_at] = IN_MEMORY if handover.description is not None else _STDIN
         handover.file_at = file_at
 
     before: list[str] = []

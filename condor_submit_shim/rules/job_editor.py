@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..base.errors import NotSet, Unsure
 from ..classad.quoting import quote
 from ..language.commands import is_attribute, shown, spellings
-from ..language.escaping import list_word
 from ..policy.model import fill
 from ..submission import accounting
 from ..submission.arguments import parse_arguments
@@ -123,22 +122,11 @@ class JobEditor:
         """Change a value. `public` is for text that holds nothing of the user's own."""
         self.check_veto(key)
         public = public and not self.used_private and not is_private(key)
-        command = None if is_attribute(key) or unless else self.job.command(key)
-        following = self._accounting_after(command.name, text) if command and text else {}
-        if command:
-            self._make_way_for(command)
-        self._store(Change(key, text, (self.location,), text if public else None, unless))
-        # An attribute beats the command that would set it, so it has to follow. Where only
-        # HTCondor can tell its value, the hand-over asks.
-        expression = command.as_expression(text) if command and text else None
-        for attribute in command.attributes if command else ():
-            is_changed = self.changes.pop(attribute.lower(), None)
-            if expression is not None and (is_changed or self._may_have(attribute)):
-                self.write(attribute, expression, public=public)
-        for attribute, value in following.items():
-            self.write(attribute, quote(value), public=public)
-        if command and text and self.job.macros.unread_part:
-            self._doubt_unread(command)
+        change = Change(key, text, (self.location,), text if public else None, unless)
+        if command := None if is_attribute(key) or unless else self.job.command(key):
+            self._write_command(command, change)
+        else:
+            self._store(change)
 
     def write_default(self, key: str, spell: Callable[[], str]) -> None:
         command = self.job.command(key)
@@ -223,54 +211,28 @@ class JobEditor:
         )
         self.changes[change.key.lower()] = change
 
-    def _may_have(self, attribute: str) -> bool:
-        """With one queue statement, an attribute that is set in vain reaches no other job."""
-        is_single = len(self.submission.description.statements) == 1 and attribute != "MY.Requirements"
-        return bool(
-            self.job.ignoring_unknowns().spelling(attribute) or (is_single and self.job.macros.unread_part)
-        )
+    def _write_command(self, command: Command, change: Change) -> None:
+        from . import consequences  # many policies set only attributes
 
-    def _doubt_unread(self, command: Command) -> None:
-        """The part that we cannot read may set an attribute that beats the command."""
-        rivals = [it for it in command.attributes if it.lower() not in self.changes]
-        if rivals:
-            part = self.job.macros.unread_part
-            self.undecided(f"whether {part} sets {shown(rivals[0])}, which would beat {command.name}")
-
-    def _accounting_after(self, command: str, text: str) -> dict[str, str]:
-        """The attributes that must follow, if the command changes one half of an AccountingGroup."""
-        if command not in ("accounting_group", "accounting_group_user"):
-            return {}
-        job, login = self.edited_job().ignoring_unknowns(), self.submission.submitter.user
-        if command == "accounting_group":
-            *halves, whole = (key.lower() in self.changes for key in accounting.ATTRIBUTES)
-            if not (whole and any(halves)):  # spelled out by an `accounting` rule; the job's own gives way
-                return {}
-            return {accounting.SUBMITTER: f"{text}.{accounting.requested(job, login)[1]}"}
-        if not job.text(accounting.SUBMITTER):
-            return {}
-        group = accounting.requested(job, login)[0]
-        return (
-            {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{text}"}
-            if group
-            else {accounting.SUBMITTER: text}
-        )
-
-    def _make_way_for(self, command: Command) -> None:
-        """Take away the job's other commands for the same value."""
-        known = self.job.ignoring_unknowns()
+        text, public = change.text, change.public is not None
+        following = {}
+        if text and command.name in consequences.ACCOUNTING:
+            following = consequences.accounting_after(command, text, self.edited_job(), self.changes)
         self.kept.update(map(str.lower, command.attributes))
-        if command.name == "container_image" and known.universe == "docker":
-            raise Unsure("how to give a container_image to a job of the docker universe")
-        for rival in command.rivals:
-            if rival in self.changes or known.text(rival):
-                self.support(rival, "")
-        if command.name in ("executable", "arguments") and "shell" not in self.changes and known.uses_shell:
-            self.support("arguments", f'"-c {list_word(known.simplify(known.text("shell"), rows=True))}"')
-            self.support("shell", "")
-            if command.name == "arguments":
-                self.support("executable", "/bin/sh")
-                self.support("transfer_executable", "false")
+        for key, value in consequences.making_way(command, self.job, self.changes):
+            self.support(key, value)
+        self._store(change)
+        # An attribute beats the command that would set it, so it has to follow. Where only
+        # HTCondor can tell its value, the hand-over asks.
+        expression = command.as_expression(text) if text else None
+        for attribute in command.attributes:
+            is_changed = self.changes.pop(attribute.lower(), None)
+            if expression is not None and (is_changed or consequences.may_have(self.job, attribute)):
+                self.write(attribute, expression, public=public)
+        for attribute, value in following.items():
+            self.write(attribute, quote(value), public=public)
+        if text and (doubt := consequences.doubt_about(command, self.job, self.changes)):
+            self.undecided(doubt)
 
     def _matches_machines(self) -> bool:
         """If part of the description cannot be read, the rest decides, and the doubt is recorded."""

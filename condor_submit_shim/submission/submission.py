@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Rejected, Unreadable, Unsure
-from ..base.streams import adopt, is_named_stream, read_part
+from ..base.streams import is_named_stream, read_part
 from ..language.description import Description, Statement
 from ..language.macro_set import MacroSet
 from ..language.queue import Queue
@@ -156,6 +156,8 @@ class Submission:
         if arguments.file is None:
             return self._default_interactive() if arguments.interactive else ""
         if is_named_stream(arguments.file):
+            from ..base.descriptors import adopt
+
             arguments.words[arguments.file_at] = adopt(arguments.file)
         return read_part(arguments.words[arguments.file_at])
 
