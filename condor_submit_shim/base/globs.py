@@ -16,9 +16,10 @@ def matches_any(text: str, patterns: list[str]) -> bool:
 
 def matches(text: str, pattern: str) -> bool:
     """Whether `pattern`, with its `*`, `?` and `[...]`, matches the whole of `text`."""
-    if pattern[:1] not in "*?[" and pattern[0] != text[:1]:
+    plain = pattern.partition("*")[0].partition("?")[0].partition("[")[0]
+    if not text.startswith(plain):
         return False  # the usual answer, in a policy with many rules
-    at = position = 0
+    at = position = len(plain)
     after_star = swallowed = -1
     while at < len(text):
         if pattern.startswith("*", position):
