@@ -349,3 +349,38 @@ def test_explain_shows_the_value_that_was_tested(site):
     assert "by big (policy.yaml:5), which found request_memory = 2GB" in shown
     assert "not class (policy.yaml:6): +Class is year, and must be in classes; jobs is 1, not 2" in shown
     assert "is not true, with RequestMemory = 2048, RequestCpus = 1" in shown
+
+
+def test_a_jobs_expression_is_one_operand_wherever_it_stands(each_site):
+    each_site.install(
+        """
+        rules:
+          - name: r
+            match: {expr: "{job.+N} * 2 == 6"}
+            set:
+              +First: {expr: "{job.+N} * 2"}
+              +Last: {expr: "2 * {job.+N}"}
+              +Alone: "{job.+N}"
+              rank: "{job.+N} * 2"
+              priority: "{job.+N} * 2"
+              max_retries: "2 * {job.+N}"
+              request_disk: "{job.+N} * 1000"
+              request_memory: "2 * {job.request_memory}"
+              batch_name: "{job.+N} of them"
+            require: "{job.+N} * 2 <= TARGET.Size"
+        """,
+        V2,
+    )
+    ad = each_site.submit(JOB.format("+N = 1 + 2\nrequest_memory = 1GB")).ad
+    names = (
+        "First",
+        "Last",
+        "Rank",
+        "JobPrio",
+        "JobMaxRetries",
+        "RequestDisk",
+        "RequestMemory",
+        "JobBatchName",
+    )
+    assert [ad.value(name) for name in names] == [6, 6, 6, 6, 6, 3000, 2048, "1 + 2 of them"]
+    assert ad["Alone"] == ad["N"] and "((1 + 2) * 2 <= TARGET.Size)" in ad["Requirements"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..classad.quoting import guarded, inside_string, quote, unguarded
-from ..language.commands import EXPRESSION
+from ..language.commands import EXPRESSION, QUOTED, STRING, TEXT
 from ..language.escaping import in_new_syntax, inert, list_word, literal
 
 TYPE_CHECKING = False
@@ -25,8 +25,9 @@ def setting(filler: Filler, key: str, kind: str, template: Template) -> str:
     stands_alone = len(template) == 3 and not template[0] and not template[2]
     if kind == "string" and stands_alone and getattr(filler.placeholder(template[1]), "expression", None):
         kind = "expression"  # it keeps its type
+    in_template = _as_expression if stands_alone else in_expression
     if kind == "expression":
-        return unguarded(literal(filler.fill(template, in_expression)))
+        return unguarded(literal(filler.fill(template, in_template)))
     if kind == "string":
         return unguarded(literal(quote(filler.fill(template, lambda value, _: guarded(value)))))
     # A command is submit language, so the admin's own $(macros) stay live.
@@ -40,23 +41,36 @@ def setting(filler: Filler, key: str, kind: str, template: Template) -> str:
             template, lambda value, before: inert(_in_words(value, before, key == "environment"))
         )
     if (command := filler.job.command(key)) and command.kind == EXPRESSION:
-        return unguarded(filler.fill(template, lambda value, before: literal(_in_command(value, before))))
-    return filler.fill(template, lambda value, _: inert(value))
+
+        def in_command(value: str, before: str) -> str:
+            return value if value.isascii() and value.isdigit() else literal(in_template(value, before))
+
+        return unguarded(filler.fill(template, in_command))
+    may_compute = command and command.kind not in (STRING, QUOTED, TEXT) and not stands_alone
+    return filler.fill(template, lambda value, _: inert(_as_number(value) if may_compute else value))
 
 
 def in_expression(value: str, before: str) -> str:
-    """Inside a string a value is part of it; outside, it is a constant of its own type."""
+    """Inside a string a value is part of it; outside, it is one operand of its own type."""
     if before.replace('\\"', "").count('"') % 2:
         return guarded(inside_string(value))
+    expression = _as_expression(value)
+    return _operand(expression) if getattr(value, "expression", None) else expression
+
+
+def _as_expression(value: str, _: str = "") -> str:
+    return guarded(getattr(value, "expression", None) or f'"{inside_string(value)}"')
+
+
+def _as_number(value: str) -> str:
+    """In a command such as `request_memory = 2 * ...`, which is an expression if it is not just a size."""
     expression: str | None = getattr(value, "expression", None)
-    if expression is None:
-        return f'"{guarded(inside_string(value))}"'
+    return _operand(expression) if expression and not expression.startswith("{") else value
+
+
+def _operand(expression: str) -> str:
     is_constant = expression.replace(".", "").isalnum() or expression.startswith("{")
-    return guarded(expression if is_constant or not before else f"({expression})")
-
-
-def _in_command(value: str, before: str) -> str:
-    return value if value.isascii() and value.isdigit() else in_expression(value, before)
+    return expression if is_constant else f"({expression})"
 
 
 def _in_words(value: str, before: str, is_environment: bool) -> str:
