@@ -1,5 +1,6 @@
 """One policy means the same at both ends: each job goes through the shim and through the exported transform."""
 
+import itertools
 import json
 import random
 import re
@@ -276,6 +277,57 @@ def test_generated_policies_and_jobs(each_site, seeds, topic):
                     failures.append(f"{seed}: {json.dumps(rules)}\n{lines!r} after {first_lines!r}\n{error}")
     assert not failures, "\n\n".join(failures)
     assert compared > 0.6 * len(seeds)
+
+
+def _removal(operator, operand):
+    return {"append": {"periodic_remove": {operator: operand}}}
+
+
+_NO_CLASS, _NO_GROUP = {"unset": ["+Class"]}, {"unset": ["accounting_group"]}
+_USUAL_CLASS, _FIXED_GROUP = {"default": {"+Class": "usual"}}, {"set": {"accounting_group": "fixed"}}
+_OWN_REMOVAL = "periodic_remove = NumJobStarts > 3"
+# Rules that have a bearing on each other, in ways that few generated policies hit, and a job's lines.
+SEQUENCES = {
+    "an operand": ([{"set": {"+N": {"expr": "{job.+N} * 2"}}}], "+N = 1 + 2"),
+    "unset, default": ([_NO_CLASS, _USUAL_CLASS], '+Class = "own"'),
+    "unset, set, default": ([_NO_CLASS, {"set": {"+Class": "fixed"}}, _USUAL_CLASS], '+Class = "own"'),
+    "unset, a skipped set, default": (
+        [_NO_CLASS, {"set": {"+Class": "{job.+Absent}"}}, _USUAL_CLASS],
+        '+Class = "own"',
+    ),
+    "set to nothing, default": (
+        [{"set": {"notify_user": ""}}, {"default": {"notify_user": "usual"}}],
+        "notify_user = own",
+    ),
+    "unset, append, default": (
+        [
+            {"unset": ["concurrency_limits"]},
+            {"append": {"concurrency_limits": ["added"]}},
+            {"default": {"concurrency_limits": "usual"}},
+        ],
+        "concurrency_limits = own",
+    ),
+    "unset, set, default of a group": (
+        [_NO_GROUP, _FIXED_GROUP, {"default": {"accounting_group": "usual"}}],
+        "accounting_group = own",
+    ),
+    "limits": (
+        [{"append": {"concurrency_limits": ["db"]}}, {"set": {"concurrency_limits": "b, A"}}],
+        "concurrency_limits = own",
+    ),
+    "or, and": ([_removal("or", "A"), _removal("and", "B")], _OWN_REMOVAL),
+    "and, or": ([_removal("and", "A"), _removal("or", "B")], _OWN_REMOVAL),
+    "or for some, and": ([{"match": {"executable": "a"}, **_removal("or", "A")}, _removal("and", "B")], ""),
+}
+
+
+@pytest.mark.parametrize(("rules", "lines"), SEQUENCES.values(), ids=SEQUENCES)
+def test_sequences_of_rules_whichever_are_mandatory(site, rules, lines):
+    ends = BothEnds(site)
+    for flags in itertools.product([False, True], repeat=len(rules)):
+        named = [{"name": f"r{n}", "mandatory": flags[n], **rule} for n, rule in enumerate(rules)]
+        assert not ends.put_in_force(named)
+        assert ends.compare(lines), flags
 
 
 @pytest.mark.parametrize("third", range(3))

@@ -11,7 +11,18 @@ from ...language.commands import QUOTED, STRING, command_for, shown
 from . import requirements
 from .attributes import NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, resource_of, settable
 from .patterns import replacing_function
-from .syntax import as_limits, by_characters, escaped, is_absent, joined, only_if, printed, replaced, string
+from .syntax import (
+    any_of,
+    as_limits,
+    by_characters,
+    escaped,
+    is_absent,
+    joined,
+    only_if,
+    printed,
+    replaced,
+    string,
+)
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -25,6 +36,8 @@ class Addition:
     lines: list[str]
     reads: set[str]  # attributes
     seems_made: str = "true"  # whether the job may have had it
+    operator: str = ""
+    is_made: str = "true"  # whether its placeholders let it add anything
 
 
 class Additions:
@@ -51,7 +64,8 @@ class Additions:
         has_urls = any("://" in it[0] for it in templates)  # their schemes go into the requirements
         if has_urls or not (command and command.name == "transfer_input_files"):
             settable(key, self._out.host)
-        return Addition([line for it in templates for line in self._item(name, it)], reads)
+        lines = [line for it in templates for line in self._item(name, it)]
+        return Addition(lines, reads, is_made=any_of(list(map(self._values.are_set, templates))))
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> Addition:
         command, name = command_for(key), attribute_of(key)
@@ -102,7 +116,11 @@ class Additions:
         return Addition(
             only_if(self._expressions.can_fill(template), lines),
             self._values.reads(template),
-            f"!({is_none})",
+            f'regexp(strcat({ours}), strcat("(", unparse({name}), ")"))'
+            if len(template) == 1
+            else f"!({is_none})",
+            operator,
+            self._values.are_set(template),
         )
 
     def _variable(self, name: str, template: Template) -> list[str]:

@@ -55,6 +55,10 @@ class ScheddEditor:
         with self.editing(key, shows := self._settings.shows(key, value)):
             lines = self._settings.assign(key, value)
             self.write(lines, key, reads=self._values.reads(value[1]), when=when, shows=shows)
+            if value == ("command", [""]):
+                self._note_removal(key)
+            else:
+                self._note_value(key, f"({when}) && {self.are_set(value[1])}")
 
     def default(self, key: str, value: Setting) -> None:
         with self.editing(key, self._settings.shows(key, value)):
@@ -68,13 +72,15 @@ class ScheddEditor:
         )
         with self.editing(key, gone):
             self.write(self._settings.remove(key), key, shows=gone)
-            self._out.unsetting.append((attribute_of(key).lower(), self._rule.matched))
+            self._note_removal(key)
 
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self.editing(key):
             made = self._additions.append(key, kind, setting)
             repeats = attribute_of(key) == "Arguments"
-            self.write(made.lines, key, reads=made.reads, shows=made.seems_made, adds=True, repeats=repeats)
+            edit = self.write(made.lines, key, reads=made.reads, shows=made.seems_made, repeats=repeats)
+            edit.adds, edit.operator = True, made.operator
+            self._note_value(key, made.is_made)
 
     def add_clause(self, expression: Template) -> None:
         clause = self._expressions.of(expression)
@@ -114,12 +120,7 @@ class ScheddEditor:
         edit.writes = edit.writes | {"run_on"}
         for earlier in self._out.edits:  # of the rules that match, only the last counts
             if "run_on" in earlier.writes:
-                also = (
-                    "true"
-                    if self._rule.rule.mandatory
-                    else f"{self._out.is_fresh} || {self._out.not_opted_out}"
-                )
-                earlier.when += f" && !({self._rule.matched} && ({also}))"
+                earlier.when += f" && !({self._has_applied})"
 
     def warn(self, message: Template) -> None:
         text = f"strcat({self._values.message(message)}, {string(f' [{self._rule.rule.name}]')})"
@@ -172,8 +173,7 @@ class ScheddEditor:
         return ValueTests(self._out, self._values).passes(key, test)
 
     def was_unset(self, key: str) -> str:
-        flags = [matched for name, matched in self._out.unsetting if name == attribute_of(key).lower()]
-        return "(" + " || ".join(flags or ["false"]) + ")"
+        return self._out.taken_away.get(attribute_of(key).lower(), "false")
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None:
         with self.editing(key):
@@ -236,6 +236,23 @@ class ScheddEditor:
             yield
         except NotExportable as reason:
             self.leave_out(shown(key), str(reason), [key], shows)
+
+    def _note_removal(self, key: str) -> None:
+        """For `was_unset`. Of a job from the shim, a rule that is not mandatory takes nothing more."""
+        applies = f"{self._rule.matched} && {'true' if self._rule.rule.mandatory else self._out.is_fresh}"
+        flag = self.flag("unset", f"{self.was_unset(key)} || {applies}")
+        self._out.taken_away[attribute_of(key).lower()] = flag
+
+    def _note_value(self, key: str, when: str) -> None:
+        if (before := self.was_unset(key)) != "false":
+            flag = self.flag("unset", f"{before} && !({self._has_applied} && {when})")
+            self._out.taken_away[attribute_of(key).lower()] = flag
+
+    @property
+    def _has_applied(self) -> str:
+        """Whether the rule applies to the job, here or in the shim."""
+        reaches = "true" if self._rule.rule.mandatory else self._out.not_opted_out
+        return f"{self._rule.matched} && {reaches}"
 
     def _adding(self, clause: str, ties: list[str]) -> list[str]:
         spare = self._out.spare("Requirements")

@@ -18,6 +18,7 @@ from ...language.commands import (
     shown,
 )
 from ...language.escaping import literal
+from ...language.lines import list_items
 from .attributes import ACCOUNTING, NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
 from .derived import derived_from
 from .syntax import as_limits, escaped, keeping_text, only_if, printed, string
@@ -79,6 +80,11 @@ class Settings:
         command = None if is_attribute(key) else command_for(key)
         if command and command.name == "executable":
             return f"regexp({string(escaped(template[0].removeprefix('./')) + '$')}, Cmd)"
+        if command and command.name == "concurrency_limits":  # condor_submit respells and sorts them
+            limits = list_items(template[0])
+            return " && ".join(
+                [f'stringListIMember({string(it)}, {name} ?: "")' for it in limits] or ["true"]
+            )
         if kind == "string" or (command and command.name in ACCOUNTING):
             return f"{name} =?= {string(template[0])}"
         text = command.as_expression(template[0]) if command else template[0]

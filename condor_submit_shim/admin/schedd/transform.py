@@ -51,10 +51,14 @@ class Edit:
     when: str = "true"
     shows: str = "true"  # whether the shim may have made it
     adds: bool = False  # to the attribute's value, and not again if that has it already
+    operator: str = ""  # by which it adds to an expression
     is_settled: bool = False  # making it again changes nothing, although it reads what it writes
     checks_itself: bool = False  # its `when` keeps it from being made twice
     repeats: bool = False  # made twice, it adds twice
     is_last: bool = False  # it comes after those of all rules
+
+    def commutes_with(self, other: Edit) -> bool:
+        return self.adds and other.adds and self.operator == other.operator
 
 
 class Transform:
@@ -72,7 +76,7 @@ class Transform:
         self._reads: dict[str, set[str]] = {}  # of each macro
         self._names = 0  # that have been handed out
         self.unknown: set[str] = set()  # attributes that an edit which is left out would have changed
-        self.unsetting: list[tuple[str, str]] = []  # attributes, each with a flag that it is taken away
+        self.taken_away: dict[str, str] = {}  # by attribute: whether the rules so far leave it so
         marks = f'{MARK} =?= "applied" || {MARK} =?= "opted-out"'
         self.is_fresh = (
             f"!({marks if policy.export else 'JobSubmitMethod =?= 0'})"  # it has not passed the shim
@@ -119,10 +123,15 @@ class Transform:
 
     def lines(self) -> list[str]:
         writing = []
-        for edit in sorted(self.edits, key=lambda it: it.is_last):
-            if edit.lines:
-                flag = self.flag("applies", " && ".join(it for it in self._gates(edit) if it != "true"))
-                writing += [f"if {flag}", *(f"  {line}" for line in edit.lines), "endif"]
+        twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
+        left_to_jobs: set[str] = set()  # what is added to these later must wait too, to keep its place
+        for edit in sorted((it for it in self.edits if it.lines), key=lambda it: it.is_last):
+            gates = self._gates(edit)
+            if twice and ((edit.adds and edit.writes & left_to_jobs) or not self._suits_a_cluster(edit)):
+                gates.append(f"!({_IS_CLUSTER})")
+                left_to_jobs |= edit.writes - {"requirements"}
+            flag = self.flag("applies", " && ".join(it for it in gates if it != "true"))
+            writing += [f"if {flag}", *(f"  {line}" for line in edit.lines), "endif"]
         holding = _HOLDING if any(REFUSAL in line for line in writing) else []
         is_needed = "true" if any(it.lines and it.rule.rule.mandatory for it in self.edits) else self.is_fresh
         return [f"REQUIREMENTS {is_needed if writing else 'false'}", *self.reading, *writing, *holding]
@@ -131,8 +140,7 @@ class Transform:
         gates = [edit.rule.matched, f"({edit.when})", self.flag("fresh", self.is_fresh)]
         if edit.rule.rule.mandatory:
             gates[2] = f"({gates[2]} || !{any_of([self._shows(it) for it in self._bearing_on(edit)])})"
-        twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
-        return [*gates, f"!({_IS_CLUSTER})"] if twice and not self._suits_a_cluster(edit) else gates
+        return gates
 
     def _bearing_on(self, edit: Edit) -> list[Edit]:
         """The edits after which the shim's job no longer tells what `edit` should do to it."""
@@ -146,7 +154,7 @@ class Transform:
                 and other.writes & edit.reads
                 and not (other is edit and (edit.is_settled or edit.checks_itself))
             )
-            or (at > index and other.writes & edit.writes and not (edit.adds and other.adds))
+            or (at > index and other.writes & edit.writes and not edit.commutes_with(other))
         ]
 
     def _shows(self, edit: Edit) -> str:
@@ -164,7 +172,7 @@ class Transform:
             return True
         others = [it for it in self.edits if it is not edit and it.lines]
         is_read = any(edit.writes & (it.rule.reads | it.reads | self.reads(it.when)) for it in others)
-        is_added_to = any(it.adds and edit.writes & it.writes for it in others) and not edit.adds
+        is_added_to = any(it.adds and edit.writes & it.writes and not edit.commutes_with(it) for it in others)
         is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
         return (
             is_fixed
