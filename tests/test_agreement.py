@@ -311,6 +311,15 @@ SEQUENCES = {
         [_NO_GROUP, _FIXED_GROUP, {"default": {"accounting_group": "usual"}}],
         "accounting_group = own",
     ),
+    "a user, accounting, unset": (
+        [{"set": {"accounting_group_user": "pool"}}, {"accounting": {"group": "ours"}}, _NO_GROUP],
+        "",
+    ),
+    "a user, a whole name": (
+        [{"set": {"accounting_group_user": "pool"}}, {"set": {"+AccountingGroup": "x.y"}}],
+        "accounting_group = own",
+    ),
+    "a default request": ([{"default": {"request_gpus": 1}}], "requirements = Red"),
     "limits": (
         [{"append": {"concurrency_limits": ["db"]}}, {"set": {"concurrency_limits": "b, A"}}],
         "concurrency_limits = own",
@@ -327,7 +336,7 @@ def test_sequences_of_rules_whichever_are_mandatory(site, rules, lines):
     for flags in itertools.product([False, True], repeat=len(rules)):
         named = [{"name": f"r{n}", "mandatory": flags[n], **rule} for n, rule in enumerate(rules)]
         assert not ends.put_in_force(named)
-        assert ends.compare(lines), flags
+        assert ends.compare(lines, first_lines="accounting_group = own"), flags
 
 
 @pytest.mark.parametrize("third", range(3))

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from .transform import Transform
 
 
+def has_derived(key: str) -> bool:
+    return key in ACCOUNTING or bool(resource_of(key))
+
+
 def derived_from(key: str, transform: Transform) -> list[str]:
     if key in ACCOUNTING:
         return _accounting_group()

@@ -14,6 +14,7 @@ from ...rules.placement import any_of, is_platform
 from . import requirements, syntax
 from .additions import Additions
 from .attributes import DEFAULTS, attribute_of, attributes_behind
+from .derived import has_derived
 from .expressions import Expressions
 from .placeholders import Placeholders
 from .settings import Settings
@@ -54,7 +55,9 @@ class ScheddEditor:
     def set(self, key: str, value: Setting, when: str = "true") -> None:
         with self.editing(key, shows := self._settings.shows(key, value)):
             lines = self._settings.assign(key, value)
-            self.write(lines, key, reads=self._values.reads(value[1]), when=when, shows=shows)
+            edit = self.write(lines, key, reads=self._values.reads(value[1]), when=when, shows=shows)
+            # A job that inherits a default would be spared it, and so what has to be derived from it.
+            edit.is_per_job = key == "accounting_group_user" or (when != "true" and has_derived(key))
             if value == ("command", [""]):
                 self._note_removal(key)
             else:
@@ -77,9 +80,9 @@ class ScheddEditor:
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self.editing(key):
             made = self._additions.append(key, kind, setting)
-            repeats = attribute_of(key) == "Arguments"
-            edit = self.write(made.lines, key, reads=made.reads, shows=made.seems_made, repeats=repeats)
+            edit = self.write(made.lines, key, reads=made.reads, shows=made.seems_made)
             edit.adds, edit.operator = True, made.operator
+            edit.is_per_job = attribute_of(key) == "Arguments"  # they would be added twice
             self._note_value(key, made.is_made)
 
     def add_clause(self, expression: Template) -> None:

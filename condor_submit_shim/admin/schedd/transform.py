@@ -54,7 +54,7 @@ class Edit:
     operator: str = ""  # by which it adds to an expression
     is_settled: bool = False  # making it again changes nothing, although it reads what it writes
     checks_itself: bool = False  # its `when` keeps it from being made twice
-    repeats: bool = False  # made twice, it adds twice
+    is_per_job: bool = False  # made in a factory's cluster, it would mislead its own making in a job
     is_last: bool = False  # it comes after those of all rules
 
     def commutes_with(self, other: Edit) -> bool:
@@ -124,10 +124,10 @@ class Transform:
     def lines(self) -> list[str]:
         writing = []
         twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
-        left_to_jobs: set[str] = set()  # what is added to these later must wait too, to keep its place
+        left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
         for edit in sorted((it for it in self.edits if it.lines), key=lambda it: it.is_last):
             gates = self._gates(edit)
-            if twice and ((edit.adds and edit.writes & left_to_jobs) or not self._suits_a_cluster(edit)):
+            if twice and (edit.writes & left_to_jobs or not self._suits_a_cluster(edit)):
                 gates.append(f"!({_IS_CLUSTER})")
                 left_to_jobs |= edit.writes - {"requirements"}
             flag = self.flag("applies", " && ".join(it for it in gates if it != "true"))
@@ -176,7 +176,7 @@ class Transform:
         is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
         return (
             is_fixed
-            and not edit.repeats
+            and not edit.is_per_job
             and not is_read
             and not is_added_to
             and self.reads(edit.when) <= edit.writes | {"jobuniverse"}

@@ -87,6 +87,8 @@ def _unset(editor: JobEditor) -> list[str]:
 
 
 def _charge(editor: JobEditor, group: str, user: str) -> None:
+    if (earlier := editor.changes.get("accounting_group_user")) and earlier.text:
+        editor.withdraw(earlier.key)  # or it would come back, should a later rule unset the group
     known = editor.job.ignoring_unknowns()
     certain = known is editor.job
     derived = accounting.from_commands(known, editor.submission.submitter.user)
