@@ -319,6 +319,18 @@ SEQUENCES = {
         [{"set": {"accounting_group_user": "pool"}}, {"set": {"+AccountingGroup": "x.y"}}],
         "accounting_group = own",
     ),
+    "accounting over a user, unset": (
+        [{"accounting": {"group": "ours"}}, _NO_GROUP],
+        "accounting_group_user = someone",
+    ),
+    "accounting that keeps a whole name, set": (
+        [{"accounting": {"group": "ours", "requested": "keep"}}, _FIXED_GROUP],
+        'accounting_group_user = someone\n+AccountingGroup = "blue.x"',
+    ),
+    "a clause on a resource, a request": (
+        [{"require": "TARGET.Cpus <= 16"}, {"match": {"executable": "a"}, "set": {"request_cpus": 4}}],
+        "",
+    ),
     "a default request": ([{"default": {"request_gpus": 1}}], "requirements = Red"),
     "limits": (
         [{"append": {"concurrency_limits": ["db"]}}, {"set": {"concurrency_limits": "b, A"}}],

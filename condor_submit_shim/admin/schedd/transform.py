@@ -172,6 +172,8 @@ class Transform:
             return True
         others = [it for it in self.edits if it is not edit and it.lines]
         is_read = any(edit.writes & (it.rule.reads | it.reads | self.reads(it.when)) for it in others)
+        if "requirements" in edit.writes:  # a request's own clause depends on what they mention
+            is_read |= any(name.startswith("request") for it in others for name in it.writes)
         is_added_to = any(it.adds and edit.writes & it.writes and not edit.commutes_with(it) for it in others)
         is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
         return (

@@ -94,7 +94,9 @@ def _charge(editor: JobEditor, group: str, user: str) -> None:
     derived = accounting.from_commands(known, editor.submission.submitter.user)
     for key, text in {GROUP: group, USER: user, SUBMITTER: f"{group}.{user}"}.items():
         given = known.simplify(known.text(key), rows=True) if known.spelling(key) else quote(derived[key])
-        if certain and given == quote(text) and not editor.changes.keys() & _COMMANDS:
+        # With a half changed, the whole is too, so that it follows a later rule's command.
+        changed = _COMMANDS | {GROUP.lower(), USER.lower()} if key == SUBMITTER else _COMMANDS
+        if certain and given == quote(text) and not editor.changes.keys() & changed:
             editor.withdraw(key)
         else:
             editor.write(key, quote_guarded(text))
