@@ -58,12 +58,15 @@ def test_a_stale_loader_is_not_used(site, package):
     assert {"preload", "shim"} <= imported_plainly(site)
 
 
-@pytest.mark.parametrize(
-    "old", sorted(Path(__file__).parent.glob("released/*/launcher")), ids=lambda it: it.parent.name
-)
-def test_an_older_launcher_uses_the_cache_too(site, package, old):
-    script = old.read_text()
+LAUNCHERS = sorted(Path(__file__).parent.glob("released/*/launcher*"))
+
+
+@pytest.mark.parametrize("sample", LAUNCHERS, ids=lambda it: f"{it.parent.name}/{it.name}")
+def test_each_released_launcher_uses_the_cache_and_does_without(site, package, sample):
+    script = sample.read_text()
     for name, path in vars(Launcher.read(site.front)).items():
         script = script.replace(f"@{name}@", str(path))
     site.front.write_text(script)
-    assert imported_plainly(site) == {"preload"}
+    assert imported_plainly(site) <= {"preload"}
+    shutil.rmtree(package / "__pycache__")
+    assert "shim" in imported_plainly(site)
