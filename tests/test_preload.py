@@ -1,8 +1,8 @@
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from test_released import RELEASES, use_launcher
 
 from condor_submit_shim.admin.installation.launcher import PACKAGE, Launcher
 
@@ -58,15 +58,12 @@ def test_a_stale_loader_is_not_used(site, package):
     assert {"preload", "shim"} <= imported_plainly(site)
 
 
-LAUNCHERS = sorted(Path(__file__).parent.glob("released/*/launcher*"))
+LAUNCHERS = [path for release in RELEASES for path in sorted(release.glob("launcher*"))]
 
 
 @pytest.mark.parametrize("sample", LAUNCHERS, ids=lambda it: f"{it.parent.name}/{it.name}")
 def test_each_released_launcher_uses_the_cache_and_does_without(site, package, sample):
-    script = sample.read_text()
-    for name, path in vars(Launcher.read(site.front)).items():
-        script = script.replace(f"@{name}@", str(path))
-    site.front.write_text(script)
+    use_launcher(site, sample)
     assert imported_plainly(site) <= {"preload"}
     shutil.rmtree(package / "__pycache__")
     assert "shim" in imported_plainly(site)

@@ -10,13 +10,18 @@ from condor_submit_shim.admin.installation.launcher import Launcher
 RELEASES = sorted((Path(__file__).parent / "released").iterdir())
 
 
-def restore(site, release, reloaded):
-    shutil.copytree(release, site.root, dirs_exist_ok=True)
-    site.install((release / "policy.yaml").read_text()).script("a.aarch64")
-    script = (release / "launcher").read_text()
+def use_launcher(site, sample):
+    """In place of the site's own, with the same paths."""
+    script = sample.read_text()
     for name, path in vars(Launcher.read(site.front)).items():
         script = script.replace(f"@{name}@", str(path))
     site.front.write_text(script)
+
+
+def restore(site, release, reloaded):
+    shutil.copytree(release, site.root, dirs_exist_ok=True)
+    site.install((release / "policy.yaml").read_text()).script("a.aarch64")
+    use_launcher(site, release / "launcher")
     if not reloaded:
         for path in site.bin.glob(f"{site.state.name}*"):
             path.unlink()

@@ -29,7 +29,7 @@ class Handover:
         """Put the description in its place, and return the final arguments."""
         words = list(self.words)
         if self.description is not None:
-            from ..base.descriptors import in_memory, path_of, replace  # an `-append` mostly does
+            from ..base.descriptors import in_memory, path_of, replace  # most jobs need only -append
 
             descriptor = in_memory(unix.encode(self.description))
             if self.file_at is None:

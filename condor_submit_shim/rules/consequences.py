@@ -14,11 +14,9 @@ if TYPE_CHECKING:
     from ..language.commands import Command
     from ..submission.job import Job
 
-ACCOUNTING = ("accounting_group", "accounting_group_user")  # the halves of an AccountingGroup
-
 
 def accounting_after(command: Command, text: str, edited: Job, changes: Container[str]) -> dict[str, str]:
-    """The attributes that must follow one of the ACCOUNTING commands."""
+    """The attributes that must follow one of `accounting.HALVES`."""
     job, login = edited.ignoring_unknowns(), edited.submission.submitter.user
     if command.name == "accounting_group":
         *halves, whole = (key.lower() in changes for key in accounting.ATTRIBUTES)

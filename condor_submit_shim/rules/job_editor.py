@@ -216,7 +216,7 @@ class JobEditor:
 
         text, public = change.text, change.public is not None
         following = {}
-        if text and command.name in consequences.ACCOUNTING:
+        if text and command.name in accounting.HALVES:
             following = consequences.accounting_after(command, text, self.edited_job(), self.changes)
         self.kept.update(map(str.lower, command.attributes))
         for key, value in consequences.making_way(command, self.job, self.changes):

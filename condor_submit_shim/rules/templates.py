@@ -25,9 +25,10 @@ def setting(filler: Filler, key: str, kind: str, template: Template) -> str:
     stands_alone = len(template) == 3 and not template[0] and not template[2]
     if kind == "string" and stands_alone and getattr(filler.placeholder(template[1]), "expression", None):
         kind = "expression"  # it keeps its type
-    in_template = _as_expression if stands_alone else in_expression
     if kind == "expression":
-        return unguarded(literal(filler.fill(template, in_template)))
+        return unguarded(
+            literal(filler.fill(template, lambda it, before: in_expression(it, before, stands_alone)))
+        )
     if kind == "string":
         return unguarded(literal(quote(filler.fill(template, lambda value, _: guarded(value)))))
     # A command is submit language, so the admin's own $(macros) stay live.
@@ -41,25 +42,25 @@ def setting(filler: Filler, key: str, kind: str, template: Template) -> str:
             template, lambda value, before: inert(_in_words(value, before, key == "environment"))
         )
     if (command := filler.job.command(key)) and command.kind == EXPRESSION:
-
-        def in_command(value: str, before: str) -> str:
-            return value if value.isascii() and value.isdigit() else literal(in_template(value, before))
-
-        return unguarded(filler.fill(template, in_command))
+        return unguarded(
+            filler.fill(template, lambda it, before: literal(_in_command(it, before, stands_alone)))
+        )
     may_compute = command and command.kind not in (STRING, QUOTED, TEXT) and not stands_alone
     return filler.fill(template, lambda value, _: inert(_as_number(value) if may_compute else value))
 
 
-def in_expression(value: str, before: str) -> str:
+def in_expression(value: str, before: str, stands_alone: bool = False) -> str:
     """Inside a string a value is part of it; outside, it is one operand of its own type."""
     if before.replace('\\"', "").count('"') % 2:
         return guarded(inside_string(value))
-    expression = _as_expression(value)
-    return _operand(expression) if getattr(value, "expression", None) else expression
+    expression: str | None = getattr(value, "expression", None)
+    if not expression:
+        return f'"{guarded(inside_string(value))}"'
+    return guarded(expression if stands_alone else _operand(expression))
 
 
-def _as_expression(value: str, _: str = "") -> str:
-    return guarded(getattr(value, "expression", None) or f'"{inside_string(value)}"')
+def _in_command(value: str, before: str, stands_alone: bool) -> str:
+    return value if value.isascii() and value.isdigit() else in_expression(value, before, stands_alone)
 
 
 def _as_number(value: str) -> str:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .job import Job
 
 GROUP, USER, SUBMITTER = ATTRIBUTES = ("MY.AcctGroup", "MY.AcctGroupUser", "MY.AccountingGroup")
+HALVES = ("accounting_group", "accounting_group_user")  # the commands that make an AccountingGroup
 COMMANDS = (
     "accounting_group",
     "accountinggroup",

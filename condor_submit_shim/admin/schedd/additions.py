@@ -113,14 +113,13 @@ class Additions:
             *only_if(f"!({is_none}) && !({is_there})", combining),
             *only_if(is_none, [f"SET {name} {made.text}"]),
         ]
+        is_anywhere = f'regexp(strcat({ours}), strcat("(", unparse({name}), ")"))'
         return Addition(
             only_if(self._expressions.can_fill(template), lines),
             self._values.reads(template),
-            f'regexp(strcat({ours}), strcat("(", unparse({name}), ")"))'
-            if len(template) == 1
-            else f"!({is_none})",
-            operator,
-            self._values.are_set(template),
+            seems_made=is_anywhere if len(template) == 1 else f"!({is_none})",
+            operator=operator,
+            is_made=self._values.are_set(template),
         )
 
     def _variable(self, name: str, template: Template) -> list[str]:

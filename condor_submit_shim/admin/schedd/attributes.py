@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...base.errors import NotExportable
 from ...base.host import Host
 from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
+from ...submission.accounting import HALVES
 
 NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
 # HTCondor filled these in until 10.8.
@@ -43,7 +44,6 @@ _SHAPING = (
 _SINCE = {"docker_pull_policy": (10, 2), "ulog_execute_attrs": (10, 5), "periodic_vacate": (23, 2)}
 _SINCE |= {"starter_debug": (23, 4), "docker_override_entrypoint": (23, 6), "primary_unix_group": (24, 2)}
 _SINCE |= {"mount_under_scratch": (24, 3), "submit_event_notes_attrs": (25, 11)}
-ACCOUNTING = ("accounting_group", "accounting_group_user")
 
 
 def attribute_of(key: str) -> str:
@@ -56,7 +56,7 @@ def attributes_behind(key: str) -> set[str]:
     """All that a change to `key` may show in, in lower case."""
     command = command_for(key)
     names = [key] if is_attribute(key) else command.attributes if command else []
-    more = {"accountinggroup"} if command and command.name in ACCOUNTING else set()
+    more = {"accountinggroup"} if command and command.name in HALVES else set()
     return (
         {name[3:].lower() for name in names} | more | ({"wantcontainer"} if key.endswith("_image") else set())
     )
@@ -73,7 +73,7 @@ def settable(key: str, host: Host) -> Command | None:
     if is_attribute(key):
         if _shapes_requirements(command) if command else _is_derived(key):
             raise NotExportable(f"condor_submit derives the job's requirements from {shown(key)}")
-    elif not command or command.name in _WITH_SIDE_EFFECTS or not (command.is_plain or key in ACCOUNTING):
+    elif not command or command.name in _WITH_SIDE_EFFECTS or not (command.is_plain or key in HALVES):
         raise NotExportable(NEEDS_CONDOR_SUBMIT)
     elif host.is_before(*_SINCE.get(command.name, ())):
         raise NotExportable("this host's HTCondor does not have that command")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...submission.accounting import HALVES
 from . import requirements
-from .attributes import ACCOUNTING, resource_of
+from .attributes import resource_of
 from .syntax import is_absent, keeping_text, only_if, string
 
 if TYPE_CHECKING:
@@ -13,11 +14,11 @@ if TYPE_CHECKING:
 
 
 def has_derived(key: str) -> bool:
-    return key in ACCOUNTING or bool(resource_of(key))
+    return key in HALVES or bool(resource_of(key))
 
 
 def derived_from(key: str, transform: Transform) -> list[str]:
-    if key in ACCOUNTING:
+    if key in HALVES:
         return _accounting_group()
     resource = resource_of(key)
     return _resource_clause(resource, transform) if resource else []

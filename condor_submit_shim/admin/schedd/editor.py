@@ -55,9 +55,11 @@ class ScheddEditor:
     def set(self, key: str, value: Setting, when: str = "true") -> None:
         with self.editing(key, shows := self._settings.shows(key, value)):
             lines = self._settings.assign(key, value)
-            edit = self.write(lines, key, reads=self._values.reads(value[1]), when=when, shows=shows)
-            # A job that inherits a default would be spared it, and so what has to be derived from it.
-            edit.is_per_job = key == "accounting_group_user" or (when != "true" and has_derived(key))
+            # The user is set beside the group that the job asks for. And a job that inherits a
+            # default would be spared it, and so what has to be derived from it.
+            is_per_job = key == "accounting_group_user" or (when != "true" and has_derived(key))
+            reads = self._values.reads(value[1])
+            self.write(lines, key, reads=reads, when=when, shows=shows, is_per_job=is_per_job)
             if value == ("command", [""]):
                 self._note_removal(key)
             else:
@@ -80,9 +82,15 @@ class ScheddEditor:
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self.editing(key):
             made = self._additions.append(key, kind, setting)
-            edit = self.write(made.lines, key, reads=made.reads, shows=made.seems_made)
-            edit.adds, edit.operator = True, made.operator
-            edit.is_per_job = attribute_of(key) == "Arguments"  # they would be added twice
+            self.write(
+                made.lines,
+                key,
+                reads=made.reads,
+                shows=made.seems_made,
+                adds=True,
+                operator=made.operator,
+                is_per_job=attribute_of(key) == "Arguments",  # they would be added twice
+            )
             self._note_value(key, made.is_made)
 
     def add_clause(self, expression: Template) -> None:

@@ -19,7 +19,8 @@ from ...language.commands import (
 )
 from ...language.escaping import literal
 from ...language.lines import list_items
-from .attributes import ACCOUNTING, NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
+from ...submission.accounting import HALVES
+from .attributes import NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
 from .derived import derived_from
 from .syntax import as_limits, escaped, keeping_text, only_if, printed, string
 
@@ -85,7 +86,7 @@ class Settings:
             return " && ".join(
                 [f'stringListIMember({string(it)}, {name} ?: "")' for it in limits] or ["true"]
             )
-        if kind == "string" or (command and command.name in ACCOUNTING):
+        if kind == "string" or (command and command.name in HALVES):
             return f"{name} =?= {string(template[0])}"
         text = command.as_expression(template[0]) if command else template[0]
         return f"unparse({name}) =?= {printed(literal(text))}" if text else "true"
