@@ -1,3 +1,3 @@
 """Site policy for every HTCondor job, applied in place of condor_submit."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

@@ -35,13 +35,6 @@ def start(this: "ModuleType", stamps: "Stamps", entries: "Entries") -> "Any":
     return modules[f"{PACKAGE}.shim"].main
 
 
-def preload() -> None:
-    """For older launchers, which import this module and then `shim.main`."""
-    if _read(ROUTINE):
-        modules.use_cache = True
-        modules[f"{PACKAGE}.shim"]
-
-
 class _Modules(dict[str, "Any"]):
     """Our modules by their full names, each loaded when it is first asked for."""
 

@@ -2,9 +2,10 @@ import shutil
 import subprocess
 
 import pytest
-from test_released import RELEASES, use_launcher
 
 from condor_submit_shim.admin.installation.launcher import PACKAGE, Launcher
+
+from support.released import use_launcher
 
 POLICY = "rules: [{name: r, provenance: true, default: {+Given: 1}}]"
 
@@ -58,12 +59,8 @@ def test_a_stale_loader_is_not_used(site, package):
     assert {"preload", "shim"} <= imported_plainly(site)
 
 
-LAUNCHERS = [path for release in RELEASES for path in sorted(release.glob("launcher*"))]
-
-
-@pytest.mark.parametrize("sample", LAUNCHERS, ids=lambda it: f"{it.parent.name}/{it.name}")
-def test_each_released_launcher_uses_the_cache_and_does_without(site, package, sample):
-    use_launcher(site, sample)
-    assert imported_plainly(site) <= {"preload"}
+def test_the_released_launcher_uses_the_cache_and_does_without(site, package):
+    use_launcher(site)
+    assert not imported_plainly(site)
     shutil.rmtree(package / "__pycache__")
     assert "shim" in imported_plainly(site)

@@ -29,11 +29,12 @@ def put_in_force(site: Site, launcher: Launcher, source: Data) -> bool:
     owner = launcher.policy.stat().st_uid if launcher.policy.exists() else None
     files.make_directory(path.parent)
     with in_step.replacing(export, path) as export_changed:
-        stored = {name: _stored(table, path, owner) for name, table in policy.get("tables", {}).items()}
+        stored = {name: _stored(table, path, owner) for name, table in policy["tables"].items()}
         policy["tables"] = {name: table for name, (table, _) in stored.items()}
         data = source | {"policy": policy, "host": host}
         sink_changed = files.ensure(_sink_file(path), f"{policy['audit']}\n".encode(), owner=owner)
-        is_new = not before or before.data != data  # marshal may spell the same data in other bytes
+        # The data is compared, because marshal may spell the same data in other bytes.
+        is_new = not before or before.is_migrated or before.data != data
         if is_written := is_new or not files.is_as_written(path, owner=owner):
             files.write(path, compiled.dump(data), owner=owner)
     if is_new:  # a submission that is under way may still need the tables of the policy before

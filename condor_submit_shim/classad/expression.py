@@ -56,10 +56,14 @@ def evaluate(text: str, lookup: Lookup = lambda _: UNKNOWN) -> Any:
     return _Evaluator(text, lookup, hopeful=False).whole()
 
 
+def evaluate_hopefully(requirements: str, machine: Mapping[str, str]) -> Any:
+    """On a machine of which only these attributes are known, named in lower case; the others are no error."""
+    return _Evaluator(requirements, lambda name: machine.get(machine_attribute(name)), hopeful=True).whole()
+
+
 def rules_out(requirements: str, machine: Mapping[str, str]) -> bool:
-    """Whether they are false on any machine that has these attributes, named in lower case."""
-    evaluator = _Evaluator(requirements, lambda name: machine.get(machine_attribute(name)), hopeful=True)
-    return evaluator.whole() is False
+    """Whether they are false on any machine that has these attributes."""
+    return evaluate_hopefully(requirements, machine) is False
 
 
 class _Evaluator:

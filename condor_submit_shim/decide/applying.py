@@ -136,10 +136,9 @@ def _run_rule(editor: JobEditor, outcome: Outcome) -> None:
         return
     editor.begin_rule()
     for action in outcome.rule.actions:
-        part = parts.load("actions", action.name)
-        step = part.edit if hasattr(part, "edit") else part.apply
+        apply = parts.action(action.name).apply
         editor.location = action.location
-        editor.attempt(action.name, lambda: step(editor, action.setting))  # noqa: B023
+        editor.attempt(action.name, lambda: apply(editor, action.setting))  # noqa: B023
 
 
 def _mark(editor: JobEditor, word: str) -> None:

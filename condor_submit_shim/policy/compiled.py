@@ -1,7 +1,7 @@
 """The compiled copy: the policy in force, and the host's facts, in a form that loads at once.
 
 The file is MAGIC, an eight-byte checksum, and one dictionary in marshal's format 4, which every
-supported Python reads. Later releases may add keys to it, and must do without them.
+supported Python reads. A change to its shape needs a new MAGIC, and a step in migrations.py.
 """
 
 from __future__ import annotations
@@ -17,16 +17,16 @@ if TYPE_CHECKING:
     from .model import Data
 
 # After a downgrade, a release must take a copy that it would misread for damaged, and compile its own.
-MAGIC = b"condor-submit-shim compiled policy 2\n"
-_READABLE = (MAGIC, b"condor-submit-shim compiled policy 1\n")
+MAGIC = b"condor-submit-shim compiled policy 3\n"
 SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when the copy is damaged
 
 
 class Compiled:
-    __slots__ = ("_data", "host", "policy")
+    __slots__ = ("_data", "host", "is_migrated", "policy")
 
-    def __init__(self, data: Data, path: str) -> None:
+    def __init__(self, data: Data, path: str, is_migrated: bool = False) -> None:
         self._data = data
+        self.is_migrated = is_migrated  # an earlier release wrote the file
         if "packed_rules" in data:
             from .packing import PackedRules
 
@@ -41,7 +41,7 @@ class Compiled:
 
 
 def dump(data: Data) -> bytes:
-    if data["policy"].get("index"):
+    if data["policy"]["index"]:
         from .packing import pack
 
         data = data | {
@@ -56,9 +56,14 @@ def load(path: str) -> Compiled:
     """Raises OSError or ValueError."""
     with open(path, "rb", buffering=0) as file:
         magic, expected, body = file.read(len(MAGIC)), file.read(8), file.read()
-    if magic not in _READABLE or checksum(body) != expected:
-        raise ValueError(f"the compiled policy {path} is damaged")
-    return Compiled(marshal.loads(body), path)
+    if checksum(body) == expected:
+        if magic == MAGIC:
+            return Compiled(marshal.loads(body), path)
+        from .migrations import compiled_copy  # only from an upgrade until the next reload
+
+        if data := compiled_copy(magic, body):
+            return Compiled(data, path, is_migrated=True)
+    raise ValueError(f"the compiled policy {path} is damaged")
 
 
 def last_sink(path: str) -> str:

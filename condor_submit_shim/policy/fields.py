@@ -14,8 +14,9 @@ import yaml
 from ..classad.bindings import parse_expression
 from ..classad.expression import evaluate
 from ..language.commands import all_commands, canonical, is_attribute
-from .findings import Findings, Problem, suggestion
+from .findings import Findings, Problem
 from .placeholders import split
+from .suggestions import suggestion
 from .templates import TemplateReader
 
 if TYPE_CHECKING:
@@ -43,10 +44,6 @@ class Field:
         return self.findings.platforms
 
     @property
-    def version(self) -> int:
-        return self.findings.version
-
-    @property
     def is_scalar(self) -> bool:
         return isinstance(self.node, yaml.ScalarNode)
 
@@ -72,7 +69,7 @@ class Field:
 
     def warn(self, message: str) -> None:
         """For what is valid, and probably not what the admin meant."""
-        self.findings.warnings.append(Problem(self.file, self.line, message))
+        self.findings.warn(self.file, self.line, message)
 
     def key(self, text: str | None = None) -> str:
         """A submit command or `+Attribute`, in its usual spelling: the field's text, or this part of it."""
@@ -198,7 +195,7 @@ class Field:
         return template
 
     def _templates(self, *more: str) -> TemplateReader:
-        return TemplateReader(self.findings, self.fail, self.key, more)
+        return self.findings.placeholders(self.findings.tables, self.fail, self.key, more)
 
     def items(self) -> list[Field]:
         if isinstance(self.node, yaml.SequenceNode):
@@ -239,6 +236,10 @@ class Field:
             else:
                 own[value.name] = key, value
         return list((merged | own).values())
+
+    def at(self, key: str) -> Field:
+        """The value of one of this mapping's keys, to place a message; the mapping itself if it has none."""
+        return next((value for _, value in self.entries() if value.name == key), self)
 
     def pairs(self, read: Callable[[Field, Field], tuple[str, T]], ignore_case: bool = True) -> dict[str, T]:
         """A mapping with keys of the admin's choosing, and at least one."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from .templates import TemplateReader
 
 
 @dataclass(frozen=True, order=True)
@@ -16,7 +16,7 @@ class Problem:
 
 @dataclass
 class Findings:
-    version: int = 1
+    placeholders: type[TemplateReader] = TemplateReader
     mistakes: dict[object, Problem] = field(default_factory=dict)  # the first for each node
     warnings: list[Problem] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
@@ -27,8 +27,5 @@ class Findings:
         problem = Problem(file, line, message)
         self.mistakes[problem] = problem
 
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    names = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(word.lower(), names, n=1)
-    return f"did you mean {names[near[0]]}?" if near else f"use one of: {', '.join(names.values())}"
+    def warn(self, file: str, line: int, message: str) -> None:
+        self.warnings.append(Problem(file, line, message))

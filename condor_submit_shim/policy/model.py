@@ -45,8 +45,8 @@ class Platform:
         self.require: Template | None = data.get("require")
 
 
-class Action:
-    """One action of a rule. `setting` is whatever the action's own `read` returned."""
+class RuleAction:
+    """One action of a rule. `setting` is what the action's option has read."""
 
     __slots__ = ("location", "name", "setting")
 
@@ -59,15 +59,15 @@ class Action:
 class Rule:
     __slots__ = ("_actions", "file", "line", "mandatory", "match", "name", "observes", "unless")
 
-    def __init__(self, data: Data, file: str) -> None:
+    def __init__(self, data: Data) -> None:
         self.name: str = data["name"]
-        self.file: str = data.get("file", file)
+        self.file: str = data["file"]
         self.line: int = data["line"]
         self.mandatory: bool = data["mandatory"]
         self.observes: bool = data["mode"] == "observe"
         # Entries, of which one must hold. Each has its conditions' settings, in the order of testing.
-        self.match: list[Data] = _entries(data["match"])
-        self.unless: list[Data] = _entries(data["unless"])
+        self.match: list[Data] = data["match"]
+        self.unless: list[Data] = data["unless"]
         self._actions = data["actions"]
 
     @property
@@ -75,22 +75,17 @@ class Rule:
         return PolicyLocation(self.name, self.file, self.line)
 
     @property
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[RuleAction]:
         """Built when asked for: of a long policy, few rules match any one job."""
         return [
-            Action(name, setting, PolicyLocation(self.name, self.file, line))
+            RuleAction(name, setting, PolicyLocation(self.name, self.file, line))
             for name, setting, line in self._actions
         ]
-
-
-def _entries(conditions: Data | list[Data]) -> list[Data]:
-    return conditions if isinstance(conditions, list) else [conditions] if conditions else []
 
 
 class Policy:
     def __init__(self, data: Data, compiled_path: str = "", digest: str = "") -> None:
         self.digest = digest[:12]  # of its files, if it is the policy in force
-        self.version: int = data.get("version", 1)
         self.file: str = data["file"]
         self.lines: dict[str, int] = data["lines"]  # of the top-level keys and of the checks
         self.submit_host: str = data["submit_host"]  # empty for the host's own name
@@ -100,11 +95,11 @@ class Policy:
         self.audit: str = data["audit"]
         self.dag_nodes: str = data["dag_nodes"]
         self.platforms = {name: Platform(name, value) for name, value in data["platforms"].items()}
-        self.index: Data | None = data.get("index")  # of a long policy; see rules/index.py
+        self.index: Data | None = data["index"]  # of a long policy; see rules/index.py
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
-        self.user_defaults: bool = data.get("user_defaults", False)
-        self.export: dict[str, str] = data.get("export", {})  # "to", and perhaps "users"
-        self.tables: dict[str, Data] = data.get("tables", {})
+        self.user_defaults: bool = data["user_defaults"]
+        self.export: dict[str, str] = data["export"]  # "to", and perhaps "users"
+        self.tables: dict[str, Data] = data["tables"]
         self._compiled_path = compiled_path
         self._rule_data: Sequence[Data] = data["rules"]
         self._rules: dict[int, Rule] = {}
@@ -115,7 +110,7 @@ class Policy:
 
     def rule(self, number: int) -> Rule:
         if number not in self._rules:
-            self._rules[number] = Rule(self._rule_data[number], self.file)
+            self._rules[number] = Rule(self._rule_data[number])
         return self._rules[number]
 
     def table(self, name: str) -> Table:

@@ -1,4 +1,4 @@
-"""Pieces of JSON Schema, from which each condition and action builds its own."""
+"""Pieces of JSON Schema, for options.py and for the top of the policy."""
 
 from __future__ import annotations
 
@@ -9,8 +9,13 @@ if TYPE_CHECKING:
     Schema = dict[str, Any]
 
 TEXT: Schema = {"$ref": "#/definitions/text"}
-TEXTS: Schema = {"$ref": "#/definitions/texts"}  # one, or a list of at least one
+SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 BOOLEAN: Schema = {"type": "boolean"}
+
+
+def one_or_more(item: Schema) -> Schema:
+    """What `Field.each` reads."""
+    return {"anyOf": [item, {"type": "array", "minItems": 1, "items": item}]}
 
 
 def fields(properties: Schema, *required: str) -> Schema:

@@ -6,17 +6,13 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .findings import Findings, suggestion
 from .placeholders import NAMES, alternatives, split
+from .suggestions import suggestion
 
 if TYPE_CHECKING:
     from .model import Template
 
-# In version 1, text such as {job.x} is plain text.
-_PLACEHOLDER = {
-    version: re.compile(rf"\{{\{{({name})\}}\}}|\{{({name})\}}")
-    for version, name in {1: r"[A-Za-z_]\w*", 2: r"[A-Za-z_][\w.+\[\]|-]*"}.items()
-}
+_NAME = r"[A-Za-z_][\w.+\[\]|-]*"
 _MISSPELT = re.compile(r"(?<!\{)\{\s*(job\.|env\.|\+(?=[A-Za-z])|[\w-]+\s*(?=[\[}|]))[^{}]*\}?")
 _STRING = re.compile(r'("(?:\\"|[^"])*")')
 
@@ -24,23 +20,25 @@ _STRING = re.compile(r'("(?:\\"|[^"])*")')
 class TemplateReader:
     """`key` spells a job's key, and `more` has names that only this setting knows."""
 
+    pattern = re.compile(rf"\{{\{{({_NAME})\}}\}}|\{{({_NAME})\}}")  # {{text}}, or {placeholder}
+    prefixed: tuple[str, ...] = ("job.KEY", "env.NAME")
+
     def __init__(
         self,
-        findings: Findings,
+        tables: list[str],
         fail: Callable[[str], None],
         key: Callable[[str], str],
         more: tuple[str, ...] = (),
     ) -> None:
-        self._findings = findings
+        self._tables = tables
         self._fail = fail
         self._key = key
-        self._names = (*NAMES, *more, *findings.tables)
+        self._names = (*NAMES, *more, *tables)
 
     def text(self, text: str, is_ours: Callable[[str], bool] = bool) -> Template:
         template, done = [""], 0
-        if self._findings.version > 1:
-            self._mind_misspelt(_PLACEHOLDER[2].sub("", text), is_ours)
-        for found in _PLACEHOLDER[self._findings.version].finditer(text):
+        self.mind_misspelt(self.pattern.sub("", text), is_ours)
+        for found in self.pattern.finditer(text):
             if is_ours(found[1] or found[2]):
                 template[-1] += text[done : found.start()] + (f"{{{found[1]}}}" if found[1] else "")
                 template += [self.placeholder(found[2]), ""] if found[2] else []
@@ -52,7 +50,7 @@ class TemplateReader:
         """Outside a string, braces are a ClassAd list, unless they can only be a placeholder."""
         template = [""]
         for index, piece in enumerate(_STRING.split(text)):
-            parts = self.text(piece) if index % 2 else self.text(re.sub(r"\s+", " ", piece), self._is_typed)
+            parts = self.text(piece) if index % 2 else self.text(re.sub(r"\s+", " ", piece), self.is_operand)
             template[-1:] = [template[-1] + parts[0], *parts[1:]]
         return template
 
@@ -68,19 +66,21 @@ class TemplateReader:
             self._fail(
                 f"the brackets of the placeholder {{{whole}}} are wrong; write it as {{table[user][0]}}"
             )
-        elif key and name not in self._findings.tables:
-            self._unknown(f"table {name} in {{{whole}}}", name, self._findings.tables)
+        elif key and name not in self._tables:
+            self._unknown(f"table {name} in {{{whole}}}", name, self._tables)
         elif dot and kind == "job" and rest:
             name = f"job.{self._key(rest)}"
         elif not (kind == "env" and rest.isidentifier() if dot else name in self._names):
-            known = ["job.KEY", "env.NAME"] if self._findings.version > 1 else []
             hint = f" (for the text itself, write {{{{{whole}}}}})"
             self._unknown(
-                f"placeholder {{{whole}}}", f"{kind}.key" if dot else name, [*self._names, *known], hint
+                f"placeholder {{{whole}}}",
+                f"{kind}.key" if dot else name,
+                [*self._names, *self.prefixed],
+                hint,
             )
         return name + (f"[{self.placeholder(key)}]" if key else "") + ("" if index is None else f"[{index}]")
 
-    def _mind_misspelt(self, rest: str, is_ours: Callable[[str], bool]) -> None:
+    def mind_misspelt(self, rest: str, is_ours: Callable[[str], bool]) -> None:
         """What was meant as a placeholder would otherwise reach the jobs as text."""
         for found in _MISSPELT.finditer(rest):
             word = found[1].rstrip()
@@ -92,10 +92,9 @@ class TemplateReader:
     def _unknown(self, what: str, word: str, known: list[str], hint: str = "") -> None:
         self._fail(f"unknown {what}; {suggestion(word, known) if known else 'add it under `tables`'}{hint}")
 
-    def _is_typed(self, text: str) -> bool:
+    def is_operand(self, text: str) -> bool:
+        """Whether {text}, outside the strings of an expression, is a placeholder and not a list."""
         if text in ("user", "group", "host"):
             self._fail(f'in an expression, {{{text}}} belongs inside a string: "{{{text}}}"')
         is_ours = text.startswith(("job.", "env.")) or text in ("jobs", "groups")
-        return self._findings.version > 1 and (
-            is_ours or ("[" in text and split(text)[0] in self._findings.tables)
-        )
+        return is_ours or ("[" in text and split(text)[0] in self._tables)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ class Editor(Protocol):
 
     def warn(self, message: Template) -> None: ...
 
-    def add_clause(self, expression: Template) -> None:
-        """One more condition on the machine."""
+    def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
+        """One more condition on the machine. The job stays on the host's Arch and OpSys, but for `unties`."""
 
     def run_on(self, platforms: list[str]) -> None:
         """Match these platforms, in place of the submit host's."""

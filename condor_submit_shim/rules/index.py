@@ -28,8 +28,7 @@ def build(rules: list[Data]) -> Data | None:
     stages: dict[tuple[str, str], Data] = {}
     for bit, (_, entry) in enumerate(entries):
         for condition, setting in entry.items():
-            part = parts.load("conditions", condition)
-            if not hasattr(part, "indexed") or not (found := part.indexed(setting)):
+            if not (found := parts.condition(condition).globs(setting)):
                 break  # or the index would read values that the rule never gets to
             key, globs = found
             stage = stages.setdefault((condition, key), {"entries": 0, "plain": {}, "patterns": []})
@@ -72,7 +71,7 @@ class _Stage:
 
     def ruled_out(self, job: Job) -> int:
         try:
-            texts = parts.load("conditions", self._condition).texts(self._key, job)
+            texts = parts.condition(self._condition).texts(self._key, job)
         except (Unreadable, Unsure):
             return 0  # the rules will find that out for themselves
         if texts != self._last[0]:

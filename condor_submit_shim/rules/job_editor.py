@@ -13,7 +13,7 @@ from .edits import AUDIT, NOTES, OPTION, REFUSAL, UNDECIDED, WARNING, Change, No
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
     from ..language.commands import Command
     from ..policy.model import Escape, Policy, PolicyLocation, Template
@@ -75,10 +75,12 @@ class JobEditor:
 
         self.attempt(key, lambda: append(self, key, kind, setting))
 
-    def add_clause(self, expression: Template) -> None:
+    def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
+        from ..language.default_clauses import keeping_ties  # a policy that only tags jobs has no use for it
+
         if self._matches_machines():
             self.check_veto(self.requirements_key)
-            text = self.expression(expression)
+            text = keeping_ties(self.expression(expression), unties)
             self.clauses.append(Change("", text, (self.location,), None if self.used_private else text))
 
     def run_on(self, platforms: list[str]) -> None:

@@ -62,7 +62,7 @@ def _any_entry(entries: list[dict[str, Any]], job: Job, policy: Policy) -> tuple
         findings, unknown = [], ""
         for name, setting in conditions.items():
             try:
-                holds, found = parts.load("conditions", name).test(setting, job, policy)
+                holds, found = parts.condition(name).test(setting, job, policy)
             except Unsure as reason:
                 unknown = str(reason)  # a later condition may still rule the job out
                 continue

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from ..base.globs import matches_any
-from ..policy.schemas import TEXT, TEXTS, fields
+from ..policy.options import TEXT, either, fields, is_mapping, one_or_more, required, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..policy.fields import Field
     from ..policy.model import Policy
 
-SCHEMA = {"anyOf": [TEXTS, fields({"in": TEXT}, "in")]}
 
-
-def read(field: Field) -> list[str] | str:
-    if not field.is_mapping or field.is_bare_placeholder:
-        return field.each(lambda item: item.text())
-    table = field.fields("in", required=("in",))["in"]
-    if (name := table.members()) not in field.findings.tables:
-        table.fail(f"under {field.name}, `in` takes only a table's name")
+def _read_table(field: Field) -> str:
+    if (name := field.members()) not in field.findings.tables:
+        field.fail("for a user or a group, `in` takes only a table's name")
     return name
+
+
+NAMES = either(
+    is_mapping, fields(required("in", text(_read_table))).then(lambda given: given[0]), one_or_more(TEXT)
+)
 
 
 def is_among(name: str, wanted: list[str] | str, policy: Policy) -> bool:

@@ -1,18 +1,12 @@
-"""Keeps a clause of ours from taking one of HTCondor's own away.
-
-The real binary adds a default clause, such as `TARGET.Cpus >= RequestCpus`, only if the requirements
-do not mention its machine attribute. It does not see a mention that is written as `TARGET["Cpus"]`.
-"""
+"""Keeps a clause of ours from taking one of HTCondor's own away."""
 
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..classad.expression import machine_attribute, tokenize
+from ..language.default_clauses import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from .job_editor import JobEditor
 
 # A mention of the first two draws a warning on stderr. Any resource that the job requests counts too.
@@ -21,23 +15,7 @@ WATCHED = frozenset(
     "hasjobtransferplugins hasfiletransferpluginmethods hasperfileencryption hasselfcheckpointtransfers "
     "hasvm vm_type vm_availnum vm_memory vm_hardwarevt vm_networking cudamaxsupportedversion".split()
 )
-_JOB_HAS_TOO = ("filesystemdomain", "encryptexecutedirectory")
-# Requirements that name one of these are not tied to the submit host's Arch, or its OpSys.
-PLATFORM_TIES = {
-    "Arch": {"arch"},
-    "OpSys": {"opsys", "opsysandver", "opsyslongname", "opsysshortname", "opsysname", "opsyslegacy"},
-}
 _GPU_LIMITS = ("minimum_capability", "maximum_capability", "minimum_memory", "minimum_runtime")
-
-
-def is_tie(name: str) -> bool:
-    return any(name.lower() in names for names in PLATFORM_TIES.values())
-
-
-def lifted_by(clause: str) -> list[str]:
-    """The ties to the submit host's platform that a visible mention in `clause` lifts."""
-    named = {machine_attribute(token) for _, token in tokenize(clause)}
-    return [tie for tie, names in PLATFORM_TIES.items() if named & names]
 
 
 def only_narrowing(editor: JobEditor, clause: str, theirs: str) -> list[str]:
@@ -53,20 +31,6 @@ def only_narrowing(editor: JobEditor, clause: str, theirs: str) -> list[str]:
         return False
 
     return [hidden(clause, must_hide), *defaults]
-
-
-def hidden(clause: str, must_hide: Callable[[str], bool]) -> str:
-    """The same expression, with no visible mention of the machine attributes for which `must_hide` holds."""
-    tokens = tokenize(clause)
-    for (at, token), (_, following) in reversed(list(zip(tokens, [*tokens[1:], (0, "")]))):
-        name = token[len(token) - len(machine_attribute(token)) :]
-        is_macro = clause[:at].endswith("$(")
-        if name.isidentifier() and following != "(" and not is_macro and must_hide(name):
-            lookup = f'TARGET["{name}"]'
-            if name == token and name.lower() in _JOB_HAS_TOO:
-                lookup = f"(MY.{name} ?: {lookup})"
-            clause = clause[:at] + lookup + clause[at + len(token) :]
-    return clause
 
 
 def _default_clause(editor: JobEditor, name: str, theirs: str) -> str:

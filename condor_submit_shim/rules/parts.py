@@ -1,29 +1,9 @@
-"""What a condition, an action or a check holds. Each is one module, listed in its package's `__init__`.
+"""What a condition, an action or a check is: a module with a `PART`, listed in its package's `__init__`.
 
-The first paragraph of its docstring is its row in the reference, and `SCHEMA` its part of the JSON
-Schema; `dev/generate` writes both. A part that has no way to the schedd is listed by `export` as
-left out, with its `NOT_EXPORTED` as the reason.
+The first paragraph of the module's docstring is its row in the reference, which `dev/generate` writes.
 
-A condition has:
-
-    read(field) -> setting            At reload: validate, and return plain data.
-    test(setting, job, policy)        Whether it holds, and the value that it found, as plain data.
-    export(setting, schedd) -> str    A ClassAd expression over the job's ad.
-    show(setting) -> str              Optional: the setting, for `explain`.
-    why_not(setting, found) -> str    Optional: why it does not hold, for `explain`.
-    indexed(setting) -> key, globs    Optional, for the index of a long policy: the condition fails
-    texts(key, job) -> list[str]      unless one of the texts matches one of the globs.
-
-An action has `read` too; a setting of None means "do nothing". Then it has either of:
-
-    edit(editor, setting)     It needs only an Editor, so the same code serves the shim and the schedd.
-    apply(editor, setting)    It looks at the job, through a JobEditor. For the schedd it may have
-                              `export(schedd, setting)`.
-
-If it may be left out of an export, it has `keys(setting)`, the commands and attributes that it may
-change, and perhaps `shows(schedd, setting)`: whether a job's ad looks as if the shim had applied it.
-
-A check has `find(editor)`, which yields each Mistake, and `CAN_FIX = True` if it can mend them.
+A part's *setting* is what its `option` reads from the YAML. The constructors below make mypy check
+that each function takes that very type. After that, the setting is plain data in the compiled copy.
 """
 
 from __future__ import annotations
@@ -32,9 +12,107 @@ from ..preload import modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable, Iterator
+    from types import ModuleType
+    from typing import Any, TypeVar
+
+    from ..policy.model import Policy
+    from ..policy.options import Option
+    from ..submission.job import Job
+    from .back_ends import Schedd
+    from .job_editor import JobEditor
+
+    Setting = TypeVar("Setting")
+    Found = TypeVar("Found")  # the value that a condition has looked at, as plain data
 
 
-def load(kind: str, name: str) -> Any:
-    """The module of one of the "conditions", "actions" or "checks". Only those in use are imported."""
-    return modules[f"{__package__}.{kind}.{name.replace('-', '_')}"]
+class Condition:
+    def __init__(
+        self,
+        option: Option[Setting],
+        test: Callable[[Setting, Job, Policy], tuple[bool, Found]],
+        export: Callable[[Setting, Schedd], str] | str,
+        *,
+        show: Callable[[Setting], str] | None = None,
+        why_not: Callable[[Setting, Found], str] | None = None,
+        index: tuple[Callable[[Setting], tuple[str, list[str]] | None], Callable[[str, Job], list[str]]]
+        | None = None,
+    ) -> None:
+        """
+        test     Whether it holds for the job, and what it found there.
+        export   The same as a ClassAd expression over the job's ad; or the reason why there is none.
+        show     The setting, for `explain`.
+        why_not  Why it does not hold, for `explain`.
+        index    For a long policy: one function gives a key and globs, and the other the job's texts for
+                 that key. The condition fails unless one of the texts matches one of the globs.
+        """
+        self.option: Option[Any] = option
+        self.test: Callable[[Any, Job, Policy], tuple[bool, Any]] = test
+        self.export: Callable[[Any, Schedd], str] | str = export
+        self.show: Callable[[Any], str] | None = show
+        self.why_not: Callable[[Any, Any], str] | None = why_not
+        self.globs: Callable[[Any], tuple[str, list[str]] | None] = index[0] if index else lambda _: None
+        self.texts: Callable[[str, Job], list[str]] = index[1] if index else lambda _, __: []
+
+
+class Action:
+    def __init__(
+        self,
+        option: Option[Setting | None],
+        apply: Callable[[JobEditor, Setting], None],
+        export: Callable[[Schedd, Setting], None] | str,
+        *,
+        keys: Callable[[Setting], list[str]] = lambda _: [],
+        shows: Callable[[Schedd, Setting], str] = lambda _, __: "true",
+    ) -> None:
+        """
+        option   A setting of None means "do nothing".
+        apply    Makes its edits in the shim.
+        export   Makes them at the schedd; or the reason why it cannot. A function that needs only an
+                 Editor serves as both.
+        keys     The commands and attributes that it may change, for when the export leaves it out.
+        shows    And for then, a ClassAd expression: whether an ad looks as if the shim had applied it.
+        """
+        self.option: Option[Any] = option
+        self.apply: Callable[[JobEditor, Any], None] = apply
+        self.export: Callable[[Schedd, Any], None] | str = export
+        self.keys: Callable[[Any], list[str]] = keys
+        self.shows: Callable[[Schedd, Any], str] = shows
+
+
+class Mistake:
+    """What a check finds."""
+
+    __slots__ = ("key", "mended", "problem")
+
+    def __init__(self, key: str, problem: str, mended: str | None = None) -> None:
+        self.key = key  # whose line is at fault
+        self.problem = problem  # what will go wrong, and how to mend it
+        self.mended = mended  # the key's text without the mistake
+
+
+class Check:
+    def __init__(self, find: Callable[[JobEditor], Iterator[Mistake]], *, can_fix: bool = False) -> None:
+        self.find = find
+        self.can_fix = can_fix
+
+
+def condition(name: str) -> Condition:
+    part: Condition = module("conditions", name).PART
+    return part
+
+
+def action(name: str) -> Action:
+    part: Action = module("actions", name).PART
+    return part
+
+
+def check(name: str) -> Check:
+    part: Check = module("checks", name).PART
+    return part
+
+
+def module(kind: str, name: str) -> ModuleType:
+    """Only the parts that are in use get imported."""
+    found: ModuleType = modules[f"{__package__}.{kind}.{name.replace('-', '_')}"]
+    return found

@@ -6,7 +6,7 @@ from ..base.errors import Unsure
 from ..classad.quoting import quote
 from ..language.macros import find_reference
 from .edits import Change
-from .narrowing import hidden, is_tie, only_narrowing
+from .narrowing import only_narrowing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,6 @@ def any_of(tests: list[str]) -> str:
 
 def add_requirements(editor: JobEditor) -> None:
     clauses = [(it.locations[0], it.text) for it in editor.clauses]
-    if (
-        editor.policy.version > 1
-    ):  # there, only `run_on` and `builds` lift the tie to the submit host's platform
-        clauses = [(place, hidden(text, is_tie)) for place, text in clauses]
     if editor.platforms:
         tests = [is_platform(editor.policy.platforms[name], editor.expression) for name in editor.platforms]
         clauses.append((editor.platforms_location, any_of(tests)))

@@ -36,6 +36,8 @@ def count_largest(editor: JobEditor, builds: list[str]) -> None:
             sizes = sizes_of(job, builds)
     except Unsure:
         pass  # these are estimates, which the job's first run corrects
+    if job.ignoring_unknowns().has("disk_usage"):  # HTCondor then adds up no files
+        sizes.pop("TransferInputSizeMB", None)
     for name, value in sizes.items():
         if not job.ignoring_unknowns().has(f"MY.{name}"):
             editor.support(f"MY.{name}", str(value))

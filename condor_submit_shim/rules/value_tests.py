@@ -11,8 +11,8 @@ from ..base.globs import matches
 from ..classad.expression import number
 from ..language.commands import KIB, MIB, shown, size_in_bytes
 from ..language.escaping import LIVE
+from ..policy import options
 from ..policy.model import fill
-from ..policy.schemas import TEXT, TEXTS, fields
 from ..submission.paths import normalized, resolved
 from .placeholders import resolve
 
@@ -27,37 +27,24 @@ if TYPE_CHECKING:
 
     Test = dict[str, Any]
 
-SCHEMA = {"$ref": "#/definitions/value_test"}
 COMPARISONS = {"above": (1,), "below": (-1,), "at_least": (0, 1), "at_most": (-1, 0)}
-DEFINITION = {
-    "anyOf": [
-        {"type": ["string", "number", "boolean"]},
-        {"type": "array", "minItems": 1, "items": {"type": ["string", "number", "boolean"]}},
-        fields({**dict.fromkeys((*COMPARISONS, "in", "regex"), TEXT), "under": TEXTS, "not": SCHEMA})
-        | {"minProperties": 1},
-    ]
-}
 TRUTHS = dict.fromkeys(("true", "t", "yes", "1"), True) | dict.fromkeys(("false", "f", "no", "0"), False)
 _UNITS = {MIB: 1 << 20, KIB: 1 << 10}
 _SIZES = {"image_size": KIB, "disk_usage": KIB, "gpus_minimum_memory": MIB, "vm_memory": MIB}
 
 
-def read(field: Field) -> Test:
-    if not field.is_mapping or field.is_bare_placeholder:
-        if field.is_scalar and field.node.value.startswith(("<", ">", "!=", "==")):
-            field.warn(f"{field.text()} is a glob here; to compare, use {', '.join(COMPARISONS)} or not")
-        return {"is": field.each(lambda it: it.scalar() if it.constant() else it.template(may_be_empty=True))}
-    readers = {
-        **dict.fromkeys(COMPARISONS, _read_limit),
-        "in": lambda it: it.members(),
-        "under": lambda it: it.each(_read_folder),
-        "regex": lambda it: it.regex(),
-        "not": read,
-    }
-    test = {name: readers[name](value) for name, value in field.fields(*readers).items()}
+def _read_value(field: Field) -> Any:
+    return field.scalar() if field.constant() else field.template(may_be_empty=True)
+
+
+def _warn_of_a_comparison(_: object, field: Field) -> None:
+    if field.is_scalar and field.node.value.startswith(("<", ">", "!=", "==")):
+        field.warn(f"{field.text()} is a glob here; to compare, use {', '.join(COMPARISONS)} or not")
+
+
+def _needs_an_entry(_: Test, field: Field) -> None:
     if not field.entries():
-        field.fail(f"{field.name} has no test; give it a value, or one of: {', '.join(readers)}")
-    return test
+        field.fail(f"{field.name} has no test; give it a value, or one of: {', '.join(ENTRIES)}")
 
 
 def _read_limit(field: Field) -> Template:
@@ -72,6 +59,25 @@ def _read_folder(field: Field) -> Template:
     if template[0][:1] != "/" and (template[0] or len(template) == 1):
         field.fail("under takes a folder's absolute path")
     return template
+
+
+# A test can hold another, so the JSON Schema has DEFINITION once, and refers to it.
+TEST: options.Option[Test] = options.Option(
+    {"$ref": "#/definitions/value_test"}, lambda it: DEFINITION.read(it)
+)
+ENTRIES: dict[str, options.Option[Any]] = {
+    **dict.fromkeys(COMPARISONS, options.text(_read_limit)),
+    "in": options.MEMBERS,
+    "under": options.one_or_more(options.text(_read_folder)),
+    "regex": options.REGEX,
+    "not": TEST,
+}
+_BARE = options.one_or_more(options.scalar(_read_value)).checked(_warn_of_a_comparison)
+DEFINITION: options.Option[Test] = options.either(
+    options.is_mapping,
+    options.some_of(ENTRIES).checked(_needs_an_entry),
+    _BARE.then(lambda values: {"is": values}),
+)
 
 
 def show(test: Test) -> str:

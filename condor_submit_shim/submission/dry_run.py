@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 Ad = dict[str, tuple[str, str]]  # by name in lower case: the name as printed, and the expression
 
 # Even a dry run would start the site's credential producer. This is HTCondor's own word for "do not".
-_NO_CREDENTIALS = ("_CONDOR_SEC_CREDENTIAL_PRODUCER", "CREDENTIAL_ALREADY_STORED")
+_NO_CREDENTIALS = {"_CONDOR_SEC_CREDENTIAL_PRODUCER": "CREDENTIAL_ALREADY_STORED"}
+# Our own descriptions have a queue statement for each job.
+_SETTINGS = _NO_CREDENTIALS | {"_CONDOR_SUBMIT_PREVENT_MULTI_QUEUE": "false"}
 # With a cluster number given, the real binary does not look for a schedd.
 _DRY_RUN = "-dry-run:cluster=1"
 
@@ -23,13 +25,16 @@ def ads_of(submission: Submission, description: str) -> list[Ad] | None:
     """The jobs of a description of our own; None if the real binary rejects it. Raises Unsure."""
     options = ["-spool"] * submission.arguments.spools + ["-interactive"] * submission.arguments.interactive
     # Each job's ad goes to descriptor 1, and -terse adds one line without a `=` for each cluster.
-    output = _run(submission, [_DRY_RUN, "/dev/fd/1", "-", "-terse", "-disable", *options], description)
+    output = _run(
+        submission, [_DRY_RUN, "/dev/fd/1", "-", "-terse", "-disable", *options], description, _SETTINGS
+    )
     if output is None:
         return None
-    copied = "=".join(_NO_CREDENTIALS)  # by `getenv`
+    for copied in map("=".join, _SETTINGS.items()):  # by `getenv`
+        output = output.replace(f" {copied}", "").replace(f"{copied} ", "").replace(copied, "")
     ads: list[Ad] = []
     cluster: Ad = {}
-    for block in output.replace(f" {copied}", "").replace(f"{copied} ", "").replace(copied, "").split("\n\n"):
+    for block in output.split("\n\n"):
         pairs = (line.partition("=") for line in block.split("\n"))
         own = {name.lower(): (name, text) for name, equals, text in pairs if equals and " " not in name}
         if "clusterid" in own:  # a cluster's first job is printed in full, and of the others what differs
@@ -46,7 +51,10 @@ def is_accepted(submission: Submission) -> bool | None:
         return None
     stdin = ["-"] if arguments.file is None and arguments.reads_stdin else []
     try:
-        return _run(submission, [*stdin, *arguments.words, _DRY_RUN, "/dev/null"], text) is not None
+        return (
+            _run(submission, [*stdin, *arguments.words, _DRY_RUN, "/dev/null"], text, _NO_CREDENTIALS)
+            is not None
+        )
     except Unsure:
         return None
 
@@ -61,7 +69,7 @@ def _may_run_a_command(text: str) -> bool:
     )
 
 
-def _run(submission: Submission, words: list[str], stdin: str) -> str | None:
+def _run(submission: Submission, words: list[str], stdin: str, settings: dict[str, str]) -> str | None:
     try:
         done = subprocess.run(
             ["condor_submit", *words],
@@ -69,7 +77,7 @@ def _run(submission: Submission, words: list[str], stdin: str) -> str | None:
             input=unix.encode(stdin),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**submission.environ, _NO_CREDENTIALS[0]: _NO_CREDENTIALS[1]},
+            env={**submission.environ, **settings},
             close_fds=False,  # the description may be one of them
             timeout=limits.DRY_RUN_SECONDS,
         )

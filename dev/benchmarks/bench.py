@@ -14,9 +14,9 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import workspace
-
 from condor_submit_shim.admin.installation.launcher import Launcher
+
+import workspace
 
 Command = Sequence["str | Path"]
 NEEDS_BINDINGS = "max({RequestMemory, 1})"  # a policy with this runs in our own Python, which has them

@@ -5,8 +5,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-import workspace
-
+import roots
 from .bench import Bench, Table, ms
 from .policies import JOB, many_rules
 
@@ -19,7 +18,7 @@ _CONDITIONS = {
 
 def groups(bench: Bench, rounds: int) -> None:
     titles = list(filter(bench.wants, _CONDITIONS))
-    if titles and (reason := workspace.why_no_pool()):
+    if titles and (reason := roots.why_unavailable()):
         print(f"\nThe rows for a user in 1,000 groups are left out: {reason}.")
         return
     # One rule in ten matches.

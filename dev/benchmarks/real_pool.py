@@ -3,8 +3,7 @@
 import shutil
 import statistics
 
-import workspace
-
+import roots
 from .bench import Bench, Table, ms
 from .policies import JOB, SHIPPED
 
@@ -12,16 +11,16 @@ from .policies import JOB, SHIPPED
 def real_pool(bench: Bench, rounds: int) -> None:
     if not bench.wants(title := "One real submission"):
         return
-    if reason := workspace.why_no_pool():
+    if reason := roots.why_unavailable():
         print(f"\nReal submissions are left out: {reason}.")
         return
-    from pool.driver import Pool
+    from support.pool.driver import Pool
 
     pool = Pool(bench.root / "pool")
     pool.run(f"dpkg -i {pool.build('deb')}")
     pool.start()
     try:
-        pool.policy(SHIPPED.replace("audit: syslog", "").replace("version: 2", ""), version=2)
+        pool.policy(SHIPPED.replace("audit: syslog", "").replace("version: 2", ""))
         shutil.copy(bench.baseline, pool.path / "srv/baseline")
         pool.write("job.sub", JOB.replace("other", "/bin/true") + "hold = true\nqueue\n", "alice")
         timed = "".join(

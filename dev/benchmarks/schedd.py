@@ -6,11 +6,10 @@ import statistics
 import time
 from pathlib import Path
 
-import workspace
-from pool.driver import Pool, wait_for
-
+import roots
 from .bench import Bench, Table, ms
 from .policies import RICH, SHIPPED
+from support.pool.driver import Pool, wait_for
 
 JOBS, ROUNDS = 1000, 5
 SUBMIT = f"executable = /bin/true\nhold = true\naccounting_group = tag7\nqueue {JOBS}\n"
@@ -25,7 +24,7 @@ CASES = {  # the policy, and the entries of its table of tags
 def schedd(bench: Bench, _: int) -> None:
     if not (titles := list(filter(bench.wants, CASES))):
         return
-    if reason := workspace.why_no_pool():
+    if reason := roots.why_unavailable():
         print(f"\nThe schedd is left out: {reason}.")
         return
     pool = Pool(bench.root / "schedd")
@@ -41,7 +40,7 @@ def schedd(bench: Bench, _: int) -> None:
             policy, entries = CASES[title]
             pool.write("/etc/condor-submit-shim/tags.txt", "".join(f"tag{n}\n" for n in range(entries or 1)))
             key = "" if title == "No export" else "export: {to: /etc/condor/config.d}\n"
-            pool.policy(key + re.sub(r"(?m)^(version|audit):.*", "", policy), version=2)
+            pool.policy(key + re.sub(r"(?m)^(version|audit):.*", "", policy))
             reading = statistics.median(
                 _cost(process, pool, "condor_reconfig -daemon schedd") for _ in range(3)
             )

@@ -1,17 +1,18 @@
-"""One real pool for all the tests in this folder, with our .deb in place of its condor_submit."""
+"""Real pools for the tests in this folder, with our .deb in place of their condor_submit."""
 
 import shutil
 
 import pytest
 
-from tests.pool.batch_site import BatchSite
-from tests.pool.driver import Pool, Root
+import roots
+from support.pool.batch_site import BatchSite
+from support.pool.driver import Pool, Root
 
 
 def pytest_itemcollected(item):
     item.add_marker(pytest.mark.pool)
-    for name in {"pool", "batch"}.intersection(item.fixturenames):
-        item.add_marker(pytest.mark.xdist_group(name))
+    if "batch" in item.fixturenames:
+        item.add_marker(pytest.mark.xdist_group("batch"))
 
 
 def running(pool):
@@ -22,9 +23,18 @@ def running(pool):
     shutil.rmtree(pool.path, ignore_errors=True)
 
 
+@pytest.fixture(
+    scope="session",
+    params=[pytest.param(it, marks=pytest.mark.xdist_group(it)) for it in (roots.STABLE, roots.TESTING)],
+)
+def suite(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def pool(tmp_path_factory):
-    yield from running(Pool(tmp_path_factory.mktemp("pool") / "root"))
+def pool(suite, tmp_path_factory):
+    """HTCondor 23.9, and then 25.14 or later."""
+    yield from running(Pool(tmp_path_factory.mktemp("pool") / "root", roots.pool(suite)))
 
 
 @pytest.fixture(scope="module")

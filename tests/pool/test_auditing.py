@@ -2,7 +2,7 @@
 
 import json
 
-from tests.pool.test_packages import POLICY
+from support.pool.driver import POLICY
 
 RULES = (
     "rules: [{name: tag, set: {+Tag: 1}}, {name: no-bob, match: {user: bob}, refuse: 'Not \"you\", Björn.'}]"

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from test_trace import CONTACT, GRID, SUBMITTED
 
-from tests.pool.driver import wait_for
+from support.event_logs import CONTACT, GRID, SUBMITTED
+from support.pool.driver import wait_for
 
 HOST = "ap1.example.org"
 # It runs until it is told to end, and then fails.

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.pool.test_packages import POLICY
+from support.pool.driver import POLICY
 
 
 def test_each_file_is_its_owners_and_closed_ones_are_counted(root):

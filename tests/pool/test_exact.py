@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from .driver import wait_for
+from support.pool.driver import wait_for
 
 # What a rule sets, the same by hand, and the user's own lines.
 CASES = {

@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from harness import Ad
 
-from tests.pool.driver import wait_for
-from tests.pool.exports import BINDINGS, bindings_client, reconfigure
+from support.harness import Ad
+from support.pool.driver import wait_for
+from support.pool.exports import BINDINGS, bindings_client, reconfigure
 
 POLICY = """
 platforms:

@@ -1,16 +1,17 @@
 """With the `export` key, one policy is in force at both ends, and goes away at both."""
 
 import json
-import random
+import re
 
 import pytest
-from harness import PLATFORMS
-from test_agreement import HEAD, TOPICS, generated
-from transforms import differences
 
 from condor_submit_shim.admin.installation.site import DEFAULT_POLICY
-from tests.pool.driver import wait_for
-from tests.pool.exports import (
+
+from support.agreement import FAULTS, assert_rightly_undecided, exported_rules, generated
+from support.faults import check_each, each_fault, share_of
+from support.harness import PLATFORMS, undecided_in
+from support.pool.driver import wait_for
+from support.pool.exports import (
     BINDINGS,
     CONFIG,
     KEY,
@@ -19,6 +20,8 @@ from tests.pool.exports import (
     put_in_force,
     reconfigure,
 )
+from support.topics import HEAD, TOPICS
+from support.transforms import differences
 
 RULES = """
 rules:
@@ -29,6 +32,14 @@ rules:
 JOB = "executable = /bin/true\nhold = true\n{}\nqueue\n"
 # Of one submission and no other.
 FLEETING = {"clusterid", "globaljobid", "qdate", "enteredcurrentstatus", "servertime", "submitclusterid"}
+NUMBERED = (
+    "Out",
+    "Args",
+    "Arguments",
+    "Project",
+    "JobBatchName",
+    "Same",
+)  # they may hold the cluster's number
 
 
 @pytest.fixture(scope="module")
@@ -174,48 +185,48 @@ def test_a_factorys_jobs_are_decided_once_each(pool):
     assert "big job [big]" in pool.run("condor_submit_real job.sub; condor_rm -all", "alice").stderr
 
 
-@pytest.mark.parametrize("topic", TOPICS)
-def test_generated_policies_agree_on_the_real_schedd(pool, topic):
+@each_fault(FAULTS)
+def test_generated_policies_agree_on_the_real_schedd(pool, seeds, fault):
     pool.run("mkdir -p d1/d1; touch f1 f2 d1/f1 d1/f2 d1/d1/f2; cp /bin/true a", "alice")
-    head = HEAD | {
-        "tables": HEAD["tables"] | {"projects": {"alice": ["one", "Two"]}, "homes": {"physics": "home"}}
-    }
-    compared = 0
-    for seed in range(4):
-        rules, jobs = generated(random.Random(f"{seed} {topic}"), topic)
-        policy = "".join(
-            f"{key}: {json.dumps(it)}\n" for key, it in (head | {"rules": rules}).items() if key != "version"
-        )
-        pool.policy(KEY + policy.replace("WORK", "/home/alice"), version=2)
+    tables = HEAD["tables"] | {"projects": {"alice": ["one", "Two"]}, "homes": {"physics": "home"}}
+
+    def left_out_of(rules):
+        policy = {"platforms": HEAD["platforms"], "tables": tables, "rules": rules}
+        text = "".join(f"{key}: {json.dumps(it)}\n" for key, it in policy.items())
+        pool.policy(KEY + text.replace("WORK", "/home/alice"))
         reconfigure(pool)
-        if any(
-            b"Not applied" in line and b"grid jobs" not in line
-            for text in exported(pool).values()
-            for line in text.splitlines()
-        ):
-            continue
-        for lines in jobs:
-            pool.write("job.sub", JOB.format(f"executable = a\n{lines}"), "alice")
-            shim, real = (
-                pool.run(f"{it} -terse job.sub", "alice", check=False)
-                for it in ("condor_submit", "condor_submit_real")
-            )
-            context = f"{rules}\n{lines}\n{shim.stderr}{real.stderr}"
-            assert shim.returncode == real.returncode, context
-            if not shim.returncode:
-                (one,), (other,) = (ads_of(pool, it.stdout.split(".")[0]) for it in (shim, real))
-                if "cannot know" not in repr(pool.records("alice")[-1]):
-                    assert {
-                        name: it for name, it in differences(one, other).items() if name not in FLEETING
-                    } == {}, context
-                    compared += 1
-    assert compared
+        return re.findall(r"Not applied: (.*)", b"".join(exported(pool).values()).decode())
+
+    def check(case):
+        exported_rules(case.rules, left_out_of)
+        pool.write("job.sub", "hold = true\n" + case.description(), "alice")
+        shim, real = (
+            pool.run(f"{it} -terse job.sub", "alice", check=False)
+            for it in ("condor_submit", "condor_submit_real")
+        )
+        assert_rightly_undecided(case, undecided_in(pool.records("alice")[-1]))
+        assert shim.returncode == real.returncode, shim.stderr + real.stderr
+        if shim.returncode:
+            assert pool.records("alice")[-1]["event"] == "refused", shim.stderr
+            return
+        clusters = [it.stdout.split(".")[0] for it in (shim, real)]
+        ours, theirs = (ads_of(pool, cluster) for cluster in clusters)
+        assert len(ours) == len(theirs)
+        for one, other in zip(ours, theirs):
+            other = {
+                name: re.sub(rf"(?<=[ .]){clusters[1]}\b", clusters[0], it) if name in NUMBERED else it
+                for name, it in other.items()
+            }
+            assert {name: it for name, it in differences(one, other).items() if name not in FLEETING} == {}
+
+    cases = [case for topic in TOPICS for seed in seeds[::14] for case in generated(seed, topic)]
+    check_each(share_of(fault, FAULTS, cases), check)
 
 
 @pytest.mark.parametrize("client", ["condor_submit_real", f"PYTHONPATH=/opt/bindings {BINDINGS}"])
 def test_run_on_unties_the_jobs_of_old_and_new_clients(pool, client):
     """From 25.12, the clause that follows the ties is another one."""
-    pool.policy(KEY + PLATFORMS + "rules: [{name: r, run_on: [arm, windows]}]", version=2)
+    pool.policy(KEY + PLATFORMS + "rules: [{name: r, run_on: [arm, windows]}]")
     reconfigure(pool)
     for lines in ("", "request_disk = 0", "request_disk = 1GB\nrequirements = Memory > 1"):
         (ad,) = ads_of(pool, pool.submit(JOB.format(lines), program=client))

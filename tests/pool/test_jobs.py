@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.pool.driver import wait_for
+from support.pool.driver import wait_for
 
 POLICY = r"""
 dag_nodes: shim
@@ -155,7 +155,7 @@ def test_dag_nodes(pool):
 def test_dag_nodes_under_a_shadow_install(pool):
     pool.write(
         "shadow.yaml",
-        "version: 1\naudit: none\ndag_nodes: shim\nrules: [{name: s, set: {+Shadow: 1}}]",
+        "version: 2\naudit: none\ndag_nodes: shim\nrules: [{name: s, set: {+Shadow: 1}}]",
         "bob",
     )
     pool.write("plain.sub", TRUE + "queue\n", "bob")

@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 import workspace
+from support.pool.driver import POLICY
+from support.released import unpack_source
 
-POLICY = "/etc/condor-submit-shim/site-config.yaml"
 STATE = "/var/lib/condor-submit-shim/compiled"
 DRY_RUN = "condor_submit -dry-run - /dev/null executable=/bin/true -queue 1"
 OWN = "version: 2\naudit: none\nrules: [{name: own, set: {+Agroup: own}}]\n"
@@ -24,11 +25,8 @@ def edit(root, word):
 
 
 def released(root, kind):
-    """Release 1.0.0's package, which its own sources build."""
-    (source := root.path / "srv/released").mkdir()
-    subprocess.run(
-        ["tar", "-xf", workspace.ROOT / "tests/released/1.0.0/source.tar.xz"], cwd=source, check=True
-    )
+    """Release 2.0.0's package, which its own sources build."""
+    source = unpack_source(root.path / "srv/released")
     built = subprocess.check_output([sys.executable, "packaging/build", kind, "."], cwd=source, text=True)
     return f"/srv/released/{built.strip()}"
 
@@ -106,11 +104,7 @@ def test_the_released_deb_is_upgraded_with_its_edited_policy(root):
     assert re.sub(r"\d{10}", "", ad(root)) == re.sub(r"\d{10}", "", before)  # but for the clock
     assert root.run("cat /etc/condor-submit-shim/*").stdout == policy
     answer = json.loads(root.run("condor-submit-shim report --json --user alice").stdout)
-    assert (answer["policies"], answer["dry_runs"], answer["rules"]["accounting"]["changed"]) == (
-        {"unknown": 1},
-        2,
-        1,
-    )
+    assert (answer["submissions"], answer["dry_runs"], answer["unreadable"]) == (0, 3, 0)
     assert not json.loads(root.run("condor-submit-shim reload --json").stdout)["changed"]
     root.run("dpkg --purge condor-submit-shim; ! test -e /etc/condor-submit-shim")
 

@@ -5,8 +5,7 @@ import json
 import time
 
 import workspace
-
-from .driver import wait_for
+from support.pool.driver import wait_for
 
 LOCAL, REMOTE = "ap1.example.org", "remote@ap1.example.org"
 IDLE = "executable = /bin/true\nrequirements = false\n+Picked = true\nqueue {}\n"
@@ -16,7 +15,7 @@ def run(pool, name, *words):
     pool.write(f"/usr/libexec/site/{name}", (workspace.ROOT / "examples/programs" / name).read_text())
     command = json.dumps([f"/usr/libexec/site/{name}", *words])
     pool.policy(
-        f"on_error: refuse\nrules: [{{name: r, match: {{schedd: local}}, run: {{command: {command}}}}}]", 2
+        f"on_error: refuse\nrules: [{{name: r, match: {{schedd: local}}, run: {{command: {command}}}}}]"
     )
 
 

@@ -33,18 +33,21 @@ def merged(text):
         return None
 
 
-def test_the_origin_joins_the_relation_that_counts(pool):
+def test_the_origin_joins_the_relation_that_counts(root):
     generator = random.Random(1)
     texts = ["".join(generator.choices(RELATIONS, k=generator.randint(0, 4))) for _ in range(1000)]
     texts += [text[: generator.randint(0, len(text))] + generator.choice("()'\"^* ") + text for text in texts]
-    pool.write("/srv/parse.py", PARSER)
-    pool.run("python3 /srv/parse.py", input=json.dumps([*texts, *map(merged, texts)]))
-    parsed = json.loads((pool.path / "srv/parsed").read_text())
-    # Globus ignores an open string at the very end; there the shim is unsure, and sends nothing.
-    valid = [it for it in zip(texts, parsed, parsed[len(texts) :]) if it[1] and merged(it[0])]
+    root.write("/srv/parse.py", PARSER)
+    root.run("python3 /srv/parse.py", input=json.dumps([*texts, *map(merged, texts)]))
+    parsed = json.loads((root.path / "srv/parsed").read_text())
     assert all(map(merged, texts[:1000]))
-    assert len(valid) > 500
-    for text, before, after in valid:
+    for text, before, after in zip(texts, parsed, parsed[len(texts) :]):
+        if not before:
+            assert not after, text  # what is invalid stays so, or is left alone
+            continue
+        if not merged(text):  # Globus ignores an open string at the very end; the shim sends nothing
+            assert any(char in text for char in "'\"^*"), text
+            continue
         assert after and OURS in after, text
         if '("condorsubmit" = ' in before.lower().replace("_", ""):
             assert after.replace(OURS, "") == before, text

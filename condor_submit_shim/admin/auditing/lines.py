@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...policy.migrations import audit_record
+
 TAG = "condor-submit-shim"
 # Our tag, as RFC 3164 and journalctl have it, or RFC 5424.
 _OURS = re.compile(rf"(?:^|[ >]){TAG}(?:(?:\[\d+\])?: |\[\d+\] | (?:\d+|-) - )")
@@ -18,7 +20,7 @@ _SHARED = re.compile(
 
 
 def records(lines: Iterable[str]) -> Iterator[Any]:
-    """What each line holds as JSON, or None if it is damaged. Other programs' lines are left out."""
+    """The record that each line holds, or None if it is damaged. Other programs' lines are left out."""
     decode = json.JSONDecoder().raw_decode
     is_foreign = False
     for line in lines:
@@ -35,7 +37,8 @@ def records(lines: Iterable[str]) -> Iterator[Any]:
                 if record.get("SYSLOG_IDENTIFIER") != TAG:
                     continue
                 record = json.loads(record["MESSAGE"])
-        except (AttributeError, RecursionError, TypeError, ValueError):
+            record = audit_record(record)
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
             yield None
         else:
             yield record

@@ -77,7 +77,7 @@ class Summary:
     def _add(self, record: Json, batch: _Batch) -> None:
         """Raises before it has counted anything, if this is no record."""
         time, event, user, rules = record["timestamp"], record["event"], record["user"], record["rules"]
-        jobs, policy = record.get("jobs"), record.get("policy") or "unknown"
+        jobs, policy = record["jobs"], record["policy"] or "unknown"
         changes = set(map(_RULE_AND_MODE, record["changes"]))
         said = said_in(record) if record["warnings"] else ()
         "".join((event, user, policy, *rules, *dict(changes)))  # the quickest test that all are strings
@@ -85,7 +85,7 @@ class Summary:
             return
         if self.rule and self.rule not in (*rules, *dict(changes), *(name for name, _, _ in said)):
             return
-        if record.get("dry_run"):
+        if record["dry_run"]:
             self.dry_runs += 1
             return
         if jobs is None:

@@ -125,7 +125,7 @@ def _policy(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) 
     if not in_force:
         yield f"the compiled copy, {launcher.compiled}, is missing or damaged, so no job is changed", reload
     elif not source.errors and source.digest != in_force.data["digest"]:
-        then, now = in_force.data.get("digests", {}), source.digests
+        then, now = in_force.data["digests"], source.digests
         edited = sorted({file for file, _ in then.items() ^ now.items()}) or [str(launcher.policy)]
         yield f"{', '.join(edited)} has an edit that is not yet in force", reload
     for name in in_force.policy.tables if in_force else []:

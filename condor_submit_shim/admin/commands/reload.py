@@ -28,6 +28,8 @@ def run(options: argparse.Namespace) -> int:
             if source.errors:
                 raise Failure("the policy in force stays as it was; mend the file and reload again")
             changed = put_in_force(site, launcher, source.compiled)
+            if site.launcher_path.read_bytes() != launcher.script():  # another release wrote it
+                changed |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
         answer.fields |= {"changed": changed, "policy": source.policy.digest}
         answer.say(f"{launcher.policy} is in force." + ("" if changed else " Nothing has changed."))
     return 0

@@ -41,7 +41,7 @@ def warnings(policy: Policy) -> Iterator[Problem]:
 
     def holds(name: str, setting: Any, submission: Submission) -> bool | None:
         with suppress(Unsure):
-            return bool(parts.load("conditions", name).test(setting, Job(submission, JobId(0)), policy)[0])
+            return parts.condition(name).test(setting, Job(submission, JobId(0)), policy)[0]
         return None
 
     def about_the_job(conditions: dict[str, Any]) -> list[bool]:

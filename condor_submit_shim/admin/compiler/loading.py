@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...base.globs import is_pattern
-from ...policy import placeholders, tables
+from ...policy import migrations, placeholders, tables
 from ...policy.fields import Field
 from ...policy.findings import Findings, Problem
+from ...policy.migrations import VERSIONS
 from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
     Fields = dict[str, Field]
 
-FORMATS = (1, 2)
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
 # What editors and package managers leave beside a file.
 _LEFTOVER = re.compile(r"(~|#|\.(bak|orig|swp|rpm(new|save|orig)|(dpkg|ucf)-\w+))$")
@@ -58,22 +58,24 @@ def load_policy(content: bytes, file: str) -> Loaded:
     findings = Findings()
     top = _top_of(content, file, findings)
     if top is None:
-        message = f"the policy is empty; it needs at least `version: {FORMATS[-1]}`"
+        message = f"the policy is empty; it needs at least `version: {VERSIONS[-1]}`"
         return Loaded(mistakes=list(findings.mistakes.values()) or [Problem(file, 1, message)])
     main = top.fields(*KEYS, required=("version",))
     version = main["version"].text()
-    if version.isdecimal() and len(version) < 9 and int(version) > FORMATS[-1]:
+    if version.isdecimal() and len(version) < 9 and int(version) > int(VERSIONS[-1]):
         message = (
-            f"version {version} is newer than this condor-submit-shim, which reads {FORMATS[-1]}; upgrade it"
+            f"version {version} is newer than this condor-submit-shim, which reads {VERSIONS[-1]}; upgrade it"
         )
         return Loaded(mistakes=[Problem(file, main["version"].line, message)])  # all else may be valid there
-    if version not in map(str, FORMATS):
-        main["version"].fail(f"version must be {' or '.join(map(str, FORMATS))}")
-    findings.version = 1 if version == "1" else 2
-    files = [main, *_included(main, findings)]
+    if version not in VERSIONS:
+        main["version"].fail(f"version must be {' or '.join(VERSIONS)}")
+        version = VERSIONS[-1]
+    findings.placeholders = migrations.placeholders_of(version)
+    files = [main, *_included(main, version, findings)]
     data = _read_settings(main, file) | _read_shared(files, findings)
     names: dict[str, Field] = {}
-    data["rules"] = [_read_rule(item, data["mode"], names) for item in _items(files, "rules")]
+    rules = [_read_rule(item, data["mode"], names) for item in _items(files, "rules")]
+    data["rules"] = migrations.rules_of(version, rules, findings.warn)
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
     return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings, findings.digests)
@@ -88,7 +90,7 @@ def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
     return None if node is None else Field(node, "the policy", findings, file)
 
 
-def _included(main: Fields, findings: Findings) -> Iterator[Fields]:
+def _included(main: Fields, version: str, findings: Findings) -> Iterator[Fields]:
     paths: dict[str, Field] = {}
     for item in main["include"].each(lambda it: it) if "include" in main else []:
         folder = os.path.dirname(item.file)
@@ -110,10 +112,8 @@ def _included(main: Fields, findings: Findings) -> Iterator[Fields]:
             if value.name in KEYS and value.name not in INCLUDED_KEYS:
                 key.fail(f"an included file cannot have `{value.name}`; that belongs in the main policy")
         fields = top.fields(*INCLUDED_KEYS) if top else {}
-        if "version" in fields and fields["version"].text() != str(findings.version):
-            fields["version"].fail(
-                f"the main policy has version {findings.version}; give this file the same, or none"
-            )
+        if "version" in fields and fields["version"].text() != version:
+            fields["version"].fail(f"the main policy has version {version}; give this file the same, or none")
         yield fields
 
 
@@ -132,7 +132,6 @@ def _named(files: list[Fields], key: str) -> Fields:
 
 def _read_settings(fields: Fields, file: str) -> Data:
     data: Data = {"file": file, "lines": {key: value.key_line for key, value in fields.items()}}
-    data["version"] = fields["version"].findings.version
     for key, choices in CHOICES.items():
         data[key] = fields[key].choice(*choices) if key in fields else choices[0]
     data["submit_host"] = _read_host(fields["submit_host"]) if "submit_host" in fields else ""
@@ -142,7 +141,7 @@ def _read_settings(fields: Fields, file: str) -> Data:
     data["export"] = _read_export(fields["export"]) if "export" in fields else {}
     data["checks"] = {}
     for name, value in fields["checks"].fields(*CHECKS).items() if "checks" in fields else []:
-        data["checks"][name] = _read_level(value, fixable=can_fix(name))
+        data["checks"][name] = _read_level(value, fixable=parts.check(name).can_fix)
         data["lines"][name] = value.line
     return data
 
@@ -205,10 +204,6 @@ def _read_platform(value: Field) -> Data:
     return platform
 
 
-def can_fix(check: str) -> bool:
-    return getattr(parts.load("checks", check), "CAN_FIX", False)
-
-
 def _read_level(value: Field, fixable: bool) -> str:
     if value.is_boolean and not value.boolean():  # a bare `off`, or what a YAML tool made of it
         return "off"
@@ -225,7 +220,7 @@ def _read_rule(item: Field, mode: str, names: Fields) -> Data:
         where = f"on line {first.line}" if first.file == item.file else f"at {first.file}:{first.line}"
         fields["name"].fail(f"the rule {where} is also called {name}; rename one")
     settings = [
-        (key, parts.load("actions", key).read(fields[key]), fields[key].key_line)
+        (key, parts.action(key).option.read(fields[key]), fields[key].key_line)
         for key in actions.ACTIONS
         if key in fields
     ]
@@ -251,6 +246,6 @@ def _read_conditions(value: Field | None) -> list[Data]:
         if item is not value and not item.entries():
             item.fail(f"this entry of {item.name} has no condition; give it one, or remove it")
         entries.append(
-            {key: parts.load("conditions", key).read(fields[key]) for key in CONDITIONS if key in fields}
+            {key: parts.condition(key).option.read(fields[key]) for key in CONDITIONS if key in fields}
         )
     return [entry for entry in entries if entry]

@@ -17,10 +17,10 @@ from ...classad import bindings
 from ...classad.expression import rules_out
 from ...decide import decide
 from ...decide.plan import Plan
+from ...language.default_clauses import lifted_by
 from ...policy.findings import Problem
 from ...policy.model import Platform, Policy
 from ...rules.edits import REFUSAL, WARNING, Change
-from ...rules.narrowing import lifted_by
 from ...rules.placement import is_platform
 from ...submission.arguments import parse_arguments
 from ...submission.job import Job, JobId

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...policy.schemas import BOOLEAN, TEXT, TEXTS, fields, pairs
+from ...policy.migrations import VERSIONS
+from ...policy.schemas import BOOLEAN, SCALAR, TEXT, fields, one_or_more, pairs
 from ...rules import parts, value_tests
 from ...rules.actions import ACTIONS
+from ...rules.actions.set import VALUE
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import cases
-from .loading import CHOICES, FORMATS, can_fix
+from .loading import CHOICES
 
 if TYPE_CHECKING:
     from ...policy.schemas import Schema
@@ -30,26 +32,28 @@ def table(kind: str) -> tuple[str, list[str]]:
 
 
 def _summary(kind: str, name: str) -> str:
-    return " ".join(parts.load(kind, name).__doc__.split("\n\n")[0].split()).removesuffix(".")
+    return " ".join(str(parts.module(kind, name).__doc__).split("\n\n")[0].split()).removesuffix(".")
 
 
 def _last_cell(kind: str, name: str) -> str:
-    part = parts.load(kind, name)
     if kind == "checks":
-        return "Yes" if can_fix(name) else "No"
-    return "Yes" if hasattr(part, "edit") or hasattr(part, "export") else "No"
+        return "Yes" if parts.check(name).can_fix else "No"
+    return "No" if isinstance(_part(kind, name).export, str) else "Yes"
+
+
+def _part(kind: str, name: str) -> parts.Action | parts.Condition:
+    return parts.action(name) if kind == "actions" else parts.condition(name)
 
 
 def schema() -> Schema:
     platform = fields({"opsys": TEXT, "arch": TEXT, "require": TEXT}, "opsys", "arch")
     names = {"anyOf": [_ref("list"), {"type": "null"}]}
-    scalar = {"type": ["string", "number", "boolean"]}
-    scalars = {"type": "array", "items": scalar}
+    scalars = {"type": "array", "items": SCALAR}
     table = {
-        "anyOf": [TEXT, scalars, {"type": "object", "additionalProperties": {"anyOf": [scalar, scalars]}}]
+        "anyOf": [TEXT, scalars, {"type": "object", "additionalProperties": {"anyOf": [SCALAR, scalars]}}]
     }
     top = {
-        "version": {"enum": [*FORMATS, *map(str, FORMATS)]},
+        "version": {"enum": [*map(int, VERSIONS), *VERSIONS]},
         "submit_host": _described(
             "The value of SubmitHost; default: this host's full name", type="string", pattern=r"^\S+$"
         ),
@@ -67,7 +71,7 @@ def schema() -> Schema:
             type="string",
             pattern="^(syslog$|none$|/)",
         ),
-        "include": _described("More policy files, as globs relative to this one", **TEXTS),
+        "include": _described("More policy files, as globs relative to this one", **one_or_more(TEXT)),
         "user_defaults": _described("Whether a user's own defaults hold", **BOOLEAN),
         "export": _described("Keep the schedd in step", **fields({"to": TEXT, "users": TEXT}, "to")),
         "tables": {"type": ["object", "null"], "additionalProperties": table},
@@ -97,7 +101,7 @@ def _definitions() -> Schema:
         **dict.fromkeys(("name", "user", "submit", "directory", "defaults", "warning", "refused"), TEXT),
         "env": pairs(TEXT),
         **dict.fromkeys(("groups", "arguments", "files", "warns"), _ref("list")),
-        "expect": pairs({"anyOf": [_ref("value"), {"type": "null"}]}),
+        "expect": pairs({"anyOf": [VALUE.schema, {"type": "null"}]}),
         "runs": pairs(TEXT),
     }
     return {
@@ -111,21 +115,21 @@ def _definitions() -> Schema:
             ]
         },
         "entry": fields(_of_parts("conditions")),
-        "value_test": value_tests.DEFINITION,
+        "value_test": value_tests.DEFINITION.schema,
         "mode": _described("observe changes and refuses nothing", enum=CHOICES["mode"]),
-        "value": {"anyOf": [{"type": ["string", "number", "boolean"]}, fields({"expr": TEXT}, "expr")]},
         "text": {"type": ["string", "number", "boolean"], "minLength": 1},
-        "texts": {"anyOf": [TEXT, {"type": "array", "minItems": 1, "items": TEXT}]},
         "list": {"anyOf": [TEXT, {"type": "array", "items": TEXT}]},
     }
 
 
 def _of_parts(kind: str) -> Schema:
-    return {name: _described(_summary(kind, name), **parts.load(kind, name).SCHEMA) for name in _NAMES[kind]}
+    return {
+        name: _described(_summary(kind, name), **_part(kind, name).option.schema) for name in _NAMES[kind]
+    }
 
 
 def _levels(check: str) -> Schema:
-    levels = ["off", False, "warn", "refuse", *(["fix"] if can_fix(check) else [])]
+    levels = ["off", False, "warn", "refuse", *(["fix"] if parts.check(check).can_fix else [])]
     return _described(_summary("checks", check), enum=levels)
 
 

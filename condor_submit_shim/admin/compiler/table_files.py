@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...policy.fields import Field
-from ...policy.findings import Findings, Problem
+from ...policy.findings import Findings
 from . import document, table_rows
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class _Table:
         """A warning, for the first line of its kind."""
         if kind not in self._doubts:
             self._doubts.add(kind)
-            self.findings.warnings.append(Problem(self.file, line, message))
+            self.findings.warn(self.file, line, message)
 
     def mind_the_odd_ones(self) -> None:
         """Entries that are unlike the others are likely slips."""

@@ -129,15 +129,14 @@ def _why_not(outcome: Outcome) -> str | None:
 
 
 def _failure(failed: Finding) -> str:
-    part = parts.load("conditions", failed.condition)
-    if hasattr(part, "why_not"):
-        return str(part.why_not(failed.setting, failed.found))
+    if why_not := parts.condition(failed.condition).why_not:
+        return why_not(failed.setting, failed.found)
     return f"{failed.condition} is {_text(failed.found) or 'not set'}, not {_wanted(failed)}"
 
 
 def _wanted(finding: Finding) -> str:
-    part = parts.load("conditions", finding.condition)
-    return str(part.show(finding.setting)) if hasattr(part, "show") else _text(finding.setting, " or ")
+    show = parts.condition(finding.condition).show
+    return show(finding.setting) if show else _text(finding.setting, " or ")
 
 
 def _text(value: object, separator: str = ", ") -> str:

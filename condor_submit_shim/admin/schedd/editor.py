@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
 from ...language.commands import shown
-from ...rules.narrowing import PLATFORM_TIES, WATCHED, hidden, is_tie, lifted_by
+from ...language.default_clauses import PLATFORM_TIES, hidden, keeping_ties
+from ...rules.narrowing import WATCHED
 from ...rules.placement import any_of, is_platform
 from . import requirements, syntax
 from .additions import Additions
@@ -93,12 +94,11 @@ class ScheddEditor:
             )
             self._note_value(key, made.is_made)
 
-    def add_clause(self, expression: Template) -> None:
+    def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
         clause = self._expressions.of(expression)
-        ties = lifted_by("".join(expression[::2])) if self._out.policy.version == 1 else []
         # Tested when its turn comes, because an earlier rule may have added the same clause.
-        present = requirements.has_clause(requirements.text_of_one(_spellings(clause.to_evaluate)))
-        lines = [*clause.preparing, *only_if(f"!{present}", self._adding(clause.text, ties))]
+        present = requirements.has_clause(requirements.text_of_one(_spellings(clause.to_evaluate, unties)))
+        lines = [*clause.preparing, *only_if(f"!{present}", self._adding(clause.text, unties))]
         self._write_requirements(
             only_if(self._expressions.can_fill(expression), lines), self._values.reads(expression)
         )
@@ -265,11 +265,11 @@ class ScheddEditor:
         reaches = "true" if self._rule.rule.mandatory else self._out.not_opted_out
         return f"{self._rule.matched} && {reaches}"
 
-    def _adding(self, clause: str, ties: list[str]) -> list[str]:
+    def _adding(self, clause: str, ties: Sequence[str]) -> list[str]:
         spare = self._out.spare("Requirements")
         return self._untying(ties) + requirements.combined("Requirements", "&&", clause, spare)
 
-    def _untying(self, ties: list[str]) -> list[str]:
+    def _untying(self, ties: Sequence[str]) -> list[str]:
         lines = []
         for name in ties:
             once = [*requirements.without(requirements.TIES[name]), f"untied_{name} = true"]
@@ -283,11 +283,11 @@ class ScheddEditor:
         )
 
 
-def _spellings(clause: str) -> list[str]:
+def _spellings(clause: str, unties: Sequence[str] = ()) -> list[str]:
     """The shim hides some of a clause's machine attributes from condor_submit."""
     sets = [WATCHED - {"cpus", "gpus"}, WATCHED]
     return [clause] + [
-        hidden(clause, lambda name: name.lower() in names or (ties and is_tie(name)))  # noqa: B023
+        hidden(text, lambda name: name.lower() in names)  # noqa: B023
         for names in sets
-        for ties in (False, True)
+        for text in (clause, keeping_ties(clause, unties))
     ]

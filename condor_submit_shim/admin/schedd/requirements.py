@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...rules.narrowing import PLATFORM_TIES
+from ...language.default_clauses import PLATFORM_TIES
 from .syntax import ODD_ESCAPE, for_macro, printed, replaced, string
 
 # A parenthesised group, and one operand of && that holds no weaker operator.

@@ -1,4 +1,4 @@
-"""Each rule's way into the transform. A part that does not say how it is exported is left out."""
+"""Each rule's way into the transform. A part that cannot be exported is left out."""
 
 from __future__ import annotations
 
@@ -72,20 +72,20 @@ def _any_entry(editor: ScheddEditor, entries: list[dict[str, Any]]) -> str:
 
 def _test(editor: ScheddEditor, name: str, setting: Any) -> str:
     """True, false, or undefined if it cannot be known."""
-    part = parts.load("conditions", name)
-    if not hasattr(part, "export"):
-        raise NotExportable(_why_not(part, name))
-    test = editor.define(name, part.export(setting, editor))
+    export = parts.condition(name).export
+    if isinstance(export, str):
+        raise NotExportable(export)
+    test = editor.define(name, export(setting, editor))
     return f"(isError({test}) ? undefined : {test})"
 
 
 def _add_actions(editor: ScheddEditor, rule: Rule) -> None:
     for action in rule.actions:
-        part, done = parts.load("actions", action.name), len(editor.edits)
+        part, done = parts.action(action.name), len(editor.edits)
         try:
-            if not (export := getattr(part, "edit", None) or getattr(part, "export", None)):
-                raise NotExportable(_why_not(part, action.name))
-            export(editor, action.setting)
+            if isinstance(part.export, str):
+                raise NotExportable(part.export)
+            part.export(editor, action.setting)
             if re.search(r"'(\S*[\[|])?groups?\b", repr(action.setting)) and action.name not in (
                 "refuse",
                 "warn",
@@ -94,9 +94,8 @@ def _add_actions(editor: ScheddEditor, rule: Rule) -> None:
                 editor.needs_account()
         except NotExportable as reason:
             del editor.edits[done:]
-            shows = part.shows(editor, action.setting) if hasattr(part, "shows") else "true"
             editor.leave_out(
-                action.name, str(reason), part.keys(action.setting) if hasattr(part, "keys") else [], shows
+                action.name, str(reason), part.keys(action.setting), part.shows(editor, action.setting)
             )
 
 
@@ -112,7 +111,3 @@ def _readers_first(transform: Transform, edits: list[Edit], rule: Rule) -> list[
             edit.lines = []
         ordered.insert(at, edit)
     return ordered
-
-
-def _why_not(part: object, name: str) -> str:
-    return getattr(part, "NOT_EXPORTED", f"`{name}` works only in the shim")

@@ -7,9 +7,10 @@ from __future__ import annotations
 from ...base.errors import Unsure
 from ...classad.quoting import guarded, quote, quote_guarded
 from ...language.escaping import literal
-from ...policy.schemas import BOOLEAN, TEXT, fields
+from ...policy.options import BOOLEAN, TEMPLATE, choice, fields, optional, required
 from ...submission import accounting
 from ...submission.accounting import ATTRIBUTES, GROUP, SUBMITTER, USER, valid_name
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,33 +19,19 @@ if TYPE_CHECKING:
     from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
-    Setting = tuple[Template, str]  # the group, and what to do about one that the user asks for
-
-_MODES = ("override", "keep", "if-member")
-_WITH_SUBGROUPS = "if-member, with subgroups"
-SCHEMA = fields({"group": TEXT, "requested": {"enum": list(_MODES)}, "subgroups": BOOLEAN}, "group")
+    Setting = tuple[Template, str, bool]  # the group; what to do about one that the user asks for; subgroups
 
 _COMMANDS = {"accounting_group", "accounting_group_user", "nice_user"}
 
 
-def read(field: Field) -> Setting:
-    given = field.fields("group", "requested", "subgroups", required=("group",))
-    requested = given.get("requested")
-    mode = requested.choice(*_MODES) if requested else "override"
-    if "subgroups" in given and given["subgroups"].boolean():
-        if mode != "if-member":
-            given["subgroups"].fail("subgroups is for `requested: if-member`; add that, or remove this")
-        mode = _WITH_SUBGROUPS
-    return given["group"].template(), mode
-
-
-def _unpacked(setting: Setting) -> tuple[Template, str, bool]:
-    template, mode = setting
-    return template, mode.partition(",")[0], mode == _WITH_SUBGROUPS
+def _check_subgroups(setting: Setting, field: Field) -> None:
+    _, mode, subgroups = setting
+    if subgroups and mode != "if-member":
+        field.at("subgroups").fail("subgroups is for `requested: if-member`; add that, or remove this")
 
 
 def apply(editor: JobEditor, setting: Setting) -> None:
-    template, mode, subgroups = _unpacked(setting)
+    template, mode, subgroups = setting
     login = guarded(valid_name(editor.submission.submitter.user))
     try:
         group, user = _request(editor, mode, login)
@@ -115,8 +102,12 @@ def _keep_at_home(editor: JobEditor) -> None:
 def export(schedd: Schedd, setting: Setting) -> None:
     from ..accounting.at_schedd import charge
 
-    charge(schedd, *_unpacked(setting))
+    charge(schedd, *setting)
 
 
-def keys(_: Setting) -> list[str]:
-    return list(ATTRIBUTES)
+_OPTION = fields(
+    required("group", TEMPLATE),
+    optional("requested", choice("override", "keep", "if-member"), "override"),
+    optional("subgroups", BOOLEAN, False),
+)
+PART = Action(_OPTION.checked(_check_subgroups), apply, export, keys=lambda _: list(ATTRIBUTES))

@@ -4,52 +4,22 @@ user set. A list gets the items that it lacks, and `arguments` all. An expressio
 
 from __future__ import annotations
 
-from ...language.commands import command_for, is_attribute
-from ...policy.schemas import TEXTS, pairs
+from ...language.commands import EXPRESSION, canonical, command_for, is_attribute
+from ...policy import options
 from ...submission.values import FILE_LISTS, WORD_LISTS
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ...policy.fields import Field
+    from ...policy.model import Template
     from ..back_ends import Editor
 
     Addition = tuple[str, Any]  # "variables", "items", "or" or "and", and what to add
 
-SCHEMA = pairs({"anyOf": [TEXTS, pairs({"type": ["string", "number", "boolean"]})]})
 _EXPRESSIONS = ("on_exit_remove", "leave_in_queue", "require_gpus", "retry_until")  # beside the plain ones
-
-
-def read(field: Field) -> dict[str, Addition]:
-    return field.pairs(_read_pair)
-
-
-def _read_pair(name: Field, value: Field) -> tuple[str, Addition]:
-    key = name.key()
-    command = command_for(key)
-    usual = command.name if command else key
-    is_mapping = value.is_mapping and not value.is_bare_placeholder
-    if usual in ("environment", "env"):
-        if not is_mapping:
-            value.fail("environment takes a mapping here, such as {SITE: north}")
-        variables = value.pairs(
-            lambda it, text: (it.variable(), text.template(may_be_empty=True)), ignore_case=False
-        )
-        return "environment", ("variables", variables)
-    is_expression = bool(command) and (
-        usual in _EXPRESSIONS or (command is not None and command.kind == "expr")
-    )
-    if is_expression or (is_mapping and not command):
-        given = value.fields("or", "and") if is_mapping else {}
-        if len(given) != 1:
-            value.fail(f"{name.text()} is an expression; give it either {{or: ...}} or {{and: ...}}")
-        return key, next(((word, it.expression()) for word, it in given.items()), ("or", [""]))
-    if usual not in ("arguments", *FILE_LISTS, *WORD_LISTS) and (command or not is_attribute(key)):
-        name.fail(
-            f"{name.text()} is neither a list nor an expression, so nothing can be added to it; use `set`"
-        )
-    return key, ("items", value.each(lambda item: item.template()))
 
 
 def edit(editor: Editor, additions: dict[str, Addition]) -> None:
@@ -60,5 +30,55 @@ def edit(editor: Editor, additions: dict[str, Addition]) -> None:
             editor.append(key, kind, setting)
 
 
-def keys(additions: dict[str, Addition]) -> list[str]:
-    return list(additions)
+# What a value may be depends on its key, which is the field's name.
+
+
+def _is_environment(key: str) -> bool:
+    command = command_for(canonical(key))
+    return command is not None and command.name in ("environment", "env")
+
+
+def _takes_variables(field: Field) -> bool:
+    if _is_environment(field.name) and not options.is_mapping(field):
+        field.fail("environment takes a mapping here, such as {SITE: north}")
+    return _is_environment(field.name)
+
+
+def _takes_an_operand(field: Field) -> bool:
+    command = command_for(canonical(field.name))
+    if not command:
+        return options.is_mapping(field)
+    is_expression = command.kind == EXPRESSION or command.name in _EXPRESSIONS
+    if is_expression and not options.is_mapping(field):
+        _needs_one_operator({}, field)
+    return is_expression
+
+
+def _needs_one_operator(given: dict[str, Template], field: Field) -> None:
+    if len(given) != 1:
+        field.fail(f"{field.name} is an expression; give it either {{or: ...}} or {{and: ...}}")
+
+
+def _needs_a_list(_: object, field: Field) -> None:
+    key = canonical(field.name)
+    command = command_for(key)
+    if not (command.name in ("arguments", *FILE_LISTS, *WORD_LISTS) if command else is_attribute(key)):
+        field.fail(
+            f"{field.name} is neither a list nor an expression, so nothing can be added to it; use `set`"
+        )
+
+
+_VARIABLES = options.mapping(options.VARIABLE, options.TEMPLATE_OR_EMPTY, ignore_case=False)
+_OPERAND = options.some_of({"or": options.EXPRESSION, "and": options.EXPRESSION}).checked(_needs_one_operator)
+_ITEMS = options.one_or_more(options.TEMPLATE).checked(_needs_a_list)
+_ADDITION: options.Option[Addition] = options.either(
+    _takes_variables,
+    _VARIABLES.then(lambda variables: ("variables", variables)),
+    options.either(
+        _takes_an_operand,
+        _OPERAND.then(lambda given: next(iter(given.items()), ("or", [""]))),
+        _ITEMS.then(lambda items: ("items", items)),
+    ),
+)
+_KEY = options.KEY.then(lambda key: "environment" if _is_environment(key) else key)
+PART = Action(options.mapping(_KEY, _ADDITION), edit, edit, keys=list)

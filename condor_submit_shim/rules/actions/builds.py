@@ -9,9 +9,10 @@ from ...classad.expression import machine_attribute, rules_out, tokenize
 from ...classad.quoting import quote
 from ...language.escaping import literal
 from ...language.macros import NAME_CHARS
-from ...policy.schemas import TEXT, pairs
+from ...policy import options
 from ...submission.job import is_true
 from ..binaries import is_foreign
+from ..parts import Action
 from ..placement import is_platform
 from ..sizes import count_largest
 
@@ -22,25 +23,13 @@ if TYPE_CHECKING:
     from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
-AS_WRITTEN = "as-written"
-SCHEMA = {"anyOf": [{"const": AS_WRITTEN}, pairs(TEXT)]}
-NOT_EXPORTED = "it needs the user's files"
 
 _WORD = NAME_CHARS.strip("./") + "$"  # no word is cut in two, and no "$" put before our "$$("
 
 
-def read(field: Field) -> str | dict[str, Template]:
-    if not field.is_mapping:
-        word = field.choice(AS_WRITTEN, hint="or a file name for each platform")
-        if not field.platforms:
-            field.fail("builds: as-written needs a `platforms` table")
-        return word
-    placeholders = ("executable", "stem", "opsys", "arch")
-    return field.pairs(lambda key, value: (key.platform(), value.template(*placeholders)))
-
-
-def keys(_: object) -> list[str]:
-    return ["executable"]
+def _needs_platforms(_: str, field: Field) -> None:
+    if not field.platforms:
+        field.fail("builds: as-written needs a `platforms` table")
 
 
 def shows(schedd: Schedd, setting: str | dict[str, Template]) -> str:
@@ -159,3 +148,11 @@ def _string(text: str) -> str:
     if '"' in text or "])" in text or "\\\\" in text or text.endswith("\\"):
         raise Unsure(f"how to choose a build named {text} at match time")
     return literal(quote(text))
+
+
+_OPTION = options.either(
+    options.is_mapping,
+    options.mapping(options.PLATFORM, options.template("executable", "stem", "opsys", "arch")),
+    options.choice("as-written", hint="or a file name for each platform").checked(_needs_platforms),
+)
+PART = Action(_OPTION, apply, export="it needs the user's files", keys=lambda _: ["executable"], shows=shows)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import TEXTS
+from ...policy.options import TEMPLATE, one_or_more
 from ...submission.arguments import unfit_as_options
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,16 +12,14 @@ if TYPE_CHECKING:
     from ...policy.model import Template
     from ..job_editor import JobEditor
 
-SCHEMA = TEXTS
-NOT_EXPORTED = "they are for condor_submit"
 
-
-def read(field: Field) -> list[Template]:
-    words = field.each(lambda item: item.template())
+def _check(words: list[Template], field: Field) -> None:
     if problem := unfit_as_options(["x".join(word[::2]) for word in words]):
         field.fail(problem)
-    return words
 
 
 def apply(editor: JobEditor, words: list[Template]) -> None:
     editor.add_options([editor.fill(word) for word in words])
+
+
+PART = Action(one_or_more(TEMPLATE).checked(_check), apply, export="they are for condor_submit")

@@ -9,7 +9,8 @@ from ...base import unix
 from ...base.errors import NotExportable, Unsure
 from ...language.macro_set import SLASHED
 from ...language.macros import names_in
-from ...policy.schemas import pairs
+from ...policy import options
+from ..parts import Action
 from ..windows_paths import LISTS, find_prefix, fold, map_value
 
 TYPE_CHECKING = False
@@ -20,27 +21,29 @@ if TYPE_CHECKING:
     from ..job_editor import JobEditor
     from ..windows_paths import Prefixes
 
-SCHEMA = pairs({"type": "string", "pattern": "^/"})
 
 _PATHS = ("executable", "initialdir", "input", "output", "error", "log")
 _MANY_ROWS = 50  # fewer get a text each, which reads better in `explain`
 
 
-def read(field: Field) -> Prefixes:
-    return sorted(field.pairs(_read_pair).items(), key=lambda pair: -len(pair[0]))
-
-
-def _read_pair(prefix: Field, target: Field) -> tuple[str, str]:
-    folded = fold(prefix.text()).rstrip("/")
+def _read_prefix(field: Field) -> str:
+    folded = fold(field.text()).rstrip("/")
     is_drive = folded[:1].isalpha() and folded[1:3] in (":", ":/")
     if not (is_drive or (folded.startswith("//") and folded[2] != "/")):
-        prefix.fail(
-            f"{prefix.text()} is neither a UNC path nor a drive letter; "
+        field.fail(
+            f"{field.text()} is neither a UNC path nor a drive letter; "
             "write '\\\\server\\share' in single quotes, or //server/share"
         )
-    if not target.text().startswith("/") or any(char in target.text() for char in "\"',"):
-        target.fail("a path is mapped to an absolute POSIX path, without quotes or commas")
-    return folded, target.text().rstrip("/")
+    return folded
+
+
+def _check_target(target: str, field: Field) -> None:
+    if any(char in target for char in "\"',"):
+        field.fail("a path is mapped to an absolute POSIX path, without quotes or commas")
+
+
+def _longest_first(targets: dict[str, str]) -> Prefixes:
+    return [(prefix, targets[prefix].rstrip("/")) for prefix in sorted(targets, key=len, reverse=True)]
 
 
 def keys(_: Prefixes) -> list[str]:
@@ -143,3 +146,7 @@ def _pattern(prefix: str) -> str:
     if prefix.startswith("//"):  # after its working directory, a client on Linux drops these two
         pieces[:2] = [r"(?:[/\\]{2}|(?<=/)(?=[^/\\]+\\))"]
     return "".join(pieces)
+
+
+_OPTION = options.mapping(options.text(_read_prefix), options.POSIX_PATH.checked(_check_target))
+PART = Action(_OPTION.then(_longest_first), apply, export, keys=keys)

@@ -7,21 +7,16 @@ from __future__ import annotations
 from ...base.errors import Unsure
 from ...classad.quoting import quote, unquote
 from ...language.escaping import literal
-from ...policy.schemas import BOOLEAN
+from ...policy.options import BOOLEAN
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...submission.job import Job
     from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
-SCHEMA = BOOLEAN
 HOST, CLUSTER, PROC = "SubmitHost", "SubmitClusterID", "SubmitProcID"
-
-
-def read(field: Field) -> bool | None:
-    return field.boolean() or None
 
 
 def apply(editor: JobEditor, _: bool) -> None:
@@ -67,3 +62,6 @@ def export(schedd: Schedd, _: bool) -> None:
     is_new = f"isUndefined({HOST}) || isUndefined({CLUSTER}) || ({own})"
     schedd.write(schedd.only_if(is_new, lines), *(f"MY.{name}" for name in (HOST, CLUSTER, PROC)), shows=own)
     schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")
+
+
+PART = Action(BOOLEAN.then(lambda is_wanted: is_wanted or None), apply, export)

@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import TEXT
-from ..narrowing import lifted_by
+from ...policy.options import EXPRESSION
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
+    from collections.abc import Sequence
+
     from ...policy.model import Template
     from ..back_ends import Editor
 
-SCHEMA = TEXT
+    Setting = tuple[Template, Sequence[str]]  # the arguments of `add_clause`
 
 
-def read(field: Field) -> Template:
-    expression = field.expression()
-    if field.version == 1 and (tied := " and ".join(lifted_by("".join(expression)))):
-        field.warn(
-            f"this names {tied}, so the job is no longer tied to the submit host's, and its executable "
-            "may be sent to a machine that cannot run it; say where it may run with `run_on`"
-        )
-    return expression
+def edit(editor: Editor, setting: Setting) -> None:
+    editor.add_clause(*setting)
 
 
-def edit(editor: Editor, expression: Template) -> None:
-    editor.add_clause(expression)
+PART = Action(EXPRESSION.then(lambda clause: (clause, ())), edit, edit)

@@ -11,8 +11,9 @@ from ...classad.quoting import guarded, quote, unguarded
 from ...language.commands import is_attribute, shown
 from ...language.escaping import LIVE, literal
 from ...policy.model import fill
-from ...policy.schemas import TEXT, fields, pairs
+from ...policy.options import KEY, REGEX, TEMPLATE_OR_EMPTY, fields, mapping, one_or_more, required
 from ...submission.values import value_of
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,31 +24,18 @@ if TYPE_CHECKING:
 
     Step = tuple[str, Template]
 
-_STEP = fields({"from": TEXT, "to": {"type": ["string", "number", "boolean"]}}, "from", "to")
-SCHEMA = pairs({"anyOf": [_STEP, {"type": "array", "minItems": 1, "items": _STEP}]})
 
-
-def read(field: Field) -> dict[str, list[Step]]:
-    return field.pairs(lambda key, steps: (key.key(), steps.each(_read_step)))
-
-
-def _read_step(step: Field) -> Step:
-    given = step.fields("from", "to", required=("from", "to"))
-    pattern, template = given["from"].regex(), given["to"].template(may_be_empty=True)
+def _check_replacement(step: Step, field: Field) -> None:
+    pattern, template = step
     if re.search(r"\$\{?\d", "".join(template[::2])) and re.compile(pattern).groups:
-        given["to"].warn("$1 is plain text here; for a group, write \\1")
+        field.at("to").warn("$1 is plain text here; for a group, write \\1")
     try:
         for text in template[::2]:
             re.sub(pattern, text, "")
     except (re.error, IndexError) as error:
-        given["to"].fail(
+        field.at("to").fail(
             f"this cannot replace a match: {error}; write \\1 for a group, and \\\\ for a backslash"
         )
-    return pattern, template
-
-
-def keys(steps: dict[str, list[Step]]) -> list[str]:
-    return list(steps)
 
 
 def export(schedd: Schedd, steps: dict[str, list[Step]]) -> None:
@@ -91,3 +79,7 @@ def _replace(editor: JobEditor, text: str, pattern: str, template: Template) -> 
         return fill(pieces, editor.placeholder, lambda value, _: guarded(value))
 
     return editor.submission.patterns.replace(pattern, replacement, text)
+
+
+_STEP = fields(required("from", REGEX), required("to", TEMPLATE_OR_EMPTY)).checked(_check_replacement)
+PART = Action(mapping(KEY, one_or_more(_STEP)), apply, export, keys=list)

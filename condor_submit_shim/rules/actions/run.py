@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ...base.errors import Unsure
 from ...language.commands import canonical, is_attribute
-from ...policy.schemas import TEXTS, fields
+from ...policy import options
 from ...submission.arguments import unfit_as_options
 from ..edits import AUDIT, REFUSAL
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,28 +20,14 @@ if TYPE_CHECKING:
 
     Program = tuple[list[Template], float]  # its words, and the seconds that it may take
 
-SCHEMA = fields(
-    {"command": TEXTS, "timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": 3600}}, "command"
-)
-NOT_EXPORTED = "a schedd starts no program"
-_SECONDS = 10.0
 _ANSWER = {"options": list, "set": dict, "default": dict, "warn": str, "refuse": str}
 
 
-def read(field: Field) -> Program:
-    given = field.fields("command", "timeout", required=("command",))
-    words = given["command"].each(lambda item: item.template(may_be_empty=True))
+def _check_command(words: list[Template], field: Field) -> None:
     if words and (len(words[0]) > 1 or not words[0][0].startswith("/")):
-        given["command"].fail(
-            "command is a list that begins with a program's absolute path, without placeholders"
-        )
-    elif words and len(words) == 1 and " " in words[0][0]:
-        given["command"].warn("there is no shell; to give the program arguments, write a list")
-    seconds = given["timeout"].scalar() if "timeout" in given else _SECONDS
-    if isinstance(seconds, (str, bool)) or not 0 < seconds <= 3600:
-        given["timeout"].fail("timeout takes a number of seconds, up to 3600")
-        return words, _SECONDS
-    return words, seconds
+        field.fail("command is a list that begins with a program's absolute path, without placeholders")
+    elif len(words) == 1 and " " in words[0][0]:
+        field.warn("there is no shell; to give the program arguments, write a list")
 
 
 def apply(editor: JobEditor, program: Program) -> None:
@@ -99,8 +86,8 @@ def _checked(answer: Any) -> dict[str, Any]:
     for key, value in answer.items():
         if not isinstance(value, _ANSWER.get(key, ())) or "\\x00" in repr(value):
             raise TypeError(f"`{key}` is not one of {', '.join(_ANSWER)}, or has the wrong type")
-    options = answer.get("options", [])
-    if problem := "options are strings" if {*map(type, options)} - {str} else unfit_as_options(options):
+    words = answer.get("options", [])
+    if problem := "options are strings" if {*map(type, words)} - {str} else unfit_as_options(words):
         raise TypeError(problem)
     for kind in answer.keys() & {"set", "default"}:
         answer[kind] = {canonical(key): _setting(canonical(key), it) for key, it in answer[kind].items()}
@@ -139,3 +126,10 @@ def _parses(expression: str) -> bool:
         return bindings.parse_expression(expression) is not None
     except bindings.MissingBindings:
         return True  # the real binary will tell
+
+
+_OPTION = options.fields(
+    options.required("command", options.one_or_more(options.TEMPLATE_OR_EMPTY).checked(_check_command)),
+    options.optional("timeout", options.seconds(most=3600), 10.0),
+)
+PART = Action(_OPTION, apply, export="a schedd starts no program")

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import TEXTS
+from ...policy.options import PLATFORM, one_or_more
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ..back_ends import Editor
-
-SCHEMA = TEXTS
-
-
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.platform())
 
 
 def edit(editor: Editor, platforms: list[str]) -> None:
     editor.run_on(platforms)
+
+
+PART = Action(one_or_more(PLATFORM), edit, edit)

@@ -4,29 +4,21 @@ and `{expr: ...}` is an expression. Any other key is a submit command, whose tex
 
 from __future__ import annotations
 
-from ...language.commands import is_attribute
-from ...policy.schemas import pairs
+from ...language.commands import canonical, is_attribute
+from ...policy.options import EXPRESSION, KEY, either, fields, is_mapping, mapping, required, scalar
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.fields import Field
     from ..back_ends import Editor, Setting
 
-SCHEMA = pairs({"$ref": "#/definitions/value"})
 
-
-def read(field: Field) -> dict[str, Setting]:
-    return field.pairs(_read_pair)
-
-
-def _read_pair(name: Field, value: Field) -> tuple[str, Setting]:
-    key = name.key()
-    if value.is_mapping and not value.is_bare_placeholder:
-        return key, ("expression", value.fields("expr", required=("expr",))["expr"].expression())
-    if not is_attribute(key):
-        return key, ("command", value.template(may_be_empty=True))
-    constant = value.constant()
-    return key, ("expression", [constant]) if constant else ("string", value.template(may_be_empty=True))
+def _read_scalar(field: Field) -> Setting:
+    if not is_attribute(canonical(field.name)):
+        return "command", field.template(may_be_empty=True)
+    constant = field.constant()
+    return ("expression", [constant]) if constant else ("string", field.template(may_be_empty=True))
 
 
 def edit(editor: Editor, values: dict[str, Setting]) -> None:
@@ -34,5 +26,7 @@ def edit(editor: Editor, values: dict[str, Setting]) -> None:
         editor.set(key, value)
 
 
-def keys(values: dict[str, Setting]) -> list[str]:
-    return list(values)
+_EXPRESSION = fields(required("expr", EXPRESSION)).then(lambda given: ("expression", given[0]))
+VALUE = either(is_mapping, _EXPRESSION, scalar(_read_scalar))
+VALUES = mapping(KEY, VALUE)
+PART = Action(VALUES, edit, edit, keys=list)

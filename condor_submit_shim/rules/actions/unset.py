@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import TEXTS
+from ...policy.options import KEY, one_or_more
+from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ..back_ends import Editor
-
-SCHEMA = TEXTS
-
-
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.key())
 
 
 def edit(editor: Editor, names: list[str]) -> None:
@@ -21,5 +15,4 @@ def edit(editor: Editor, names: list[str]) -> None:
         editor.unset(key)
 
 
-def keys(names: list[str]) -> list[str]:
-    return names
+PART = Action(one_or_more(KEY), edit, edit, keys=list)

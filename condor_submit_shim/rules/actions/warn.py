@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from ...policy.options import MESSAGE
+from ..parts import Action
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Template
     from ..back_ends import Editor
-
-SCHEMA = {"type": ["string", "number"], "minLength": 1}
-
-
-def read(field: Field) -> Template:
-    if field.is_boolean:
-        field.fail("warn takes the message that users will see")
-    return field.template(multiline=True)
 
 
 def edit(editor: Editor, message: Template) -> None:
     editor.warn(message)
+
+
+PART = Action(MESSAGE, edit, edit)

@@ -26,15 +26,6 @@ CHECKS = {
 _REQUIREMENTS = ("requirements", "my.requirements")
 
 
-class Mistake:
-    __slots__ = ("key", "mended", "problem")
-
-    def __init__(self, key: str, problem: str, mended: str | None = None) -> None:
-        self.key = key  # whose line is at fault
-        self.problem = problem  # what will go wrong, and how to mend it
-        self.mended = mended  # the key's text without the mistake
-
-
 def run(editor: JobEditor, enforce: bool) -> None:
     editor.used_private = False
     known = editor.job.ignoring_unknowns()
@@ -46,7 +37,7 @@ def run(editor: JobEditor, enforce: bool) -> None:
     for name, needs in CHECKS.items():
         level = editor.policy.checks.get(name, "warn") if has[needs] else "off"
         try:
-            for mistake in parts.load("checks", name).find(editor) if level != "off" else ():
+            for mistake in parts.check(name).find(editor) if level != "off" else ():
                 editor.location = editor.policy.location(name)
                 if level == "fix" and enforce and mistake.mended is not None:
                     editor.write(mistake.key, mistake.mended, public=False)

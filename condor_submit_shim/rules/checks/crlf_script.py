@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ...base.unix import head
-from . import Mistake, files_of
+from ..parts import Check, Mistake
+from . import files_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,3 +25,6 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
                 f"{file} has Windows line ends, so on {name} its interpreter will not be found; "
                 f"run `dos2unix {file}`",
             )
+
+
+PART = Check(find)

@@ -6,15 +6,13 @@ from __future__ import annotations
 
 from ...base import unix
 from ...language.escaping import literal
-from . import Mistake
+from ..parts import Check, Mistake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ..job_editor import JobEditor
-
-CAN_FIX = True
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
@@ -30,3 +28,6 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
             f"so it will not be found; write `executable = {beside}`",
             literal(beside),
         )
+
+
+PART = Check(find, can_fix=True)

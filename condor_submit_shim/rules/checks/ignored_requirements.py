@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import Mistake
+from ..parts import Check, Mistake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,3 +32,6 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
             f"a grid job of type {resource[0]} ignores requirements, so it may run anywhere there; "
             f"remove the line, and ask with {_INSTEAD[resource[0]]}",
         )
+
+
+PART = Check(find)

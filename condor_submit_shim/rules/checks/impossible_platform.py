@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ...classad.expression import rules_out
-from . import Mistake, requirements_of
+from ..parts import Check, Mistake
+from . import requirements_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,3 +27,6 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
             f"these requirements rule out all that this job may run on: {allowed}. "
             f"It would stay idle; drop the test of the platform, or write `{example}`",
         )
+
+
+PART = Check(find)

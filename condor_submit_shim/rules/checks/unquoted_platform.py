@@ -4,7 +4,8 @@ attribute.
 
 from __future__ import annotations
 
-from . import Mistake, as_checked
+from ..parts import Check, Mistake
+from . import as_checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ..job_editor import JobEditor
 
-CAN_FIX = True
 _SYSTEMS = ("LINUX", "WINDOWS", "macOS", "OSX", "FREEBSD")
 _PROCESSORS = ("X86_64", "INTEL", "aarch64", "arm64", "ppc64le")
 _EQUALITIES = ("==", "!=", "=?=", "=!=", "is", "isnt")
@@ -76,3 +76,6 @@ def _platform_names(editor: JobEditor) -> dict[str, tuple[str, str]]:
     return {name.lower(): ("OpSys", name) for name in systems} | {
         name.lower(): ("Arch", name) for name in processors
     }
+
+
+PART = Check(find, can_fix=True)

@@ -5,7 +5,8 @@ the build for each platform.
 from __future__ import annotations
 
 from ..binaries import identify, is_foreign
-from . import Mistake, files_of
+from ..parts import Check, Mistake
+from . import files_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,3 +25,6 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
                 f"{file} is a binary for another platform ({kind}), so it will not start on {name}; "
                 f"put a build for {platform.opsys} on {platform.arch} in its place",
             )
+
+
+PART = Check(find)

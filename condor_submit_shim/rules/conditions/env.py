@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import pairs
+from ...policy.options import VARIABLE, mapping
 from ...submission.values import Datum
 from .. import value_tests
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..value_tests import Test
-
-SCHEMA = pairs(value_tests.SCHEMA)
-NOT_EXPORTED = "a schedd does not see the submitter's environment"
-
-
-def read(field: Field) -> dict[str, Test]:
-    return field.pairs(lambda name, test: (name.variable(), value_tests.read(test)), ignore_case=False)
 
 
 def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
@@ -30,4 +23,10 @@ def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[s
     return True, found
 
 
-show, why_not = value_tests.show_each, value_tests.why_not
+PART = Condition(
+    mapping(VARIABLE, value_tests.TEST, ignore_case=False),
+    test,
+    export="a schedd does not see the submitter's environment",
+    show=value_tests.show_each,
+    why_not=value_tests.why_not,
+)

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from ...base.errors import NotExportable
 from ...base.globs import matches_any
-from ...policy.schemas import TEXTS
+from ...policy.options import TEXT, one_or_more
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
-
-SCHEMA = TEXTS
-
-
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text())
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -47,3 +41,6 @@ def export(globs: list[str], schedd: Schedd) -> str:
         else:
             raise NotExportable(f"a schedd sees only the executable's full path, not {glob}")
     return f"({' || '.join(tests)})"
+
+
+PART = Condition(one_or_more(TEXT), test, export, index=(indexed, texts))

@@ -8,8 +8,9 @@ from ...base.errors import NotSet
 from ...classad.expression import UNDEFINED, tokenize
 from ...language.commands import all_commands, command_for
 from ...policy.model import fill
-from ...policy.schemas import TEXT
+from ...policy.options import EXPRESSION
 from ..job_ad import attribute_of, evaluate_in
+from ..parts import Condition
 from ..placeholders import resolve
 from ..templates import in_expression
 
@@ -20,15 +21,14 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ..back_ends import Schedd
 
-SCHEMA = TEXT
 _WORDS = ("true", "false", "undefined", "error", "is", "isnt")
 
 
-def read(field: Field) -> Template:
+def _warn_of_slips(_: Template, field: Field) -> None:
     from difflib import get_close_matches  # only at reload
 
     known = {key[3:].lower(): key[3:] for command in all_commands() for key in command.attributes}
-    for _, token in tokenize(field.text()):
+    for _position, token in tokenize(field.text()):
         if (word := token.lower().removeprefix("my.")).isalpha() and word not in known:
             for near in get_close_matches(word, known, n=1, cutoff=0.9):
                 field.warn(f"HTCondor sets no {token} at submit time; did you mean {known[near]}?")
@@ -36,7 +36,6 @@ def read(field: Field) -> Template:
             name = command.attributes[0].removeprefix("MY.")
             if name.lower() != token.lower():
                 field.warn(f"{token} is a submit command, and undefined here; did you mean {name}?")
-    return field.expression()
 
 
 def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
@@ -66,3 +65,6 @@ def show(template: Template) -> str:
 def why_not(template: Template, found: dict[str, str | None]) -> str:
     values = ", ".join(f"{name} = {text or 'undefined'}" for name, text in found.items())
     return f"{show(template)} is not true" + (f", with {values}" if values else "")
+
+
+PART = Condition(EXPRESSION.checked(_warn_of_slips), test, export, show=show, why_not=why_not)

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from ...base.globs import matches_any
-from ...policy.schemas import TEXTS
+from ...policy.options import TEXT, one_or_more
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
 
-SCHEMA = TEXTS
 IN_AD = '(JobUniverse == 9 ? toLower(split(GridResource ?: "-")[0]) : undefined)'
-
-
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text().lower())
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -27,3 +22,6 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
 
 def export(globs: list[str], schedd: Schedd) -> str:
     return f"(JobUniverse == 9 && {schedd.matches(IN_AD, globs)})"
+
+
+PART = Condition(one_or_more(TEXT.then(str.lower)), test, export)

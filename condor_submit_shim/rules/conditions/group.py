@@ -7,6 +7,7 @@ from __future__ import annotations
 from ...base.globs import matches_any
 from ...base.needles import any_line_matches, as_lines
 from .. import names
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ...submission.submitter import Submitter
     from ..back_ends import Schedd
-
-SCHEMA, read, show, indexed = names.SCHEMA, names.read, names.show, names.indexed
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, list[str]]:
@@ -40,3 +39,6 @@ def export(wanted: list[str] | str, schedd: Schedd) -> str:
         ("member", wanted), lambda user: "yes" if any(counts(user, it) for it in user.groups) else ""
     )
     return f"{schedd.account_is_known} ? isString({column}) : undefined"
+
+
+PART = Condition(names.NAMES, test, export, show=names.show, index=(names.indexed, texts))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ...base.globs import is_pattern, matches_any
 from ...language.commands import canonical, shown
-from ...policy.schemas import TEXTS
+from ...policy.options import one_or_more, text
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,12 +13,6 @@ if TYPE_CHECKING:
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
-
-SCHEMA = TEXTS
-
-
-def read(field: Field) -> list[str]:
-    return field.each(_read_key)
 
 
 def _read_key(item: Field) -> str:
@@ -45,3 +40,6 @@ def why_not(globs: list[str], _: str) -> str:
 
 def export(globs: list[str], schedd: Schedd) -> str:
     return f"({' || '.join(map(schedd.has, globs))})"
+
+
+PART = Condition(one_or_more(text(_read_key)), test, export, show=show, why_not=why_not)

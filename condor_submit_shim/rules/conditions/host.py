@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from ...base.globs import matches_any
-from ...policy.schemas import TEXTS
+from ...policy.options import TEXT, one_or_more
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
-
-SCHEMA = TEXTS
-
-
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text().lower())
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -30,3 +24,6 @@ def export(globs: list[str], schedd: Schedd) -> str:
 
 def _matches(name: str, globs: list[str]) -> bool:
     return any(matches_any(it, globs) for it in (name.lower(), name.lower().partition(".")[0]))
+
+
+PART = Condition(one_or_more(TEXT.then(str.lower)), test, export)

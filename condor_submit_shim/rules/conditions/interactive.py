@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from ...policy.schemas import BOOLEAN
+from ...policy.options import BOOLEAN
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...policy.fields import Field
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
-
-SCHEMA = BOOLEAN
-
-
-def read(field: Field) -> bool:
-    return field.boolean()
 
 
 def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
@@ -28,3 +22,6 @@ def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
 
 def export(wanted: bool, schedd: Schedd) -> str:
     return f"InteractiveJob {'=?=' if wanted else '=!='} true"
+
+
+PART = Condition(BOOLEAN, test, export)

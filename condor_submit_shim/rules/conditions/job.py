@@ -6,10 +6,11 @@ from __future__ import annotations
 
 from ...base.errors import Unsure
 from ...language.escaping import LIVE
-from ...policy.schemas import pairs
+from ...policy.options import mapping, text
 from ...submission.paths import files_of
 from ...submission.values import Datum, value_of
 from .. import value_tests
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +20,7 @@ if TYPE_CHECKING:
     from ..back_ends import Schedd
     from ..value_tests import Test
 
-SCHEMA = pairs(value_tests.SCHEMA)
 FILES = "files"
-
-
-def read(field: Field) -> dict[str, Test]:
-    return field.pairs(lambda key, test: (_read_key(key), value_tests.read(test)))
 
 
 def _read_key(key: Field) -> str:
@@ -73,4 +69,11 @@ def export(tests: dict[str, Test], schedd: Schedd) -> str:
     return " && ".join(schedd.passes(key, test) for key, test in tests.items())
 
 
-show, why_not = value_tests.show_each, value_tests.why_not
+PART = Condition(
+    mapping(text(_read_key), value_tests.TEST),
+    test,
+    export,
+    show=value_tests.show_each,
+    why_not=value_tests.why_not,
+    index=(indexed, texts),
+)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...submission.values import Datum
 from .. import value_tests
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,10 +12,10 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ..value_tests import Test
 
-SCHEMA, read, show = value_tests.SCHEMA, value_tests.read, value_tests.show
-NOT_EXPORTED = "a schedd sees one job at a time"
-
 
 def test(test: Test, job: Job, policy: Policy) -> tuple[bool, int]:
     count = job.submission.job_count()
     return value_tests.Tester(job, policy, "the number of jobs").passes(test, Datum.of(count)), count
+
+
+PART = Condition(value_tests.TEST, test, export="a schedd sees one job at a time", show=value_tests.show)

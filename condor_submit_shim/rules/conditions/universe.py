@@ -5,8 +5,9 @@ with an image is `container`. As in HTCondor, a cluster's first job decides for 
 from __future__ import annotations
 
 from ...base.globs import is_pattern, matches_any
-from ...policy.schemas import TEXTS
+from ...policy.options import one_or_more, text
 from ...submission.job import UNIVERSE_NUMBERS
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,13 +16,12 @@ if TYPE_CHECKING:
     from ...submission.job import Job
     from ..back_ends import Schedd
 
-SCHEMA = TEXTS
 _NUMBERS = UNIVERSE_NUMBERS | {"standard": 1}
 _NAMES = (*_NUMBERS, "container", "docker")
 
 
-def read(field: Field) -> list[str]:
-    return field.each(lambda item: item.text().lower() if is_pattern(item.text()) else item.choice(*_NAMES))
+def _read_name(field: Field) -> str:
+    return field.text().lower() if is_pattern(field.text()) else field.choice(*_NAMES)
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -40,3 +40,6 @@ def export(globs: list[str], schedd: Schedd) -> str:
     by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _NUMBERS.items())
     name = f'WantDocker =?= true ? "docker" : WantContainer =?= true ? "container" : {by_number} : ""'
     return schedd.matches(schedd.define("universe_name", name), globs)
+
+
+PART = Condition(one_or_more(text(_read_name)), test, export, index=(indexed, texts))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from .. import names
+from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.model import Policy
     from ...submission.job import Job
     from ..back_ends import Schedd
-
-SCHEMA, read, show, indexed = names.SCHEMA, names.read, names.show, names.indexed
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, str]:
@@ -27,3 +26,6 @@ def export(wanted: list[str] | str, schedd: Schedd) -> str:
         return schedd.matches("Owner", wanted)
     entry = schedd.evaluated(["", f"{wanted}[user]", ""])
     return f"!isError({entry}) && !isUndefined({entry})"
+
+
+PART = Condition(names.NAMES, test, export, show=names.show, index=(names.indexed, texts))

@@ -1,0 +1,67 @@
+"""Each job of a generated submission gets the rules that match it, and nothing else changes."""
+
+import os
+
+import pytest
+
+from support import generators
+from support.faults import Fault, check_each, each_fault, share_of
+from support.harness import whole
+
+FAULTS = [
+    Fault(
+        "what a later statement's job inherits is changed",
+        lambda case: case.has(r"\nqueue.*\nqueue"),
+        generators.Case("executable = $(prog)\nqueue prog in b povray\noutput = out\nqueue prog in a\n", []),
+    )
+]
+
+
+@each_fault(FAULTS, pytest.mark.several_queues)
+def test_generated_submissions(each_site, seeds, fault):
+    generators.prepare(each_site.install(generators.POLICY))
+    cases = [generators.case(f"every job {seed}") for seed in seeds]
+    check_each(share_of(fault, FAULTS, cases), lambda case: check(each_site, case))
+
+
+def check(site, case):
+    bare = site.submit(case.text.encode(), *case.words, bare=True)
+    ours = site.submit(case.text.encode(), *case.words)
+    assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err)
+    if bare.status == 0:
+        assert bool(site.undecided) == (site.records[-1]["event"] == "fault")
+        for _, message in site.undecided:
+            case.assert_has_cause_for(message)
+        assert len(ours.ads) == len(bare.ads)
+        for before, after in zip(bare.ads, ours.ads):
+            compare(before, after, {name for name, _ in site.undecided})
+
+
+def runs(ad, **machine):
+    return ad.runs(MemoryUsage=1, **machine)
+
+
+def compare(before, after, undecided):
+    """A change of a rule that is on record as undecided may be missing from a job, but is never on another."""
+    program, universe = os.path.basename(before.value("Cmd")), before.value("JobUniverse")
+    expected = {"SubmitHost": after["SubmitHost"], "SubmitClusterID": before["ClusterId"]}
+    expected["SubmitProcID"] = before.get("ProcId", "0")
+
+    def gets(rule, shows):
+        return shows or rule not in undecided
+
+    for rule, matches, changes in [
+        ("flagged", "flag" in whole(before), {"Flagged": "true"}),
+        ("local", universe == 12, {"Local": "true", "JobPrio": "5"}),
+        ("b", program == "b", {"RequestMemory": "77", "ConcurrencyLimits": '"b"'}),
+    ]:
+        expected |= {key: it for key, it in changes.items() if matches and gets(rule, after.get(key) == it)}
+    if program == "b" and universe == 5 and gets("b", "HasB" in after["Requirements"]):
+        assert after["Requirements"].count("HasB") == 1 and runs(after, HasB=False) == {}
+        assert runs(after, HasB=True) == runs(before)
+        expected["Requirements"] = after["Requirements"]
+    if program == "povray" and universe == 5 and gets("povray", "$$" in after["Cmd"]):
+        assert runs(after) == {"linux": "povray.x86", "arm": "povray.arm"}
+        expected |= {name: after[name] for name in ("Requirements", "Cmd")}
+    ours, theirs = whole(after), whole(before) | whole(expected)
+    assert ours == theirs, f"DIFF {sorted(set(ours.items()) ^ set(theirs.items()))}"

@@ -1,0 +1,176 @@
+"""One policy means the same at both ends: each job goes through the shim and through the exported transform."""
+
+import itertools
+import json
+import re
+
+import pytest
+
+from support import samples
+from support.agreement import FAULTS, Case, assert_rightly_undecided, exported_rules, generated, named
+from support.faults import check_each, each_fault, share_of
+from support.harness import ME
+from support.topics import HEAD, TOPICS
+from support.transforms import CONDOR_SUBMIT, REFUSAL, WARNING, Export, differences
+
+
+class BothEnds:
+    """A site whose policy has the `export` key, so that the shim marks its jobs."""
+
+    def __init__(self, site):
+        samples.prepare(site.install("rules:"))
+        site.write("d1/d1/f2", "")
+        self.site, self.rules = site, None
+
+    def put_in_force(self, rules, **head):
+        """Returns what the export leaves out."""
+        policy = HEAD | {"export": {"to": str(self.site.root)}, "rules": rules} | head
+        text = "".join(f"{key}: {json.dumps(it)}\n" for key, it in policy.items())
+        self.site.switch_to(text.replace("WORK", str(self.site.work)))
+        self.schedd = Export(self.site, ME.user)
+        return self.schedd.left_out
+
+    def check(self, case):
+        if case.rules is not self.rules:
+            self.rules = case.rules
+            exported_rules(case.rules, self.put_in_force)
+        self.compare(case)
+
+    def compare(self, case):
+        site, schedd = self.site, self.schedd
+        bare, shim = site.submit(case.description(), bare=True), site.submit(case.description())
+        assert bare.status == 0, bare.err
+        assert_rightly_undecided(case, site.undecided)
+        record, transformed = site.records[-1], list(map(schedd.transform, bare.ads))
+        refusals = [ad.value(REFUSAL) for ad in transformed if REFUSAL in ad]
+        assert (shim.status != 0, record["event"] == "refused") == (bool(refusals),) * 2, shim.err
+        if refusals:
+            assert all(message in shim.err for message in refusals), shim.err
+            return
+        for theirs, ours in zip(transformed, shim.ads):
+            assert not (found := differences(theirs, ours)), f"the schedd and the shim: {found}"
+        assert len(shim.ads) == len(transformed)
+        warnings = [it for it, kind in zip(record["warnings"], record.get("kinds", [])) if kind == "warning"]
+        warned = {it for ad in transformed for it in re.findall(r"\S.*?\[r\d+\]", ad.value(WARNING) or "")}
+        assert warned == {it for it in warnings if re.search(r"\[r\d+\]$", it)}
+
+        for ad in [*shim.ads, *site.submit(case.description(), "--no-shim").ads]:
+            again = schedd.transform(ad, method=CONDOR_SUBMIT)
+            assert (again.value(REFUSAL), again.value(WARNING)) == (None, None), "after the shim"
+            assert not (found := differences(again, ad)), f"after the shim, {ad['SubmitShim']}: {found}"
+
+        # All jobs of a cluster have the first one's universe.
+        universe = "\n".join(re.findall(r"(?m)^(?:universe|grid_resource) .*", case.lines))
+        other = site.submit(
+            case.description(f"{case.first_lines}\nuniverse = vanilla\n{universe}"), bare=True
+        )
+        for first in (bare.ads[0], other.ads[0]):
+            made = schedd.materialize(first, bare.ads[-1])
+            assert made.value(REFUSAL) == schedd.transform(first).value(REFUSAL), "in a factory"
+            assert REFUSAL in made or not (found := differences(made, transformed[-1])), (
+                f"in a factory: {found}"
+            )
+
+
+@each_fault(FAULTS)
+def test_generated_policies_and_jobs(each_site, seeds, fault):
+    cases = [
+        case
+        for topic in TOPICS
+        for seed in seeds[::4]
+        for case in generated(f"{seed} {each_site.host}", topic)
+    ]
+    check_each(share_of(fault, FAULTS, cases), BothEnds(each_site).check)
+
+
+def _removal(operator, operand):
+    return {"append": {"periodic_remove": {operator: operand}}}
+
+
+_NO_CLASS, _NO_GROUP = {"unset": ["+Class"]}, {"unset": ["accounting_group"]}
+_USUAL_CLASS, _FIXED_GROUP = {"default": {"+Class": "usual"}}, {"set": {"accounting_group": "fixed"}}
+_OWN_REMOVAL = "periodic_remove = NumJobStarts > 3"
+# Rules that have a bearing on each other, in ways that few generated policies hit, and a job's lines.
+SEQUENCES = {
+    "an operand": ([{"set": {"+N": {"expr": "{job.+N} * 2"}}}], "+N = 1 + 2"),
+    "unset, default": ([_NO_CLASS, _USUAL_CLASS], '+Class = "own"'),
+    "unset, set, default": ([_NO_CLASS, {"set": {"+Class": "fixed"}}, _USUAL_CLASS], '+Class = "own"'),
+    "unset, a skipped set, default": (
+        [_NO_CLASS, {"set": {"+Class": "{job.+Absent}"}}, _USUAL_CLASS],
+        '+Class = "own"',
+    ),
+    "set to nothing, default": (
+        [{"set": {"notify_user": ""}}, {"default": {"notify_user": "usual"}}],
+        "notify_user = own",
+    ),
+    "unset, append, default": (
+        [
+            {"unset": ["concurrency_limits"]},
+            {"append": {"concurrency_limits": ["added"]}},
+            {"default": {"concurrency_limits": "usual"}},
+        ],
+        "concurrency_limits = own",
+    ),
+    "unset, set, default of a group": (
+        [_NO_GROUP, _FIXED_GROUP, {"default": {"accounting_group": "usual"}}],
+        "accounting_group = own",
+    ),
+    "a user, accounting, unset": (
+        [{"set": {"accounting_group_user": "pool"}}, {"accounting": {"group": "ours"}}, _NO_GROUP],
+        "",
+    ),
+    "a user, a whole name": (
+        [{"set": {"accounting_group_user": "pool"}}, {"set": {"+AccountingGroup": "x.y"}}],
+        "accounting_group = own",
+    ),
+    "accounting over a user, unset": (
+        [{"accounting": {"group": "ours"}}, _NO_GROUP],
+        "accounting_group_user = someone",
+    ),
+    "accounting that keeps a whole name, set": (
+        [{"accounting": {"group": "ours", "requested": "keep"}}, _FIXED_GROUP],
+        'accounting_group_user = someone\n+AccountingGroup = "blue.x"',
+    ),
+    "a clause on a resource, a request": (
+        [{"require": "TARGET.Cpus <= 16"}, {"match": {"executable": "a"}, "set": {"request_cpus": 4}}],
+        "",
+    ),
+    "a default request": ([{"default": {"request_gpus": 1}}], "requirements = Red"),
+    "limits": (
+        [{"append": {"concurrency_limits": ["db"]}}, {"set": {"concurrency_limits": "b, A"}}],
+        "concurrency_limits = own",
+    ),
+    "or, and": ([_removal("or", "A"), _removal("and", "B")], _OWN_REMOVAL),
+    "and, or": ([_removal("and", "A"), _removal("or", "B")], _OWN_REMOVAL),
+    "or for some, and": ([{"match": {"executable": "a"}, **_removal("or", "A")}, _removal("and", "B")], ""),
+}
+
+
+@pytest.mark.parametrize(("rules", "lines"), SEQUENCES.values(), ids=SEQUENCES)
+@pytest.mark.slow
+def test_sequences_of_rules_whichever_are_mandatory(site, rules, lines):
+    ends = BothEnds(site)
+    for flags in itertools.product([False, True], repeat=len(rules)):
+        flagged = named(*({"mandatory": flag, **rule} for flag, rule in zip(flags, rules)))
+        assert not ends.put_in_force(flagged)
+        ends.compare(Case(flagged, lines, "accounting_group = own"))
+
+
+@pytest.mark.parametrize("third", range(3))
+@pytest.mark.slow
+def test_every_command_agrees_or_is_left_out(each_site, third):
+    """One version tries each command. A rule is exported only if all that the command does can be done."""
+    ends, cases = BothEnds(each_site), []
+    commands = samples.COMMANDS[third::3]
+    left_out = " ".join(
+        ends.put_in_force([{"name": "r0", "set": {it.name: samples.values_of(it)[0] for it in commands}}])
+    )
+    exported = [it for it in commands if f"r0, {it.name}:" not in left_out]
+    for context in dict.fromkeys(map(samples.context_of, exported)):
+        alike = [it for it in exported if samples.context_of(it) == context]
+        for turn in range(2):
+            values = {it.name: samples.values_of(it)[turn] for it in alike}
+            own = "".join(f"\n{it.name} = {samples.values_of(it)[0]}" for it in alike * turn)
+            cases.append(Case(named({"set": values}), context + own, context))
+    check_each(cases, ends.check)
+    assert len(exported) > 15

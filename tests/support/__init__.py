@@ -1,0 +1,1 @@
+"""What the tests share: scratch submit hosts, generators, and the oracles."""

@@ -1,0 +1,104 @@
+"""Generated cases for the shim and the export, and the outcomes other than agreement that are right."""
+
+import json
+import random
+import re
+from dataclasses import dataclass
+
+from support.faults import Fault
+from support.topics import TOPICS
+
+
+@dataclass
+class Case:
+    rules: list
+    lines: str
+    first_lines: str = ""  # of the first job, if it is a later one in a job factory
+
+    def description(self, lines=None):
+        """Where the lines name a row's variable or the job's number, two jobs that differ."""
+        lines = self.lines if lines is None else lines
+        queue = "queue row in 1 2" if re.search(r"\$\((row|Process)\)", lines) else "queue"
+        return f"executable = a\n{lines}\n{queue}\n"
+
+    def has(self, line="", rule=""):
+        """Whether these regular expressions match in its lines, and in the JSON of its rules."""
+        return bool(
+            re.search(line, f"{self.lines}\n{self.first_lines}") and re.search(rule, json.dumps(self.rules))
+        )
+
+
+def named(*rules):
+    return [{"name": f"r{number}", **rule} for number, rule in enumerate(rules)]
+
+
+def generated(seed, topic):
+    """Two cases, with one policy."""
+    generator = random.Random(f"{seed} {topic}")
+    lines, conditions, actions = TOPICS[topic]
+
+    def rule(number):
+        tests = {
+            key: generator.choice(conditions)
+            for key in generator.choice([[], ["match"], ["match"], ["unless"]])
+        }
+        chosen = generator.choices(actions, k=generator.choice([1, 1, 2]))
+        effects = json.dumps({key: it for action in chosen for key, it in action.items()})
+        return {
+            "mandatory": generator.random() < 0.5,
+            **tests,
+            **json.loads(effects.replace("Old", f"Old{number}")),
+        }
+
+    jobs = ["\n".join(generator.sample(lines, generator.randint(0, 3))) for _ in range(3)]
+    rules = named(*map(rule, range(generator.randint(1, 4))))
+    return [Case(rules, own, first) for own, first in zip(jobs, jobs[1:])]
+
+
+# What the shim may leave undecided: the reason, and the job's line and the rule that it takes.
+UNDECIDED = [
+    ("how large +N is: it is no number", r"\+N = true", r'"\+N": {"above"'),
+    ("how large request_memory is", "TARGET.Memory", r'"request_memory": {"above"'),
+]
+# What the export may leave out: the reason, and the rule that it takes.
+LEFT_OUT = [
+    ("it reads what its own rule changes", r'("(unset|rewrite|default|set|append|accounting)": .*){2}'),
+]
+
+
+def assert_rightly_undecided(case, undecided):
+    for name, message in undecided:
+        own = Case([rule for rule in case.rules if rule["name"] == name], case.lines)
+        assert any(reason in message and own.has(line, rule) for reason, line, rule in UNDECIDED), (
+            f"UNDECIDED {message}"
+        )
+
+
+def exported_rules(rules, put_in_force):
+    """Puts them in force, without those that the export rightly leaves out. The function lists those."""
+    while lines := [it for it in put_in_force(rules) if "of grid jobs" not in it]:
+        name = re.match(r"rule (\w+)", lines[0])[1]
+        (rule,) = (it for it in rules if it["name"] == name)
+        assert any(reason in lines[0] and re.search(text, json.dumps(rule)) for reason, text in LEFT_OUT), (
+            f"LEFT {lines[0]}"
+        )
+        rules = [it for it in rules if it is not rule]
+    return rules
+
+
+FAULTS = [
+    Fault(
+        "a regular expression cannot test a value that holds the cluster's number",
+        lambda case: case.has(r"\$\(Cluster\)", r'"regex"|"in"|"expr"|\[job\.|"\?"|"\{job|"rewrite"'),
+        Case(
+            named({"match": {"job": {"arguments": {"regex": "v"}}}, "warn": "m"}), "arguments = -v $(Cluster)"
+        ),
+    ),
+    Fault(
+        "the ends differ on nice_user beside a group, and on a lone +AcctGroup",
+        lambda case: case.has(
+            r"\+AcctGroup|(?is:nice_?user.*group|group.*nice_?user)", "accounting|AccountingGroup"
+        ),
+        Case(named({"unset": ["accounting_group"]}), "nice_user = true\naccounting_group = red"),
+    ),
+]

@@ -1,0 +1,1 @@
+"""Real pools, each in a Debian root with namespaces of its own."""
