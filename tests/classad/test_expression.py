@@ -24,7 +24,7 @@ WELL_TYPED = {
 ANY_TYPES = {
     "any": [
         *(f"{{any}} {it} {{any}}" for it in [*"+-*/%", *COMPARISONS, "&&", "||", "&&", "||", "?:"]),
-        *("({any})", "!{any}", "-({any})", "{any} ? {any} : {any}", "ifThenElse({any}, {any}, {any})"),
+        *("({any})", "!({any})", "-({any})", "{any} ? {any} : {any}", "ifThenElse({any}, {any}, {any})"),
         *("isUndefined({any})", "strcat({any})", "floor({any})"),
     ]
 }
@@ -51,7 +51,8 @@ def both_values(seeds, grammar):
         generator = random.Random(seed)
         text = expression(generator, grammar, generator.choice(list(grammar)))
         ours = evaluate(text, lambda name: evaluate(ATTRIBUTES.get(name.lower(), "undefined")))
-        theirs = bindings.evaluate(text, ATTRIBUTES)
+        parses = bindings.parse_expression(text) is not None
+        theirs = bindings.evaluate(text, ATTRIBUTES) if parses else classad2.Value.Error
         yield text, ours, UNDEFINED if theirs is classad2.Value.Undefined else theirs
 
 

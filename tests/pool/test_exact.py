@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support.pool.driver import wait_for
+from support.pool.driver import PARKED, wait_for
 
 # What a rule sets, the same by hand, and the user's own lines.
 CASES = {
@@ -27,9 +27,9 @@ CASES = {
 }
 # These tell where and when a job was queued, and how.
 INCIDENTAL = re.compile(
-    r"ClusterId|ProcId|GlobalJobId|QDate|Entered.*|ServerTime|TotalSubmitProcs|JobMaterialize.*|JobSubmitFile|AutoCluster.*"
+    r"ClusterId|ProcId|GlobalJobId|QDate|Entered.*|ServerTime|TotalSubmitProcs|JobMaterialize.*|JobSubmitFile|AutoCluster.*|LastRej.*"
 )
-JOB = "hold = true\nexecutable = /bin/$(e)\n{}\nqueue e in {}\n"
+JOB = PARKED + "executable = /bin/$(e)\n{}\nqueue e in {}\n"
 
 
 def whole_ads(pool, cluster, count):
@@ -65,7 +65,7 @@ def test_each_job_is_what_it_would_be_alone(pool, name):
 def test_a_look_up_by_number_survives_the_newest_digest(pool, queue):
     """The newest bindings share the code by which condor_submit writes a job factory's digest."""
     pool.policy("rules: [{name: r, match: {executable: 'true'}, set: {+Matched: true}}]")
-    lines = "hold = true\nmax_materialize = 9\nexecutable = /bin/$Fn(p)\n"
+    lines = PARKED + "max_materialize = 9\nexecutable = /bin/$Fn(p)\n"
     pool.write("job.sub", f"{lines}{queue}\n", "alice")
     appended = json.loads(pool.run("condor-submit-shim explain --json job.sub", "alice").stdout)["command"][2]
     assert "$SUBSTR(" in appended

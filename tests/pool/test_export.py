@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.harness import Ad
-from support.pool.driver import wait_for
+from support.pool.driver import PARKED, wait_for
 from support.pool.exports import BINDINGS, bindings_client, reconfigure
 
 POLICY = """
@@ -37,7 +37,7 @@ NAMES = (
     "RequestMemory",
     "SubmitHost",
 )
-HELD = "hold = true\nrequest_memory = 1\nexecutable = /bin/sh\n{}\nqueue 2\n"
+JOB = PARKED + "request_memory = 1\nexecutable = /bin/sh\n{}\nqueue 2\n"
 
 
 def export(pool, policy):
@@ -59,7 +59,7 @@ def pool(pool):
 
 def submit(pool, lines, user="alice", **options):
     """What the policy has a hand in, of a cluster's second job."""
-    cluster = pool.submit(HELD.format(lines), user, **options)
+    cluster = pool.submit(JOB.format(lines), user, **options)
     wait_for(lambda: pool.jobs(f"ClusterId == {cluster} && ProcId == 1"))
     text = pool.run(f"condor_q -allusers -long {cluster}.1").stdout
     ad = Ad(re.findall(r"(?m)^(\w+) = (.*)$", text))
@@ -125,7 +125,7 @@ def test_mandatory_rules_hold_and_an_opt_out_is_honoured(pool, way):
     ],
 )
 def test_refusals(pool, program, lines, message):
-    pool.write("job.sub", HELD.format(lines), "alice")
+    pool.write("job.sub", JOB.format(lines), "alice")
     result = pool.run(f"{program} job.sub", "alice", check=False)
     assert result.returncode == 1 and message in result.stderr
 
@@ -134,7 +134,7 @@ def test_a_new_account_waits_only_for_what_needs_its_groups(pool):
     pool.run("id dave || useradd -m dave")
     job = submit(pool, "", "dave", program=BINDINGS)
     assert (job["AccountingGroup"], job["SubmitHost"], job["clauses"]) == (None, "ap1.example.org", [1, 0, 0])
-    pool.write("job.sub", HELD.format("executable = /bin/false"), "dave")
+    pool.write("job.sub", JOB.format("executable = /bin/false"), "dave")
     assert "not that, dave [retired]" in pool.run(f"{BINDINGS} job.sub", "dave", check=False).stderr
 
 

@@ -10,7 +10,7 @@ from condor_submit_shim.admin.installation.site import DEFAULT_POLICY
 from support.agreement import FAULTS, assert_rightly_undecided, exported_rules, generated
 from support.faults import check_each, each_fault, share_of
 from support.harness import PLATFORMS, undecided_in
-from support.pool.driver import wait_for
+from support.pool.driver import PARKED, wait_for
 from support.pool.exports import (
     BINDINGS,
     CONFIG,
@@ -29,7 +29,7 @@ rules:
   - {name: must, mandatory: true, set: {+Must: 1}}
   - {name: no-false, mandatory: true, match: {executable: "false"}, refuse: not that}
 """
-JOB = "executable = /bin/true\nhold = true\n{}\nqueue\n"
+JOB = PARKED + "executable = /bin/true\n{}\nqueue\n"
 # Of one submission and no other.
 FLEETING = {"clusterid", "globaljobid", "qdate", "enteredcurrentstatus", "servertime", "submitclusterid"}
 NUMBERED = (
@@ -165,7 +165,7 @@ def test_a_factorys_jobs_are_decided_once_each(pool):
       - {name: huge, match: {job: {+Size: {above: 50}}}, refuse: too big}
     """
     put_in_force(pool, KEY + rules.replace("\n    ", "\n"))
-    job = "executable = /bin/true\nhold = true\narguments = a\n+Size = $(n)\nmax_materialize = 9\nqueue n in {}\n"
+    job = PARKED + "executable = /bin/true\narguments = a\n+Size = $(n)\nmax_materialize = 9\nqueue n in {}\n"
     ads = ads_of(pool, pool.submit(job.format("7 1 9"), program="condor_submit_real"), 3)
     assert [ad.value("Big") for ad in ads] == [7, None, 9]
     for ad in ads:
@@ -230,7 +230,7 @@ def test_run_on_unties_the_jobs_of_old_and_new_clients(pool, client):
     reconfigure(pool)
     for lines in ("", "request_disk = 0", "request_disk = 1GB\nrequirements = Memory > 1"):
         (ad,) = ads_of(pool, pool.submit(JOB.format(lines), program=client))
-        assert (": 25." in ad["CondorVersion"]) == ("bindings" in client)
+        assert (": 23." in ad["CondorVersion"]) == (pool.version < (24,) and "bindings" not in client)
         assert list(ad.runs(CondorVersion="$CondorVersion: 25.14.0 $")) == ["arm", "windows"], ad[
             "Requirements"
         ]

@@ -1,6 +1,7 @@
 """Real jobs, on a real pool."""
 
 import json
+import re
 
 import pytest
 
@@ -99,10 +100,8 @@ def test_rows_that_differ(pool, limit, suffix):
 def test_every_way_in(pool, command, count):
     ours, bare = (pool.run(command.format(it), "alice") for it in ("condor_submit", "condor_submit_real"))
     cluster = int(ours.stdout.split()[-1].rstrip("."))
-    assert (ours.stdout.replace(f" {cluster}.", f" {cluster + 1}."), ours.stderr) == (
-        bare.stdout,
-        bare.stderr,
-    )
+    as_next = [re.sub(rf" {cluster}\b(?! job)", f" {cluster + 1}", it) for it in (ours.stdout, ours.stderr)]
+    assert as_next == [bare.stdout, bare.stderr]
     ads = wait_for(lambda: len(found := pool.jobs(f"ClusterId == {cluster}")) == count and found)
     assert_tagged(ads)
 
@@ -136,7 +135,8 @@ def test_dag_nodes(pool):
     ours = f"ClusterId > {pool.submit(TRUE + 'queue')}"  # other tests run DAGs too
     pool.run("condor_submit_dag -f shim.dag; condor_submit inline.dag.condor.sub", "alice")
     warnings = [it for record in pool.records("alice") for it in record["warnings"]]
-    assert any("nodes are submitted directly: inner.dag has inline" in it for it in warnings)
+    stays_direct = pool.version < (24, 1)
+    assert any("submitted directly: inner.dag has inline" in it for it in warnings) == stays_direct
     pool.run("condor_submit --no-shim out.dag.condor.sub", "alice")
 
     managers = pool.finished(f"{ours} && JobUniverse == 7", 3)
@@ -145,8 +145,8 @@ def test_dag_nodes(pool):
     nodes = {ad["DAGNodeName"]: ad for ad in pool.finished(f"{ours} && isString(DAGNodeName)", 3)}
     assert_tagged([managers[0], nodes["A"]])
     assert pool.run("cat A.out", "alice").stdout == "povray.x86\n"
-    for name in "BC":
-        assert nodes[name]["AccountingGroup"] == "group_physics.alice" and "SubmitHost" not in nodes[name]
+    assert [nodes[name]["AccountingGroup"] for name in "BC"] == ["group_physics.alice"] * 2
+    assert ["SubmitHost" in nodes[name] for name in "BC"] == [not stays_direct, False]
     assert any(
         it["event"] == "opted-out" and it["file"].endswith("plain.sub") for it in pool.records("alice")
     )

@@ -9,7 +9,7 @@ import pytest
 
 from support import hosts, samples
 from support.by_hand import command_of, edited, same_value, text_of
-from support.faults import check_each, each_fault, share_of
+from support.faults import Fault, check_each, each_fault, share_of
 from support.harness import whole
 
 PROGRAMS = ("a", "b", "c")
@@ -240,7 +240,37 @@ def generated(seed, layouts):
     )
 
 
-FAULTS = []
+def has(case, line="", rule=""):
+    return bool(re.search(line, text_of(case.own), re.I) and re.search(rule, repr(case.rules)))
+
+
+FAULTS = [
+    Fault(
+        "append to transfer_output_files leaves the other new files behind",
+        lambda case: has(case, rule="'append', 'transfer_output_files"),
+        Case({}, [("a", "append", "transfer_output_files", ["site.log"])]),
+    ),
+    Fault(
+        "the quotes of a list become part of its items",
+        lambda case: has(case, 'files = "', "'append', 'transfer_"),
+        Case({"transfer_input_files": '"f1"'}, [("a", "append", "transfer_input_files", ["f2"])]),
+    ),
+    Fault(
+        "a rule contradicts should_transfer_files = NO, or loses to its other spelling",
+        lambda case: has(case, "files = NO|(shouldtransfer|whento)", "transfer"),
+        Case(
+            {"should_transfer_files": "NO"},
+            [("a", "default", "when_to_transfer_output", "ON_EXIT")],
+            "rows",
+            "a",
+        ),
+    ),
+    Fault(
+        "rewrite sees a counter as macro text",
+        lambda case: has(case, r"\$\((Cluster|Process)", "'rewrite'"),
+        Case({"output": "out.$(Cluster)"}, [("a", "rewrite", "output", {"from": r"[^\w.]", "to": "_"})]),
+    ),
+]
 
 
 @each_fault(FAULTS)

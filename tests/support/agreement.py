@@ -88,6 +88,11 @@ def exported_rules(rules, put_in_force):
 
 FAULTS = [
     Fault(
+        "the quotes of a list become part of its items",
+        lambda case: case.has('transfer_input_files = "', '"append": {"transfer_input_files"'),
+        Case(named({"append": {"transfer_input_files": ["f2"]}}), 'transfer_input_files = "f1"'),
+    ),
+    Fault(
         "a regular expression cannot test a value that holds the cluster's number",
         lambda case: case.has(r"\$\(Cluster\)", r'"regex"|"in"|"expr"|\[job\.|"\?"|"\{job|"rewrite"'),
         Case(

@@ -24,7 +24,8 @@ class Export:
         assert result.status == 0, result.err
         self.left_out = [line.strip() for line in result.out.partition("cannot apply:\n")[2].splitlines()]
         user_map, config = (path.read_text() for path in sorted(out.glob("*.conf")))
-        self.rules = _with_user_map(re.search(r"(?s)@=end\n(.*?)\n@end", config)[1], user_map) + "\n"
+        self.rules = _with_user_map(re.search(r"(?s)@=end\n(.*?)\n@end", config)[1], user_map)
+        self.rules += "\nDELETE NoSuchAttribute\n"  # on a file with no statement, the tool of 25.14 crashes
 
     def transform(self, ad, owner=ME.user, method=BINDINGS):
         ad = {**ad, "Owner": f'"{owner}"', "JobSubmitMethod": str(method)}

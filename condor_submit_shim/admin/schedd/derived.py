@@ -45,11 +45,16 @@ def _resource_clause(resource: str, transform: Transform) -> list[str]:
     is_mentioned = transform.flag("mentioned", _in_requirements(rf"\b{mention}\b"))
     supply = rf"TARGET\.{resource}|countMatches\(MY\.Require{resource},TARGET\.Available{resource}\)"
     clause = rf"\((?:{supply}) >= {request}\)"
+    enough = f"TARGET.{resource} >= {request}"
+    if resource.lower() == "disk":
+        clause = rf"(?:\(versionGE\([^|]*\|\| {clause}\)|{clause})"
+        if not transform.host.is_before(25, 12):
+            enough = f'versionGE(split(TARGET.CondorVersion)[1], "25.12.0") || ({enough})'
     has_clause = _in_requirements(clause)
 
     matching = f"countMatches(MY.Require{resource}, TARGET.Available{resource})"
     adding = [
-        f"clause = TARGET.{resource} >= {request}",
+        f"clause = {enough}",
         *only_if(f"!{is_absent(f'Require{resource}')}", [f"clause = {matching} >= {request}"]),
         *requirements.combined("Requirements", "&&", "$(clause)", transform.spare("Requirements")),
     ]

@@ -13,6 +13,7 @@ import roots
 import workspace
 
 HERE = Path(__file__).parent
+PARKED = "request_cpus = 64\n"  # more than the pool has. In a job factory, 25.14 ignores `hold`
 POLICY = str(DEFAULT_POLICY)
 
 
@@ -87,6 +88,10 @@ class Pool(Root):
         wait_for(lambda: (self.path / "var/log/condor/SchedLog2").exists())
         self.enter = ["nsenter", "--target", children.read_text().split()[0], "--all", "--root", "--wd"]
         wait_for(lambda: len(self.run("condor_status -schedd -af Name", check=False).stdout.split()) == 2)
+
+    @property
+    def version(self):
+        return tuple(map(int, self.run("condor_version").stdout.split()[1].split(".")))
 
     def stop(self):
         self.process.kill()
