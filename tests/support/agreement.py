@@ -88,6 +88,11 @@ def exported_rules(rules, put_in_force):
 
 FAULTS = [
     Fault(
+        "the ends split a rule's +AccountingGroup differently",
+        lambda case: case.has(rule=r'"\+AccountingGroup".*"accounting'),
+        Case(named({"set": {"+AccountingGroup": "x.y"}}, {"set": {"accounting_group": "z"}}), ""),
+    ),
+    Fault(
         "the quotes of a list become part of its items",
         lambda case: case.has('transfer_input_files = "', '"append": {"transfer_input_files"'),
         Case(named({"append": {"transfer_input_files": ["f2"]}}), 'transfer_input_files = "f1"'),
