@@ -7,6 +7,8 @@ from .base import unix
 from .base.errors import Unreadable
 from .decide import on_error
 from .handover import prepare, process
+from .handover.lines import Lines
+from .handover.route import hand_over
 from .policy import compiled
 from .submission.arguments import parse_arguments, without_own_options
 from .submission.submission import Submission
@@ -69,4 +71,11 @@ def _recover(
         sinks.write(sink, record.of(plan, policy, submission, argv))
     except Exception:
         pass
-    return None if plan.refusals else submission.arguments.words if submission else without_own_options(argv)
+    if plan.refusals:
+        return None
+    if not submission:
+        return without_own_options(argv)
+    try:  # a command of the description may have run by now, and must not run again
+        return hand_over(Lines(), plan, submission).open()
+    except Exception:
+        return submission.arguments.words

@@ -18,6 +18,7 @@ def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="a folder with files/*.sub, and stage.py to lay one out")
     parser.addoption("--htcondor", action="append", choices=hosts.NAMES, help="test only on this one")
     parser.addoption("--seeds", type=int, default=40, help="cases per property test and version")
+    parser.addoption("--one-case", action="store_true", help="of each test, but for promises/test_values.py")
     parser.addoption("--first-seed", type=int, default=0, help="to try other cases, or one case again")
 
 
@@ -32,13 +33,16 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(fixture, metafunc.config.getoption("--htcondor") or usual, indirect=True)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Where a second queue statement is an error, promises/test_transparent.py tests that error."""
 
     def has_invalid_jobs(item):
         return item.get_closest_marker("several_queues") and hosts.ONE_QUEUE in item.callspec.params.values()
 
     items[:] = [item for item in items if not has_invalid_jobs(item)]
+    if config.getoption("--one-case"):
+        last_cases = {item.function: item for item in items}
+        items[:] = [it for it in items if last_cases[it.function] is it or it.path.name == "test_values.py"]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -34,6 +34,7 @@ def imported_plainly(site):
     ("file", "module"),
     [("routine", "decide"), (f"{PACKAGE.name}.rules.actions.default", "rules.actions.default")],
 )
+@pytest.mark.slow
 def test_a_damaged_file_is_not_used_and_a_reload_mends_it(site, package, file, module):
     (cache,) = package.glob(f"__pycache__/preload.*/{file}")
     assert not imported_plainly(site)
@@ -53,6 +54,7 @@ def test_a_stale_file_is_not_used(site, package, module, old, new):
     assert site.dry_run("job.sub").ad.value("Upgraded")
 
 
+@pytest.mark.slow
 def test_a_stale_loader_is_not_used(site, package):
     with (package / "preload.py").open("a") as source:
         source.write("# a later release\n")

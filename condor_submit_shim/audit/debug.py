@@ -9,6 +9,7 @@ from ..base import unix
 from ..base.log import stderr_logger
 from ..decide.plan import Plan
 from ..handover.route import Handover
+from ..job.marks import with_references
 from ..language.commands import shown
 from ..policy.model import Policy
 from ..submission.submission import Submission
@@ -34,8 +35,8 @@ def trace(policy: Policy, submission: Submission, plan: Plan, handover: Handover
     for edits in plan.edits[:_AUTOCLUSTERS]:
         log("job", at=submission.description.statements[edits.job.statement].place(), rules=edits.rules)
         for change in edits.changes.values():
-            rules = [f"{it.name}:{it.line}" for it in change.locations]
-            log("change", key=shown(change.key), value=change.text, rules=rules)
+            rules = [f"{location.name}:{location.line}" for location in change.locations]
+            log("change", key=shown(change.key), value=with_references(change.value), rules=rules)
     notes = {
         "refusal": plan.refusals,
         "doubt": plan.undecided,

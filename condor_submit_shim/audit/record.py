@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 
-from ..base import unix
+from ..base import reasons, unix
 from ..base.errors import Unreadable, Unsure
 from ..base.streams import read_part
+from ..job.changes import OBSERVED
 from ..language.commands import shown
 from ..language.lines import list_items, logical_lines
-from ..rules.edits import OBSERVED
 from ..rules.matching import MATCHED
 from ..submission.arguments import parse_arguments
 from ..submission.submitter import Submitter
@@ -68,7 +68,9 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     if kinds:
         record["kinds"] = list(kinds.values())[:_ITEMS]
     rules = [outcome.rule for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED]
-    if included := {it.name: f"{it.file}:{it.line}" for it in rules if policy and it.file != policy.file}:
+    if included := {
+        rule.name: f"{rule.file}:{rule.line}" for rule in rules if policy and rule.file != policy.file
+    }:
         record["included"] = included
     return record
 
@@ -91,8 +93,8 @@ def _rows(statement: Statement) -> int:
     queue = statement.queue
     if statement.has_read_rows:
         return len(statement.rows())
-    if queue.mode == "matching" or queue.unknown or (queue.slice.start or 0) < 0:
-        raise Unsure("the items")
+    if queue.mode == "matching" or (queue.slice.start or 0) < 0:
+        raise Unsure(reasons.JOB_COUNT)
     if not queue.source:
         items = len(queue.inline if queue.mode == "from" else list_items(" ".join(queue.inline)))
     elif (
@@ -102,5 +104,5 @@ def _rows(statement: Statement) -> int:
     ):
         items = sum(1 for _ in logical_lines(read_part(queue.source).split("\n"), comments=True))
     else:
-        raise Unsure("the items")
+        raise Unsure(reasons.JOB_COUNT)
     return max(items - (queue.table == ""), 0)  # a table begins with its header

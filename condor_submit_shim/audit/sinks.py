@@ -54,7 +54,7 @@ def to_json(value: object) -> str:
             return '"' + "".join(map(_escape, value)) + '"'
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
     if isinstance(value, dict):
-        return "{" + ", ".join([f"{to_json(key)}: {to_json(it)}" for key, it in value.items()]) + "}"
+        return "{" + ", ".join([f"{to_json(key)}: {to_json(item)}" for key, item in value.items()]) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(to_json, value)) + "]"
     return "null" if value is None else str(value).lower()

@@ -37,6 +37,11 @@ def adopt(path: str) -> str:
     return path_of(_inheritable(posix.open(path, posix.O_RDONLY)))
 
 
+def keep(descriptor: int) -> str:
+    """The same for a stream that is open already, and that its owner is about to close."""
+    return path_of(_inheritable(posix.dup(descriptor)))
+
+
 def path_of(descriptor: int) -> str:
     return f"/dev/fd/{descriptor}"
 

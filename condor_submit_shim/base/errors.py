@@ -1,11 +1,34 @@
 """The ways in which the shim can fall short. decide/on_error.py says what becomes of a submission then."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Unsure(Exception):
-    """A value that only the real binary can know. The message completes "the shim cannot know ...".
+    """A value that cannot be known, or a change that cannot be made. `code` is one of reasons.py.
 
     It costs the rule that asked; the rest of the submission is still usable.
     """
+
+    def __init__(self, code: str, **fields: object) -> None:
+        self.code = code
+        self.fields = fields
+
+    def __str__(self) -> str:
+        return self.code.format(**self.fields)
+
+    def again(self) -> "Unsure":
+        """A copy to raise. An exception that is raised many times keeps every traceback."""
+        return Unsure(self.code, **self.fields)
+
+
+class Contradiction(Exception):
+    """HTCondor would reject a job for a rule's change, so the job must be edited again without it."""
+
+    def __init__(self, vetoes: "dict[Any, Unsure]") -> None:
+        super().__init__(*map(str, vetoes.values()))
+        self.vetoes = vetoes  # by the change's place and key
 
 
 class Unreadable(Exception):
@@ -26,7 +49,3 @@ class NotExportable(Exception):
 
 class NotSet(Exception):
     """A placeholder has no value, so the setting that holds it is skipped."""
-
-
-class NeedsNumber(Exception):
-    """A macro function computes with a counter that was being kept as a reference."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` takes ten times as long for each call
 import re
-import signal
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from . import limits
+from . import limits, reasons
 from .errors import Unsure
 
 T = TypeVar("T")
@@ -29,20 +28,21 @@ class Patterns:
     def _run(self, pattern: str, work: Callable[[], T]) -> T:
         def give_up(*_: object) -> None:
             self._left[pattern] = 0
-            raise Unsure(f"what the regular expression {pattern} matches: it takes too long")
+            raise Unsure(reasons.SLOW_REGEX, pattern=pattern)
 
         allowance = self._left.get(pattern, limits.REGEX_SECONDS)
         if allowance <= 0:
             give_up()
         # `re` looks for signals as it works. This timer leaves the caller's own alarm alone.
-        before, start = signal.signal(signal.SIGVTALRM, give_up), time.process_time()
+        before = signal.signal(signal.SIGVTALRM, give_up)
         mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGVTALRM])
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
             result = work()
         finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            left = min(signal.setitimer(signal.ITIMER_VIRTUAL, 0)[0], allowance)
+            if signal.SIGVTALRM in mask:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             signal.signal(signal.SIGVTALRM, before)
-        self._left[pattern] = allowance - (time.process_time() - start) + limits.REGEX_SECONDS / 1000
+        self._left[pattern] = left + limits.REGEX_SECONDS / 1000
         return result

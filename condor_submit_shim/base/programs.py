@@ -1,70 +1,106 @@
-"""Starts a program of the admin's, which may hang, flood its output or leave children behind."""
+"""The one way to start another program. It may hang, flood its output or leave children behind."""
 
 from __future__ import annotations
 
+import errno
 import os
 import select
 import signal
 import subprocess
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
-from . import limits
 from .descriptors import in_memory
 
+Process = subprocess.Popen[bytes]
+CAPTURED, DISCARDED = subprocess.PIPE, subprocess.DEVNULL  # for a stream; None leaves it ours
 _POLL_SECONDS = 0.02
 
 
 class Failed(Exception):
-    """The message completes "it ..."."""
+    """The program was stopped. The message completes "it ..."."""
 
 
-def output_of(command: list[str], stdin: bytes, environment: Mapping[str, str], seconds: float) -> bytes:
-    on_terminal = os.isatty(2)
-    source = in_memory(stdin)  # a pipe would block if the program did not read
+class Finished:
+    __slots__ = ("errors", "output", "status")
+
+    def __init__(self, status: int, output: bytes, errors: bytes) -> None:
+        self.status = status
+        self.output = output
+        self.errors = errors
+
+
+@contextmanager
+def started(command: Sequence[str], **options: Any) -> Iterator[Process]:
+    """The program, with its output captured. The options are Popen's. Raises OSError."""
     # With SIGCHLD ignored, as a caller may leave it, the exit status would be lost.
     before = signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     try:
-        with subprocess.Popen(
-            command,
-            stdin=source,
-            stdout=subprocess.PIPE,
-            stderr=None if on_terminal else subprocess.DEVNULL,
-            env=environment,
-            start_new_session=not on_terminal,  # there it may have to ask for a passphrase
-        ) as process:
-            try:
-                return _collect(process, seconds)
-            except Failed:
-                with suppress(ProcessLookupError):
-                    process.kill() if on_terminal else os.killpg(process.pid, signal.SIGKILL)
+        try:
+            process = subprocess.Popen(command, stdout=CAPTURED, **options)
+        except OSError as error:
+            if error.errno != errno.ENOEXEC or "executable" in options:
                 raise
-    except OSError as error:
-        raise Failed(f"cannot be started ({error.strerror})") from None
+            # As with execvp, a script needs no #! line.
+            process = subprocess.Popen(
+                ["/bin/sh", "-c", 'exec "$@"', "sh", *command], stdout=CAPTURED, **options
+            )
+        yield process
     finally:
-        os.close(source)
         signal.signal(signal.SIGCHLD, before)
 
 
-def _collect(process: subprocess.Popen[bytes], seconds: float) -> bytes:
-    """Until the program ends, and not until the pipe does: a child of its own may hold that open."""
-    assert process.stdout
-    output, deadline = bytearray(), time.monotonic() + seconds
-    while True:
+def run(
+    command: Sequence[str],
+    seconds: float,
+    environment: Mapping[str, str],
+    stdin: bytes = b"",
+    errors: int | None = CAPTURED,
+    most_bytes: int = 1 << 40,
+    **options: Any,
+) -> Finished:
+    """Raises OSError if it cannot be started, and Failed."""
+    # A program that shares our stderr may have to ask for a passphrase, so it keeps the terminal.
+    has_own_session = errors is not None
+    with ExitStack() as stack:
+        source = in_memory(stdin)  # a pipe would block if the program did not read
+        stack.callback(os.close, source)
+        options |= {
+            "stdin": source,
+            "stderr": errors,
+            "env": environment,
+            "start_new_session": has_own_session,
+        }
+        process = stack.enter_context(stack.enter_context(started(command, **options)))
+        try:
+            return _collect(process, seconds, most_bytes)
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL) if has_own_session else process.kill()
+            raise
+
+
+def _collect(process: Process, seconds: float, most_bytes: int) -> Finished:
+    """Until the program ends, and not until its pipes do: a child of its own may hold them open."""
+    output, errors, deadline = bytearray(), bytearray(), time.monotonic() + seconds
+    pipes = {
+        pipe.fileno(): text for pipe, text in ((process.stdout, output), (process.stderr, errors)) if pipe
+    }
+    while pipes:
         has_ended = process.poll() is not None
-        ready = select.select([process.stdout], [], [], 0 if has_ended else _POLL_SECONDS)[0]
-        chunk = os.read(process.stdout.fileno(), 1 << 16) if ready else b""
-        output += chunk
-        if len(output) > limits.PROGRAM_OUTPUT_BYTES:
-            raise Failed(f"printed more than {limits.PROGRAM_OUTPUT_BYTES >> 20} MiB")
-        if has_ended and not chunk:
+        ready = select.select(list(pipes), [], [], 0 if has_ended else _POLL_SECONDS)[0]
+        for pipe in ready:
+            if chunk := os.read(pipe, 1 << 16):
+                pipes[pipe] += chunk
+            else:
+                del pipes[pipe]
+        if len(output) > most_bytes:
+            raise Failed(f"printed more than {most_bytes >> 20} MiB")
+        if (has_ended and not ready) or time.monotonic() > deadline:
             break
-        if time.monotonic() > deadline:
-            raise Failed(f"did not finish in {seconds:g} s")
-        if ready and not chunk:  # it has closed its output, and is about to end
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_POLL_SECONDS)
-    if process.returncode:
-        raise Failed(f"ended with status {process.returncode}")
-    return bytes(output)
+    try:
+        return Finished(process.wait(max(deadline - time.monotonic(), 0)), bytes(output), bytes(errors))
+    except subprocess.TimeoutExpired:
+        raise Failed(f"did not finish in {seconds:g} s") from None

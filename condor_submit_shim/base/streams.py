@@ -5,21 +5,33 @@ from __future__ import annotations
 import _stat
 import posix
 
-from . import limits, unix
+from . import limits, reasons, unix
 from .errors import OverLimit, Rejected, Unsure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 _SEEK_CUR = 1
 
 has_users_descriptors = True  # not while an admin's command reads other people's submit files
 
 
+class Caller:
+    """What a command that the description names gets from whoever started us. A preview has no Caller."""
+
+    def __init__(self, environment: Mapping[str, str], has_stdin: bool) -> None:
+        self.environment = environment
+        self.has_stdin = has_stdin  # or else the description has come from there
+
+
 def read_part(path: str | None) -> str:
     """The text of a file, or of stdin for None. A named pipe is left unread."""
     descriptor = 0 if path is None else _descriptor_named(path)
     if descriptor is not None and not has_users_descriptors:
-        raise Unsure(f"what {path or 'stdin'} will hold")
+        raise Unsure(reasons.STREAM, name=path or "stdin")
     if path is not None and descriptor is None and is_named_stream(path):
-        raise Unsure(f"the content of {path}, which can be read only once")
+        raise Unsure(reasons.NAMED_PIPE, path=path)
     # Opened by name, a file starts again from its top; a pipe might wait for a writer.
     if descriptor is not None and (path is None or not unix.is_file(path)):
         data = _peek(descriptor, put_back=True)
@@ -29,7 +41,7 @@ def read_part(path: str | None) -> str:
     if len(data) > limits.FILE_BYTES:
         raise _too_large()
     if b"\0" in data:
-        raise Unsure("a file with NUL bytes")
+        raise Unsure(reasons.NUL_BYTES)
     return unix.decode(data)
 
 

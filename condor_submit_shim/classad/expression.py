@@ -56,6 +56,15 @@ def evaluate(text: str, lookup: Lookup = lambda _: UNKNOWN) -> Any:
     return _Evaluator(text, lookup, hopeful=False).whole()
 
 
+def surely_parses(text: str) -> bool:
+    evaluator = _Evaluator(text, lambda _: UNKNOWN, hopeful=False)
+    try:
+        evaluator.conditional()
+    except (SyntaxError, RecursionError):
+        return False
+    return not evaluator.ahead
+
+
 def evaluate_hopefully(requirements: str, machine: Mapping[str, str]) -> Any:
     """On a machine of which only these attributes are known, named in lower case; the others are no error."""
     return _Evaluator(requirements, lambda name: machine.get(machine_attribute(name)), hopeful=True).whole()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Unsure
 
 
@@ -12,7 +13,7 @@ def quote(text: str) -> str:
 def inside_string(text: str) -> str:
     """`text` as a part of a longer string."""
     if text.endswith("\\"):  # it would escape a quote that follows
-        raise Unsure(f"how to put {text} into a ClassAd string")
+        raise Unsure(reasons.INTO_A_STRING, text=text)
     return quote(text)[1:-1]
 
 
@@ -30,6 +31,11 @@ def unquote(expression: str) -> str | None:
 def guarded(text: str) -> str:
     """Text from outside, marked where the schedd would expand `$$(...)` in it. See `unguarded`."""
     return text.replace("$$(", "$\0\0$(")
+
+
+def inert(text: str) -> str:
+    """Text from outside as part of a command's value, in which the schedd leaves `$$(...)` alone."""
+    return text.replace("$$(", "$$(DOLLARDOLLAR)(")
 
 
 def quote_guarded(text: str) -> str:

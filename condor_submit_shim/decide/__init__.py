@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Unreadable
-from ..rules.edits import AUDIT, NOTES, REFUSAL, Note
+from ..rules.notes import AUDIT, NOTES, REFUSAL, Note
 from . import on_error, opt_out
-from .applying import Applier
+from .applying import Applier, marks_jobs
 from .autoclusters import Autoclusters
 from .plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..job.job import Job
     from ..policy.model import Policy
     from ..rules.job_editor import Vetoes
-    from ..submission.job import Job
     from ..submission.submission import Submission
-    from .applying import MatchedRules
     from .plan import JobEdits
+    from .user_defaults import UserDefaults
 
 
 def decide(
@@ -26,13 +26,9 @@ def decide(
     """With a `failure`, decide as if the description could not be read for that reason."""
     asked = opt_out.asked_by(submission)
     opted_out = bool(asked) and opt_out.is_allowed(policy, submission.submitter)
-    applier = Applier(policy, opted_out, vetoes or {}, explains=not submission.is_real)
-    if policy.user_defaults and not opted_out and _has_defaults(submission):
-        from .user_defaults import UserDefaults
-
-        applier.defaults = UserDefaults(submission)
     # With nothing to apply, even stdin stays as it is.
-    plan = _decide_jobs(applier, submission, failure) if applier.has_work else Plan()
+    has_work = not opted_out or marks_jobs(policy) or any(rule.mandatory for rule in policy.rules)
+    plan = _decide_jobs(policy, submission, opted_out, vetoes or {}, failure) if has_work else Plan()
 
     where = policy.location("opt_out")
     if opted_out:
@@ -45,31 +41,39 @@ def decide(
     return plan
 
 
-def _has_defaults(submission: Submission) -> bool:
-    return submission.defaults is not None or unix.exists(submission.users_file("defaults"))
+def _defaults_of(submission: Submission) -> UserDefaults | None:
+    if submission.defaults is None and not unix.exists(submission.users_file("defaults")):
+        return None
+    from .user_defaults import UserDefaults
+
+    return UserDefaults(submission)
 
 
-def _decide_jobs(applier: Applier, submission: Submission, failure: Unreadable | None) -> Plan:
+def _decide_jobs(
+    policy: Policy, submission: Submission, opted_out: bool, vetoes: Vetoes, failure: Unreadable | None
+) -> Plan:
+    defaults = _defaults_of(submission) if policy.user_defaults and not opted_out else None
     refusals: list[Note] = []
 
-    def apply(job: Job, matched: MatchedRules) -> JobEdits:
-        edits = applier.apply(job, matched)
-        if edits.refuses and len(refusals) < NOTES and not job.statement.is_empty():
-            refusals.extend(edits.enforced_notes(REFUSAL))
-        return edits
+    def decide_once() -> Plan:
+        applier, reads = Applier(policy, submission, opted_out, vetoes, defaults), set[str]()
+
+        def decide_job(job: Job) -> JobEdits:
+            edits = applier.decide(job)
+            if edits.refuses and len(refusals) < NOTES and not job.statement.is_empty():
+                refusals.extend(edits.enforced_notes(REFUSAL))
+            return edits
+
+        return Plan(Autoclusters(submission, decide_job, reads).decide_all(), reads)
 
     def decide_all() -> Plan:
-        while (
-            True
-        ):  # again if a rule gave the real binary an option, such as -spool, that others must know of
-            options = len(submission.arguments.options)
-            applier.settled.clear()
-            autoclusters = Autoclusters(submission, applier.match, apply)
-            plan = Plan(autoclusters.decide_all(), autoclusters.reads)
-            if len(submission.arguments.options) == options:
-                plan.add(*(applier.defaults.notes() if applier.defaults else ()))
-                return plan
+        """Again if a rule gave the real binary an option, such as -spool, that others must know of."""
+        options, plan = len(submission.arguments.options), decide_once()
+        if len(submission.arguments.options) > options:
+            return decide_all()
+        plan.add(*(defaults.notes() if defaults else ()))
+        return plan
 
-    plan = on_error.follow(applier.policy, submission, decide_all, failure)
+    plan = on_error.follow(policy, submission, decide_all, failure)
     plan.add(*refusals)  # one that was decided stands, whatever went wrong after it
     return plan

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from ..base.errors import Rejected, Unreadable
 from ..policy.model import PolicyLocation
-from ..rules.edits import AUDIT, REFUSAL, UNDECIDED, Note
+from ..rules.notes import AUDIT, REFUSAL, UNDECIDED, Note
 from .plan import Plan
 
 TYPE_CHECKING = False
@@ -47,7 +47,7 @@ def follow(
         if plan.rejected and _refuses(policy):
             from ..submission.dry_run import is_accepted  # it starts a process
 
-            accepted = is_accepted(submission)
+            accepted = is_accepted(submission.real, submission.environ, submission.arguments, submission.text)
             plan.rejected = not accepted
             plan.must_fail = f"{message}; {_REFUSED}" if accepted is None else ""
         plan.add(Note(AUDIT if plan.rejected else UNDECIDED, policy.location("on_error"), message))

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from ..rules.edits import AUDIT, INTERIM, NOTES, OBSERVED, OPTION, REFUSAL, UNDECIDED, WARNING, Note
+from ..job.changes import INTERIM, OBSERVED
 from ..rules.matching import MATCHED
+from ..rules.notes import AUDIT, NOTES, OPTION, REFUSAL, UNDECIDED, WARNING, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable
 
-    from ..rules.edits import Change
+    from ..job.changes import Change
+    from ..job.expansion import JobId
     from ..rules.matching import Outcome
-    from ..submission.job import JobId
 
 _WOULD = {
     REFUSAL: "would refuse:",
@@ -24,38 +25,31 @@ _WOULD = {
 class JobEdits:
     """What happens to the jobs of one autocluster. `job` is the first of them."""
 
-    __slots__ = ("all_changes", "changes", "job", "kept", "notes", "outcomes", "refuses")
+    __slots__ = ("all_changes", "changes", "job", "notes", "outcomes", "refuses")
 
-    def __init__(
-        self,
-        job: JobId,
-        outcomes: list[Outcome],
-        changes: list[Change],
-        notes: list[Note],
-        kept: set[str] | None = None,
-    ) -> None:
+    def __init__(self, job: JobId, outcomes: list[Outcome], changes: list[Change], notes: list[Note]) -> None:
         self.job = job
-        self.kept = kept or set()  # macros whose own text the hand-over needs, for every job
         self.outcomes = outcomes  # why each rule matched or did not
         self.all_changes = changes  # the observed ones too
-        self.changes = {it.key.lower(): it for it in changes if it.mode != OBSERVED}
+        self.changes = {change.key.lower(): change for change in changes if change.mode != OBSERVED}
         self.notes = notes
-        self.refuses = bool(self.enforced_notes(REFUSAL))
+        self.refuses = bool(notes and self.enforced_notes(REFUSAL))
 
     @property
     def rules(self) -> list[str]:
         """The names of those that matched."""
         return [outcome.rule.name for outcome in self.outcomes if outcome.result == MATCHED]
 
-    def effect(self) -> Hashable:
+    def effect(self) -> list[Hashable]:
         """All of it but the wording of its notes."""
-        return *self.all_changes, *(
-            (it.kind, it.location, it.mode, it.kind == OPTION and it.message) for it in self.notes
-        )
+        notes = [
+            (note.kind, note.location, note.mode, note.kind == OPTION and note.message) for note in self.notes
+        ]
+        return [*self.all_changes, *notes]
 
     def take_notes(self, other: JobEdits) -> None:
         """From a job with the same effect."""
-        if len(self.notes) < NOTES:
+        if other.notes and len(self.notes) < NOTES:
             known = {note.message for note in self.notes}
             self.notes += [note for note in other.notes if note.message not in known]
 
@@ -119,6 +113,6 @@ class Plan:
                 self.options += note.message.split("\0")
             if note.mode == OBSERVED or note.kind == OPTION:
                 verb = _WOULD[note.kind] if note.mode == OBSERVED else "gives the options:"
-                texts = (f"{verb} {it}".replace("\0", " ") for it in (note.message, note.public))
+                texts = (f"{verb} {item}".replace("\0", " ") for item in (note.message, note.public))
                 note = Note(AUDIT, note.location, *texts)
             lists.get(note.kind, self.audit_notes).append(note)

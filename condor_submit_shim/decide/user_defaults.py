@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from ..base.errors import Unsure
+from ..job.changes import Change
 from ..policy.model import PolicyLocation
-from ..rules.edits import UNDECIDED, WARNING, Note
+from ..rules.notes import UNDECIDED, WARNING, Note
 from ..submission.defaults import Defaults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..job.job import Job
     from ..rules.job_editor import JobEditor
     from ..submission.defaults import Default
-    from ..submission.job import Job
     from ..submission.submission import Submission
 
 
@@ -27,19 +28,38 @@ class UserDefaults:
             for kind in (UNDECIDED, WARNING)
         ]
 
-    def given_to(self, job: Job) -> Job:
-        return job.with_texts({it.key.lower(): it.text for it in self._defaults.values if _lacks(job, it)})
+    def changes_for(self, job: Job) -> dict[str, Change]:
+        return {
+            default.key.lower(): _change(job, default)
+            for default in self._defaults.values
+            if _lacks(job, default)
+        }
 
-    def write(self, editor: JobEditor, job: Job) -> None:
-        editor.job = job
+    def show_to_rules(self, editor: JobEditor) -> None:
+        for change in self.changes_for(editor.as_written).values():
+            editor.draft.store(change)
+
+    def write(self, editor: JobEditor, enforce: bool) -> None:
+        """Each that no rule has replaced becomes a change of the user's own."""
+        draft, job = editor.draft, editor.as_written
         for default in self._defaults.values:
-            command = job.command(default.key)
-            if default.key.lower() not in editor.changes and not (command and command.name in editor.changes):
-                editor.location = self._location(default.line)
-                editor.attempt(default.key, lambda: _write(editor, default))  # noqa: B023
+            if not _lacks(job, default):
+                continue
+            command, shown = job.command(default.key), _change(job, default)
+            if draft.change(default.key) == shown:
+                draft.withdraw(default.key)
+            if enforce and not draft.change(default.key) and not (command and draft.change(command.name)):
+                editor.location, by_rules = self._location(default.line), list(draft.changes.values())
+                editor.attempt(default.key, lambda: editor.write_default(default.key, shown.value, None))  # noqa: B023
+                for change in by_rules:  # a rule's +Attribute still beats the command
+                    draft.changes[change.key.lower()] = change
 
     def _location(self, line: int) -> PolicyLocation:
         return PolicyLocation("user_defaults", self._defaults.file, line)
+
+
+def _change(job: Job, default: Default) -> Change:
+    return Change(default.key, job.expansion.outline(default.text))
 
 
 def _lacks(job: Job, default: Default) -> bool:
@@ -47,10 +67,3 @@ def _lacks(job: Job, default: Default) -> bool:
         return not job.has(default.key)
     except Unsure:
         return False
-
-
-def _write(editor: JobEditor, default: Default) -> None:
-    by_rules = editor.changes.copy()
-    editor.used_private = True  # it is the user's own text
-    editor.write_default(default.key, lambda: default.text)
-    editor.changes |= by_rules  # a rule's +Attribute still beats the command

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from ..base.errors import Unreadable
+from ..base.errors import Rejected, Unreadable
 from ..decide import decide
-from ..language.escaping import literal
+from .escaping import literal
 from .lines import Inexpressible, Lines, simple_lines
 from .route import Handover, hand_over
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.errors import Unsure
     from ..decide.plan import Plan
+    from ..job.job import Job
     from ..policy.model import Policy, PolicyLocation
+    from ..submission.dry_run import Ad
     from ..submission.submission import Submission
 
 
@@ -22,7 +25,8 @@ def prepare(
 
     If the real binary cannot be told to make some change, the jobs are decided again without it.
     """
-    vetoes: dict[tuple[PolicyLocation, str], str] = {}
+    submission.ask = ask if submission.real else None
+    vetoes: dict[tuple[PolicyLocation, str], Unsure] = {}
     while True:
         plan = decide(policy, submission, vetoes, failure)
         if plan.refusals:
@@ -33,15 +37,21 @@ def prepare(
             return plan, handover
         except Inexpressible as problem:
             if culprits := _culprits(plan, problem.keys) - vetoes.keys():
-                vetoes |= dict.fromkeys(culprits, str(problem))
+                vetoes |= dict.fromkeys(culprits, problem.reason)
             elif failure:
                 raise
             else:
-                failure = Unreadable(f"it cannot know {problem}")
+                failure = Unreadable(f"it cannot know {problem.reason}")
         except Unreadable as reason:  # met in a value that only the hand-over looks at
             if failure:
                 raise
             failure = reason
+
+
+def ask(job: Job, about: set[str]) -> Ad | None:
+    from .asking import ad_of  # it starts processes, which few submissions need
+
+    return ad_of(job, about)
 
 
 def _lines(plan: Plan, submission: Submission) -> Lines:
@@ -49,9 +59,21 @@ def _lines(plan: Plan, submission: Submission) -> Lines:
         return Lines([f"error : refused: {literal(plan.must_fail)}"])
     if lines := simple_lines(plan, submission):
         return lines
+    if _has_a_statement_too_many(submission):
+        raise Rejected("a second queue statement, which this host forbids")
     from .spelling import spell  # most submissions are spared its import
 
     return spell(plan, submission)
+
+
+def _has_a_statement_too_many(submission: Submission) -> bool:
+    """The real binary's error should name the user's own file and line."""
+    is_forbidden = submission.host.config.get("SUBMIT_PREVENT_MULTI_QUEUE", "").lower() == "true"
+    if not is_forbidden or len(submission.description.statements) < 2:
+        return False
+    from ..submission.dry_run import is_accepted
+
+    return is_accepted(submission.real, submission.environ, submission.arguments, submission.text) is False
 
 
 def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:

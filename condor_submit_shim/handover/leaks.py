@@ -8,91 +8,99 @@ rest, isolation.py asks the real binary.
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..language.commands import EXPRESSION, KIB, MIB, command_for, is_attribute, is_htcondors_own
-from ..language.macros import find_reference, without_references
-from ..submission import accounting
-from ..submission.job import Job, JobId
-from .values import when_absent
+from ..job import accounting
+from ..job.expansion import JobId
+from ..job.job import Job
+from ..language.commands import EXPRESSION, command_for, is_attribute, is_htcondors_own, spellings
+from .texts import when_absent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..decide.plan import JobEdits, QueuePlan
+    from collections.abc import Hashable
+
+    from ..decide.plan import Plan
+    from ..job.changes import Change
     from ..submission.submission import Submission
 
 
-def at_risk(queues: list[QueuePlan], submission: Submission) -> set[str]:
+def at_risk(plan: Plan, submission: Submission) -> set[str]:
     """The keys, in lower case."""
-    jobs = {edits: Job(submission, edits.job) for queue in queues for edits in queue.edits}
-    keys = {
-        name
-        for edits, job in jobs.items()
-        for name, change in edits.changes.items()
-        if outranking(job, edits, name) or (not change.text and when_absent(name))
-    }
-    for name in {name for edits in jobs for name in edits.changes} if len(jobs) > 1 else ():
-        texts = {edits.changes[name].text if name in edits.changes else None for edits in jobs}
-        if len(texts) > 1 and not _is_safe(name, queues, submission):
+    keys = set()
+    for name in {name for edits in plan.edits for name in edits.changes}:
+        changes = {edits.changes.get(name) for edits in plan.edits}
+        differs = len({change and change.value for change in changes}) > 1
+        if (
+            _may_be_beaten(name, plan, submission)
+            or (when_absent(name) and any(change and not change.value for change in changes))
+            or (differs and not _is_safe(name, changes, plan, submission))
+        ):
             keys.add(name)
     return keys
 
 
-def outranking(job: Job, edits: JobEdits, name: str) -> list[str]:
-    """The job's own attributes that would beat our change to the command `name`."""
-    command = None if is_attribute(name) else job.command(name)
-    if not command or edits.changes[name].unless or name == "requirements":
-        return []
-    known = job.ignoring_unknowns()
-    return [it.lower() for it in command.attributes if it.lower() not in edits.changes and known.spelling(it)]
+def shape(text: str) -> Hashable:
+    """All of a free text that can decide which attributes its command sets."""
+    if len(text) < 10 and text.lower() in ("", "/dev/null", "0", "1", "undefined"):
+        return text.lower()
+    return text[0] == '"', "/" in text, "://" in text
 
 
-def _is_safe(name: str, queues: list[QueuePlan], submission: Submission) -> bool:
+def _may_be_beaten(name: str, plan: Plan, submission: Submission) -> bool:
+    """Whether an attribute of the user's would beat our change to a command."""
+    command = None if is_attribute(name) or name == "requirements" else command_for(name, submission.extended)
+    theirs = submission.description.names.intersection(map(str.lower, command.attributes if command else ()))
+    return bool(theirs) and any(
+        name in edits.changes and theirs - edits.changes.keys() for edits in plan.edits
+    )
+
+
+def _is_safe(name: str, changes: set[Change | None], plan: Plan, submission: Submission) -> bool:
     """Whether every job can be given its own value for a key that differs from job to job."""
-    command, late = command_for(name, submission.extended), submission.may_materialize_late
-    if name.startswith("shim."):
-        return True
+    command, is_factory = command_for(name, submission.extended), submission.may_be_a_factory
     if name in map(str.lower, accounting.ATTRIBUTES):
-        # values.py derives them, from the user's own commands if those have no macros.
-        unchanged = (edits for queue in queues for edits in queue.edits if name not in edits.changes)
-        if any(key in edits.changes for edits in unchanged for key in accounting.COMMANDS):
-            return False
-        statements = submission.description.statements
-        return not any(
-            "$" in it.macros.values.get(key, "") for it in statements for key in accounting.COMMANDS
-        )
+        return None not in changes or _can_derive_accounting(name, plan, submission)
     if is_attribute(name):
         config = submission.host.config
         added = f"{config.get('SUBMIT_ATTRS', '')} {config.get('SUBMIT_EXPRS', '')}".lower()
         is_custom = not (command or is_htcondors_own(name) or name[3:] in added or "$" in added)
         return is_custom or name.startswith(("my.remote_acc", "my.remote_submitshim"))
     if name == "requirements":
-        return not late  # they are worked out anew for each job, except in a job factory
-    if not command or not command.is_plain:
+        return not is_factory  # they are worked out anew for each job, except in a job factory
+    if not command:
         return False
+    if not command.is_plain:  # each job then sets the same attributes anew
+        shapes = {change and shape(change.value) for change in changes}
+        say = command.has_a_say_in
+        return len(shapes) == 1 and say is not None and not (is_factory and "requirements" in say)
     # A job factory gives all jobs the first one's requirements, which many commands have a say in.
-    if (
-        late
-        and command.kind not in (MIB, KIB)
-        and (command.kind != EXPRESSION or name.startswith("request_"))
+    if is_factory and not command.unit and (command.kind != EXPRESSION or name.startswith("request_")):
+        return False
+    if any(change and not change.value for change in changes):
+        return False
+    unchanged = (queue for queue in plan.queues if any(name not in edits.changes for edits in queue.edits))
+    return all(_is_never_empty(Job(submission, JobId(queue.statement)), name) for queue in unchanged)
+
+
+def _can_derive_accounting(name: str, plan: Plan, submission: Submission) -> bool:
+    """texts.py does, from the user's own commands, if those have no macros."""
+    macros = [spelling for key in accounting.COMMANDS for spelling in spellings(key)]
+    if any(
+        key in edits.changes
+        for edits in plan.edits
+        if name not in edits.changes
+        for key in accounting.COMMANDS
     ):
         return False
-    texts = {
-        (queue.statement, edits.changes[name].text if name in edits.changes else None)
-        for queue in queues
-        for edits in queue.edits
-    }
-    return all(_is_never_empty(Job(submission, JobId(statement)), name, text) for statement, text in texts)
+    return not any(
+        "$" in statement.macros.values.get(macro, "") or macro in statement.queue.variables
+        for statement in submission.description.statements
+        for macro in macros
+    )
 
 
-def _is_never_empty(job: Job, key: str, changed: str | None) -> bool:
+def _is_never_empty(job: Job, key: str) -> bool:
     """In any row of the job's statement."""
     try:
-        own = f"$({key})" if job.is_variable(key) else job.text(key) if changed is None else ""
-        text = job.simplify(own if changed is None else changed).strip()
-        reference = find_reference(text)
-        if without_references(text) or not reference:
-            return bool(text)
-        variables = job.statement.queue.variables
-        column = variables.index(reference[3].lower())
-        return not reference[2] and all(row[column] for row in job.statement.rows())
-    except (Unsure, ValueError):
+        return job.gives(key) and not job.statement.varying(job.expansion.reads)
+    except Unsure:
         return False

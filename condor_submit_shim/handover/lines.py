@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from ..language.escaping import assignment
-from ..submission.job import Job
+from ..language.commands import command_for
+from .escaping import assignment, spelled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.errors import Unsure
     from ..decide.plan import Plan
     from ..submission.submission import Submission
 
@@ -14,19 +15,20 @@ APPEND_CHARS = 30_000  # one argument holds 128 KiB, and a character takes up to
 
 
 class Inexpressible(Exception):
-    """The real binary cannot be told to change these keys as planned. The message is as for Unsure."""
+    """The real binary cannot be told to change these keys as planned."""
 
-    def __init__(self, reason: str, *keys: str) -> None:
-        super().__init__(reason)
+    def __init__(self, reason: Unsure, *keys: str) -> None:
+        self.reason = reason
         self.keys = [key.lower() for key in keys]
 
 
 class Lines:
-    __slots__ = ("appended", "inserted")
+    __slots__ = ("appended", "inserted", "replaced")
 
     def __init__(self, appended: list[str] | None = None) -> None:
         self.appended = appended or []  # the real binary reads them before every queue statement
         self.inserted: dict[int, list[str]] = {}  # by the index of the line that they go before
+        self.replaced: dict[tuple[int, int], list[str]] = {}  # by the span of a queue statement
 
 
 def simple_lines(plan: Plan, submission: Submission) -> Lines | None:
@@ -34,17 +36,20 @@ def simple_lines(plan: Plan, submission: Submission) -> Lines | None:
     description = submission.description
     if not any(edits.changes for edits in plan.edits):
         return Lines()
-    job, changes = Job(submission, plan.edits[0].job), plan.edits[0].changes
-    if not description.is_complete or any(edits.changes != changes for edits in plan.edits[1:]):
+    changes = plan.edits[0].changes
+    if any(edits.changes != changes for edits in plan.edits[1:]):
         return None
-    ours = "\n".join([change.text for change in changes.values()])
+    texts = {change.key: spelled(change.value) for change in changes.values()}
+    ours = "\n".join(texts.values())
     references = "\n".join([ours * ("$" in ours), *(text for _, text in description.references())]).lower()
     users = description.names | description.read_while_parsing
     for name, change in changes.items():
-        command = None if name.startswith("my.") else job.command(name)
-        rivals = (*command.spellings, *map(str.lower, command.attributes)) if command else (name,)
-        if change.unless or name in references or not users.isdisjoint(rivals):
+        command = None if name.startswith("my.") else command_for(name, submission.extended)
+        rivals = command.names if command else [name]
+        if change.is_clause or name in references or not users.isdisjoint(rivals):
             return None
     if "executable" in changes or len(ours) + sum(map(len, changes)) > APPEND_CHARS // 2:
         return None
-    return Lines([assignment(change.key, change.text) for change in changes.values()])
+    if not description.is_unread and submission.may_be_a_factory:
+        return None
+    return Lines([assignment(key, text) for key, text in texts.items()])

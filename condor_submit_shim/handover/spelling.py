@@ -1,184 +1,196 @@
 """The Plan as lines of submit language, where jobs differ or the user's own lines are in the way.
 
 What is the same for every queue statement is appended, and so follows the user's own `-append`.
-The rest goes into the description, around its statement.
+The rest goes into the description, before its statement.
 """
 
 from __future__ import annotations
 
+from ..base.errors import Unsure
 from ..language.commands import is_attribute, spellings
-from ..language.description import COMMAND_LINE
-from ..language.escaping import assignment
-from ..submission.job import Job
+from ..language.description import COMMAND_LINE, LEFT_BY_A_ROW
+from . import factories
+from .escaping import assignment
 from .leaks import at_risk
 from .lines import APPEND_CHARS, Inexpressible, Lines
-from .values import Assignment, Values, unchanged, users_text
+from .texts import WAS, Texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from ..decide.plan import JobEdits, Plan, QueuePlan
-    from ..language.description import Description
+    from ..decide.plan import Plan, QueuePlan
+    from ..job.changes import Change
+    from ..language.description import Statement
     from ..submission.submission import Submission
-    from .values import Block
+
+    Settings = dict[
+        str, "list[str | None]"
+    ]  # for each macro, its text in each statement; None leaves it alone
 
 
 def spell(plan: Plan, submission: Submission) -> Lines:
     """Raises Inexpressible."""
-    queues = plan.queues
-    if keys := at_risk(queues, submission):
+    plans = dict.fromkeys((name for edits in plan.edits for name in edits.changes), plan.queues)
+    if risky := at_risk(plan, submission):
         from .isolation import isolate  # it is rare, and it starts processes
 
-        queues = isolate(plan, submission, keys)
-    lines = _Speller(queues, submission).spell()
-    # Some commands are read only for a cluster's first job, and would be reported as unused.
-    lines.appended += [
-        it for key in sorted(keys) if not is_attribute(key) for it in (f"if defined {key}", "endif")
-    ]
+        restated = isolate(plan, submission, risky)
+        plans |= {name: restated for queue in restated for edits in queue.edits[:1] for name in edits.changes}
+    statements = [submission.description.statements[queue.statement] for queue in plan.queues if queue.edits]
+    lines = _Speller(plans, statements, submission).spell()
+    # Some commands are read only for some jobs, or only beside another, and would be reported as unused.
+    emptied = {name for edits in plan.edits for name, change in edits.changes.items() if not change.value}
+    for name in sorted(name for name in risky | emptied if not is_attribute(name)):
+        lines.appended += [f"if defined {name}", "endif"]
     return lines
 
 
 class _Speller:
-    def __init__(self, queues: list[QueuePlan], submission: Submission) -> None:
+    def __init__(
+        self, plans: dict[str, list[QueuePlan]], statements: list[Statement], submission: Submission
+    ) -> None:
+        """`plans` has the keys that change, each with the QueuePlans that say how."""
+        self.plans = plans
+        self.statements = statements
         self.submission = submission
-        self.description: Description = submission.description
-        self.queues = [queue for queue in queues if queue.edits]
-        self.values = Values(
-            {it: Job(submission, it.job) for queue in queues for it in queue.edits}, submission
-        )
+        self.description = submission.description
+        self.keys = {name: _key(name, queues) for name, queues in plans.items()}
+        self.texts = Texts(self.keys, submission)
         self.lines = Lines()
-        self.by_row: set[str] = set()  # the keys whose text is looked up in a table
-        self._alike: dict[JobEdits, Block] = {}
-        self.blocks = [self._block(queue) for queue in self.queues]
-        self.distinct = list({id(block): block for block in self.blocks}.values())
-        self.targets = self._outranking()
+        assignments = self.description.assignments
+        self.on_command_line = {name for name, file, _ in assignments if file is COMMAND_LINE}
+        self.columns: dict[Statement, dict[str, str]] = {}  # where rows differ: each key's queue variable
 
     def spell(self) -> Lines:
-        shared = self._shared()
-        relays = self._relays(shared)
-        relaying = {key: Assignment(f"$({relay})") for key, relay in relays.items()}
-        self.lines.appended = _assignments((shared | relaying).items(), self.targets)
-        if any(len(block) > len(shared) for block in self.distinct):
-            self._insert(shared, relays)
+        texts = {name: self._texts_of(name) for name in self.plans}
+        settings: Settings = {self._target(name): texts[name] for name in texts}
+        for name in self.texts.referring():
+            own = [statement.macros.values.get(name) for statement in self.statements]
+            target = (
+                f"SUBMIT.{name}" if name in self.description.outranked else self.description.spelled[name]
+            )
+            settings[target] = [text and self.texts.redirected(text) for text in own]
+        self._rewrite_statements()
+        while missing := [name for name in sorted(self.texts.copied) if WAS + name not in settings]:
+            settings |= {
+                WAS + name: [self.texts.copy(each, name) for each in self.statements] for name in missing
+            }
+        self._place(settings)
         self._restore()
         self._mark_used()
         return self.lines
 
-    def _block(self, queue: QueuePlan) -> Block:
-        """What one statement needs set. Statements that are alike share one object."""
-        statement = self.description.statements[queue.statement]
-        if len(queue.edits) > 1:
-            from .tables import by_row  # few submissions need one
+    def _texts_of(self, name: str) -> list[str | None]:
+        """For each statement. A key is left alone until some job has a change to it."""
+        texts: list[str | None] = []
+        is_touched, last, text = self.texts.macros[name] in self.on_command_line, None, ""
+        may_differ = not self.description.changing.isdisjoint(factories.names_around(name, self.submission))
+        for statement in self.statements:
+            changes = list({edits.changes.get(name) for edits in self.plans[name][statement.index].edits})
+            is_touched = is_touched or any(changes)
+            if is_touched and (may_differ or changes != last or len(changes) > 1):
+                text, last = self._text(statement, name, changes), changes
+            texts.append(text if is_touched else None)
+        return texts
 
-            block, looked_up = by_row(statement, queue, self.values)
-            self.by_row.update(looked_up)
-        elif (block := self._alike.get(queue.edits[0], {})) == {}:
-            block = self._alike[queue.edits[0]] = self.values.of_job(queue.edits[0])
-        return block | self.values.of_pinned(statement) if self.values.pinned else block
+    def _text(self, statement: Statement, name: str, changes: list[Change | None]) -> str:
+        """`changes` has the different ones that the statement's jobs get."""
+        if is_by_row := len(changes) > 1:
+            from .columns import column_name  # few submissions need one
 
-    def _shared(self) -> Block:
-        """What all statements have in common, if one argument can hold it."""
-        first, *others = self.distinct
-        shared = {key: it for key, it in first.items() if all(block.get(key) == it for block in others)}
-        if len(self.queues) > 1:  # appended lines are read once for each statement, and these would add up
-            shared = {key: it for key, it in shared.items() if not it.added}
-        too_long = sum(len(key) + len(it.text or "") + 4 for key, it in shared.items()) > APPEND_CHARS
-        return {} if too_long else shared
+            columns = self.columns.setdefault(statement, {})
+            text = f"$({columns.setdefault(name, column_name(len(columns)))})"
+        else:
+            text = self.texts.of(statement, name, changes[0])
+        if any(change and not change.is_clause for change in changes):
+            text += self.texts.still_used(statement, name)
+        return factories.adapted(text, name, self.submission, is_by_row)
 
-    def _outranking(self) -> dict[str, str]:
-        """The keys that are set as SUBMIT.key, which outranks the plain macro and a queue variable.
+    def _target(self, name: str) -> str:
+        """SUBMIT.key outranks the plain macro. It slows the real binary, so it is used only if needed."""
+        macro = self.texts.macros[name]
+        key = self.keys[name] if macro == name else macro
+        is_by_row = any(name in columns for columns in self.columns.values())
+        # The plain macro's spelling decides where clusters begin.
+        starts_clusters = name == "executable" and len(self.description.statements) > 1
+        if (
+            macro in self.description.outranked
+            or starts_clusters
+            or factories.must_outrank(name, self.submission, is_by_row)
+        ):
+            return key if is_attribute(key) else f"SUBMIT.{key}"
+        return key
 
-        It slows every look-up of the real binary's, so it is used only where it is needed.
-        """
-        statements = self.description.statements
-        wanted = self.description.outranked.union(*(it.queue.variables for it in statements))
-        if len(statements) > 1:
-            wanted.add("executable")  # the plain macro's spelling decides where clusters begin
-        if self.submission.may_materialize_late:
-            wanted.add("executable")  # old versions put the working directory before the plain one
-            wanted |= self.by_row & {"requirements"}  # the plain one is evaluated once, for all jobs
-        return {
-            key: f"SUBMIT.{key}"
-            for name, key in self.values.keys.items()
-            if name in wanted and not is_attribute(key)
-            if all(block[key].text is not None and not block[key].unless for block in self.distinct)
-        }
+    def _rewrite_statements(self) -> None:
+        """Those whose rows need columns of ours, or have a variable that would beat a change."""
+        macros, cells = set(self.texts.macros.values()), None
+        for statement in self.statements:
+            beating = macros.intersection(statement.queue.variables)
+            if not beating and statement not in self.columns:
+                continue
+            from .columns import Cells, column_name
+            from .rows import STEP_COUNTERS, with_columns
 
-    def _relays(self, shared: Block) -> dict[str, str]:
-        """The user's own -append would undo a line of ours in the description.
+            cells = cells or Cells()
+            names = self.columns.get(statement, {})
+            steps = max([self.plans[name][statement.index].steps for name in names], default=1)
+            counters = [
+                name for name in STEP_COUNTERS if steps > 1 and name.lower() not in self.description.names
+            ]
+            try:
+                columns = {variable: self._column(statement, name, steps) for name, variable in names.items()}
+                columns = columns or {
+                    column_name(0): ["0"] * len(statement.rows())
+                }  # no row may begin with # or )
+                rows = with_columns(statement, columns, steps, counters, cells, self.texts.redirected)
+            except Unsure as reason:
+                raise Inexpressible(reason, *names, *beating) from None
+            self.lines.replaced[statement.first, statement.end] = rows
+            self.lines.inserted.setdefault(statement.first, []).extend(cells.new_lines())
+            if "executable" in beating and statement is not self.description.statements[-1]:
+                self.lines.inserted.setdefault(statement.end, []).append(f"executable = {LEFT_BY_A_ROW}")
 
-        So for such a key the description sets a macro of ours, and our -append copies it to the key.
-        """
-        theirs = {name for name, source, _ in self.description.assignments if source is COMMAND_LINE}
-        relays = {
-            key: f"shim.now.{key}"
-            for block in self.distinct
-            for key in block
-            if key not in shared and key not in self.targets and key.lower() in theirs
-        }
-        for key in relays:
-            # The copy is made for every statement, so each must have a text for it, come what may.
-            always_set = all(key in block and not block[key].unless for block in self.distinct)
-            if key.lower() in self.values.unknown or not always_set:
-                raise Inexpressible(f"what {key} is after the command line has set it", key)
-        return relays
+    def _column(self, statement: Statement, name: str, steps: int) -> list[str]:
+        queue = self.plans[name][statement.index]
+        texts = [self.texts.of(statement, name, edits.changes.get(name)) for edits in queue.edits]
+        if self.submission.may_be_a_factory:
+            texts = [factories.adapted_in_a_row(text, name, self.submission) for text in texts]
+        if steps == queue.steps:
+            return [texts[choice] for choice in queue.choices]
+        return [texts[choice] for choice in queue.choices for _ in range(steps)]
 
-    def _insert(self, shared: Block, relays: dict[str, str]) -> None:
-        """Before each statement, its own lines. A key is left alone until some job has a change to it."""
-        touched = set(relays)
-        stuck: set[str] = set()  # set by us for good, if the user's text for it cannot be known later
-        spelled: dict[tuple[int, int], list[str]] = {}
-        for queue, block in zip(self.queues, self.blocks):
-            if (id(block), len(touched)) not in spelled:
-                touched.update(key for key, it in block.items() if it.is_change)
-                own = [(key, it) for key, it in block.items() if key in touched and key not in shared]
-                spelled[id(block), len(touched)] = _assignments(
-                    [(key, it) for key, it in own if not it.added], self.targets | relays
-                )
-            statement = self.description.statements[queue.statement]
-            lines = self.lines.inserted.setdefault(statement.first, [])
-            lines += spelled[id(block), len(touched)]
-            for key, it in block.items() if self.values.unknown else ():
-                if it.text is None and key in stuck and not key.startswith("shim."):
-                    raise Inexpressible(f"what {key} is in the jobs that no rule changes", key)
-                if it.added:  # by reference, so that it can be taken back after the statement
-                    lines += [
-                        assignment(added := f"shim.added.{queue.statement}", "$(shim.nothing)" + it.added)
-                    ]
-                    lines += _adding(f"$({added})")
-                    self.lines.inserted.setdefault(statement.end, []).append(f"{added} =")
-                elif (
-                    it.is_change
-                    and (key.lower() in self.values.unknown)
-                    and not self._is_restored(queue, key)
-                ):
-                    stuck.add(key)
-
-    def _is_restored(self, queue: QueuePlan, key: str) -> bool:
-        """Whether `_restore` can give the user's text back after this statement."""
-        return users_text(self.values.jobs[queue.edits[0]], key) is not None
+    def _place(self, settings: Settings) -> None:
+        shared = {macro: texts[0] for macro, texts in settings.items() if texts.count(texts[0]) == len(texts)}
+        if sum(len(macro) + len(text or "") + 4 for macro, text in shared.items()) > APPEND_CHARS:
+            shared = {}
+        self.lines.appended += [assignment(macro, text) for macro, text in shared.items() if text is not None]
+        for macro, texts in settings.items():
+            if macro in shared:
+                continue
+            if macro.lower() in self.on_command_line:
+                # The user's own -append would undo our line. So our -append copies it from another macro.
+                self.lines.appended.append(f"{macro} = $(shim.now.{macro})")
+                macro = f"shim.now.{macro}"
+            is_reset, last = (
+                macro.lower() in self.description.changing | self.description.read_while_parsing,
+                None,
+            )
+            for statement, text in zip(self.statements, texts):
+                if text is not None and (is_reset or text != last or macro.startswith((WAS, "SUBMIT."))):
+                    self.lines.inserted.setdefault(statement.first, []).append(
+                        assignment(macro, last := text)
+                    )
 
     def _restore(self) -> None:
-        """Give the user's text back after a statement, where what follows could tell the difference."""
-        values, read = self.values, self.description.read_while_parsing
-        watched = [
-            name for name in values.keys if name in values.unknown or read.intersection(spellings(name))
-        ]
-        for queue in self.queues[:-1] if watched else []:
-            job = values.jobs[queue.edits[0]]
-            restored: Block = {}
-            for name in watched:
-                key = values.keys[name]
-                if name in read or any(
-                    name in it.changes and not it.changes[name].unless for it in queue.edits
-                ):
-                    restored[key] = Assignment(
-                        unchanged(job, key) if is_attribute(key) else users_text(job, key)
-                    )
-            if after := _assignments(restored.items(), self.targets):
-                self.lines.inserted.setdefault(self.description.statements[queue.statement].end, [])[:0] = (
-                    after
+        """Give the user's text back after a statement, where a later `if` or `include` reads it."""
+        for name, macro in self.texts.macros.items():
+            for statement in self.statements[:-1] if macro in self.description.read_while_parsing else ():
+                text = (
+                    LEFT_BY_A_ROW
+                    if macro in statement.queue.variables
+                    else statement.macros.values.get(macro, "")
+                )
+                self.lines.inserted.setdefault(statement.end, []).insert(
+                    0, assignment(self._target(name), text)
                 )
 
     def _mark_used(self) -> None:
@@ -186,31 +198,21 @@ class _Speller:
         description, lines = self.description, self.lines
         names = [
             spelling
-            for name, key in self.values.keys.items()
-            for spelling in spellings(name)[0 if key in self.targets else 1 :]
-            if spelling in description.names and spelling not in description.outranked
+            for name, macro in self.texts.macros.items()
+            for spelling in spellings(name)
+            if spelling != macro or self._target(name).startswith("SUBMIT.")
+            if spelling in description.spelled and spelling not in description.outranked
         ]
         if names:
-            marks = [line for it in names for line in (f"{it} = $({it})", f"if defined {it}", "endif")]
-            first_line = description.statements[self.queues[0].statement].first
-            start = lines.inserted.setdefault(first_line, []) if lines.inserted else lines.appended
+            marks = [
+                line for name in names for line in (f"{name} = $({name})", f"if defined {name}", "endif")
+            ]
+            start = (
+                lines.inserted.setdefault(self.statements[0].first, []) if lines.inserted else lines.appended
+            )
             start[:0] = ["if ! defined shim.begun", "shim.begun = true", *marks, "endif"]
 
 
-def _assignments(block: Iterable[tuple[str, Assignment]], targets: dict[str, str]) -> list[str]:
-    by_guard: dict[tuple[str, ...], list[str]] = {}
-    for key, it in block:
-        if it.added:
-            by_guard.setdefault(it.unless, []).extend(_adding(it.added))
-        elif it.text is not None:
-            by_guard.setdefault(it.unless, []).append(assignment(targets.get(key, key), it.text))
-    lines: list[str] = []
-    for unless, guarded in by_guard.items():
-        lines += [*(f"if ! defined {name}" for name in unless), *guarded, *["endif"] * len(unless)]
-    return lines
-
-
-def _adding(text: str) -> list[str]:
-    """Lines that add to requirements which we cannot read, in whichever way they were given."""
-    attribute, command = (f"{key} = ($({key}:true)){text}" for key in ("MY.Requirements", "requirements"))
-    return ["if defined MY.Requirements", attribute, "else", command, "endif"]
+def _key(name: str, queues: list[QueuePlan]) -> str:
+    """As a rule spells it."""
+    return next(edits.changes[name].key for queue in queues for edits in queue.edits if name in edits.changes)

@@ -18,48 +18,72 @@ QUOTED = "quoted"  # a string, whose quotes are optional
 TEXT = "text"  # a string that HTCondor works over first, such as a path
 OTHER = "other"
 
-# Of each of these sets a job may give only one command.
-_RIVALS = (
-    ("container_image", "docker_image"),
-    ("arguments", "arguments2"),
-    ("environment", "env", "environment2"),
-    ("concurrency_limits", "concurrency_limits_expr"),
-    ("java_vm_arguments", "java_vm_args", "java_vm_arguments2"),
-    ("tool_daemon_arguments", "tool_daemon_args", "tool_daemon_arguments2"),
-)
+_PRIVATE_WORDS = ("arg", "env", "shell", "user_data", "userdata", "password", "secret", "token", "credential")
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 _LOWERED = COMMANDS.lower()
 _found: dict[str, Command | None] = {}
 _spellings: dict[str, list[str]] = {}
 _canonical: dict[str, str] = {}
+_with_column: dict[str, list[Command]] = {}
 
 
 class Command:
-    __slots__ = ("attributes", "kind", "name", "spellings")
+    __slots__ = (
+        "attributes",
+        "columns",
+        "has_a_say_in",
+        "is_plain",
+        "kind",
+        "name",
+        "names",
+        "rivals",
+        "spellings",
+        "unit",
+    )
 
-    def __init__(self, name: str, kind: str, attributes: str, spellings: str = "") -> None:
-        """The arguments are the columns of a row."""
+    def __init__(self, name: str, kind: str, attributes: str, spellings: str = "", *, more: str = "") -> None:
+        """The arguments are the columns of a row. `more` has those after its bar."""
         self.name = name
         self.kind = kind
+        self.is_plain = kind not in (TEXT, OTHER)  # its text alone gives its attribute
         names = [] if attributes == "-" else attributes.split(",")
         self.attributes = [f"MY.{name}" for name in names]
         others = [] if spellings == "-" else spellings.split(",") if spellings else names[:1]
-        self.spellings = [name, *map(str.lower, others)]  # in the order in which they count
+        self.spellings = [*([] if name in others else [name]), *map(str.lower, others)]
+        self.names = [*self.spellings, *map(str.lower, self.attributes)]  # of every macro that gives it
+        self.columns = dict([column.partition("=")[::2] for column in more.split()])
+        self.rivals = self.listed("rivals")
+        unit = self.columns.get("unit", kind)
+        self.unit = _UNITS[unit[0]] if unit in (MIB, KIB) else 0  # the bytes in one unit of a size
+        is_simple = self.is_plain and "derives" not in self.columns and not name.startswith("request_")
+        # All attributes that depend on it, in lower case; None if any may.
+        self.has_a_say_in: set[str] | None = None
+        if is_simple or "alone" in self.columns or "also" in self.columns:
+            self.has_a_say_in = set(map(str.lower, [*names, *self.listed("also")]))
+
+    def listed(self, column: str) -> list[str]:
+        return self.columns[column].split(",") if column in self.columns else []
 
     @property
-    def rivals(self) -> list[str]:
-        return [name for names in _RIVALS if self.name in names for name in names if name != self.name]
+    def is_list(self) -> bool:
+        return "files" in self.columns or "words" in self.columns
 
     @property
-    def is_plain(self) -> bool:
-        """Whether its text alone gives its attribute, and it sets no other."""
-        return self.kind not in (TEXT, OTHER)
+    def since(self) -> tuple[int, ...]:
+        return tuple([int(number) for number in self.columns.get("since", "0").split(".")])
+
+    def decoded(self, text: str) -> str:
+        """The word that `text` is a code for, or else `text`."""
+        for code in self.listed("codes"):
+            if code.startswith(f"{text.lower()}:"):
+                return code.partition(":")[2]
+        return text
 
     def as_expression(self, text: str) -> str | None:
         """The attribute's value that this text gives, or None if only HTCondor can tell."""
         if self.kind == EXPRESSION:
             return text
-        if self.kind == STRING or (self.kind == QUOTED and text[:1] not in ('"', "$")):
+        if self.kind == STRING or (self.kind == QUOTED and text[:1] != '"'):
             return quote(text) if text else ""
         if self.kind == BOOLEAN and text.lower() in ("true", "false"):
             return text.lower()
@@ -70,7 +94,8 @@ class Command:
                 return str(-int(-amount // _UNITS[self.kind[0]]))
             unit = text.lstrip("0123456789. ")
             is_size = unit != text and (unit.isalpha() or not unit)  # in a form that we do not know
-            return None if is_size or "$" in text else text
+            has_retries = unit != text and "," in text and "(" not in text.partition(",")[0]
+            return None if is_size or has_retries or "$" in text or "\0" in text else text
         return None
 
 
@@ -97,7 +122,7 @@ def command_for(key: str, extended: Mapping[str, Command] | None = None) -> Comm
 
 
 def _by_name(name: str) -> Command | None:
-    if (at := COMMANDS.find(f"\n{name} ")) >= 0 and " " not in name:
+    if name and (at := COMMANDS.find(f"\n{name} ")) >= 0 and " " not in name:
         return _row_at(at + 1)
     if name.startswith("request_") and name[8:9] != "_" and len(name) > 9:  # a custom resource
         return Command(name, EXPRESSION, "Request" + name[8:], "-")
@@ -106,25 +131,41 @@ def _by_name(name: str) -> Command | None:
 
 def _by_attribute(name: str) -> Command | None:
     rows = [row for row in _rows_with(name) if f"my.{name}" in map(str.lower, row.attributes)]
-    if rows:  # of several, the usual one is the first of its rivals
-        return max(rows, key=lambda row: any(names[0] == row.name for names in _RIVALS))
+    if rows:
+        return max(rows, key=lambda row: "usual" in row.columns)
     return _by_name(f"request_{name[7:]}") if name.startswith("request") else None
 
 
 def _rows_with(word: str) -> list[Command]:
+    """Those that hold it anywhere."""
     rows, at = [], 0
     while word.strip() and (at := _LOWERED.find(word, at)) >= 0:
-        rows.append(_row_at(COMMANDS.rfind("\n", 0, at) + 1))
+        start = COMMANDS.rfind("\n", 0, at) + 1
+        while COMMANDS[start] == " ":  # a row may go on in indented lines
+            start = COMMANDS.rfind("\n", 0, start - 1) + 1
+        rows.append(_row_at(start))
         at = COMMANDS.find("\n", at + 1)
     return rows
 
 
 def _row_at(start: int) -> Command:
-    return Command(*COMMANDS[start : COMMANDS.index("\n", start)].split())
+    end = COMMANDS.index("\n", start)
+    while COMMANDS.startswith(" ", end + 1):
+        end = COMMANDS.index("\n", end + 1)
+    first, *more = COMMANDS[start:end].split("|")
+    return Command(*first.split(), more=" ".join(more))
 
 
 def all_commands() -> list[Command]:
-    return [Command(*row.split()) for row in COMMANDS.strip().split("\n")]
+    names = [row.partition(" ")[0] for row in COMMANDS.split("\n")]
+    return list(filter(None, map(command_for, filter(None, names))))
+
+
+def commands_with(column: str) -> list[Command]:
+    if column not in _with_column:
+        found = {row.name: row for row in _rows_with(f" {column}") if column in row.columns}
+        _with_column[column] = list(found.values())
+    return _with_column[column]
 
 
 def is_htcondors_own(attribute: str) -> bool:
@@ -135,6 +176,17 @@ def is_htcondors_own(attribute: str) -> bool:
         or name.endswith("_containerport")
         or name.startswith((*OTHER_ATTRIBUTES.lower().split(),))
     )
+
+
+def is_private(key: str) -> bool:
+    """The audit record holds no arguments, environment or credentials, not even the policy's own."""
+    if command := None if is_attribute(key) else command_for(key):
+        return "private" in command.columns
+    name = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
+    for word in _PRIVATE_WORDS:
+        if word in name:
+            return True
+    return False
 
 
 def spellings(key: str) -> list[str]:

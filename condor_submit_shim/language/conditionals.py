@@ -1,13 +1,15 @@
-"""`if`, `elif`, `else` and `endif`, with a third answer for conditions that cannot be known."""
+"""`if`, `elif`, `else` and `endif`."""
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Rejected, Unsure
 from .lines import SPACE, first_word
 from .macros import expand, is_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.host import Host
     from .macros import Lookup
 
 _WORDS = {"true": True, "yes": True, "t": True, "false": False, "no": False, "f": False}
@@ -15,43 +17,33 @@ _VERSION_TESTS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "==": (0,), ">=": (0, 1)
 
 
 class Conditions:
-    """The open `if` blocks. `live` is True, False, or None if the lines may or may not count."""
+    """The open `if` blocks. `live` says whether the lines at this point count."""
 
-    def __init__(self, lookup: Lookup, version: tuple[int, ...]) -> None:
+    def __init__(self, lookup: Lookup, host: Host) -> None:
         self._lookup = lookup
-        self._version = version
+        self._host = host
         # Per block: whether the lines around it count, whether a branch was taken, its last keyword.
-        self.open: list[tuple[bool | None, bool | None, str]] = []
-        self.live: bool | None = True
+        self.open: list[tuple[bool, bool, str]] = []
+        self.live = True
 
     def take(self, keyword: str, condition: str) -> None:
         if keyword == "if":
-            outer: bool | None = self.live
-            taken: bool | None = False
+            outer, taken = self.live, False
         elif not self.open or (self.open[-1][2] == "else" and keyword != "endif"):
             raise Rejected(f"{keyword} without if")
         else:
             outer, taken, _ = self.open.pop()
         if keyword == "endif":
             self.live = outer
-            return
-        reached = _both(outer, _negate(taken))
-        holds = True if keyword == "else" or reached is False else self._test(condition, reached)
-        self.live = _both(reached, holds)
-        self.open.append((outer, _negate(_both(_negate(taken), _negate(holds))), keyword))
+        else:
+            self.live = outer and not taken and (keyword == "else" or self._test(condition))
+            self.open.append((outer, taken or self.live, keyword))
 
-    def _test(self, condition: str, reached: bool | None) -> bool | None:
-        try:
-            text = expand(condition, self._lookup).strip(SPACE)
-            negated = text.startswith("!")
-            text = text[negated:].lstrip(SPACE)
-            return (False if "$" in condition and not text else self._holds(text)) != negated
-        except Unsure:
-            return None
-        except Rejected:
-            if reached is None:
-                return None
-            raise
+    def _test(self, condition: str) -> bool:
+        text = expand(condition, self._lookup).strip(SPACE)
+        negated = text.startswith("!")
+        text = text[negated:].lstrip(SPACE)
+        return (False if "$" in condition and not text else self._holds(text)) != negated
 
     def _holds(self, text: str) -> bool:
         text = text.lower()
@@ -62,7 +54,7 @@ class Conditions:
             return _constant(text)
         name = rest.strip(SPACE)
         if name.startswith("use "):
-            raise Unsure("the pool's submit templates")
+            raise Unsure(reasons.TEMPLATE, name=name[4:])
         if is_name(name) and name.strip("0123456789."):
             value = self._lookup(name)
             return name in _WORDS if value is None else bool(value)
@@ -75,10 +67,10 @@ class Conditions:
         number = text.lstrip("<>=!")
         operator = text[: len(text) - len(number)]
         parts = number.split(".")
-        if not (self._version and len(parts) in (2, 3) and all(map(_is_small_number, parts))):
-            raise Unsure("HTCondor's version")
+        if not (self._host.version and len(parts) in (2, 3) and all(map(_is_small_number, parts))):
+            raise Unsure(reasons.VERSION)
         wanted = tuple(map(int, parts))
-        actual = self._version[: len(wanted)]
+        actual = self._host.version[: len(wanted)]
         outcomes = _VERSION_TESTS.get(operator.removeprefix("!"))
         if outcomes is None or wanted < (6,):
             raise Rejected("an invalid version test")
@@ -98,11 +90,3 @@ def _constant(text: str) -> bool:
     except ValueError:
         pass
     raise Rejected("an invalid condition")
-
-
-def _negate(value: bool | None) -> bool | None:
-    return None if value is None else not value
-
-
-def _both(left: bool | None, right: bool | None) -> bool | None:
-    return False if left is False or right is False else left and right

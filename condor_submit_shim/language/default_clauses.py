@@ -40,7 +40,7 @@ def hidden(clause: str, must_hide: Callable[[str], bool]) -> str:
     tokens = tokenize(clause)
     for (at, token), (_, following) in reversed(list(zip(tokens, [*tokens[1:], (0, "")]))):
         name = token[len(token) - len(machine_attribute(token)) :]
-        is_macro = clause[:at].endswith("$(")
+        is_macro = clause[:at].endswith(("$(", "\0"))  # or a mark, which stands for one
         if name.isidentifier() and following != "(" and not is_macro and must_hide(name):
             lookup = f'TARGET["{name}"]'
             if name == token and name.lower() in _JOB_HAS_TOO:

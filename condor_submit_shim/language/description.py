@@ -4,63 +4,68 @@ from __future__ import annotations
 
 from ..base import unix
 from ..base.errors import Unsure
-from .commands import spellings
 from .macro_set import COUNTERS
-from .queue import job_count
+from .queue import NEW_ITERATOR, job_count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.streams import Caller
     from .macro_set import MacroSet
     from .queue import Queue
     from .rows import Row
 
 COMMAND_LINE = "command line"  # in place of a file's name
-UNSURE_IF = "the outcome of an `if`"
+LEFT_BY_A_ROW = "<Queue_item>"  # a queue variable's text after its statement
+_NONE_YET: dict[str, bool] = {}
+
+
+class Source:
+    """A file of the description, and what its `include` lines have read."""
+
+    __slots__ = ("captured", "failure", "included", "lines", "words")
+
+    def __init__(self, lines: list[str], words: str = "") -> None:
+        self.lines = lines
+        self.words = words  # that name it, unexpanded
+        self.included: dict[tuple[int, int], Source] = {}  # by the span of the `include` line
+        # It came from a command or a pipe, which we have used up. This path has it, or it has failed so.
+        self.captured = self.failure = ""
+
+    @property
+    def is_used_up(self) -> bool:
+        """Whether the real binary must not read it from where the user says."""
+        return bool(self.captured or self.failure) or self.includes_what_is_used_up
+
+    @property
+    def includes_what_is_used_up(self) -> bool:
+        return any(source.is_used_up for source in self.included.values())
 
 
 class Description:
-    __slots__ = (
-        "_spellings",
-        "assignments",
-        "changing",
-        "is_complete",
-        "lines",
-        "name",
-        "names",
-        "outranked",
-        "read_while_parsing",
-        "spelled",
-        "statements",
-    )
-
-    def __init__(self, name: str, lines: list[str]) -> None:
+    def __init__(self, name: str, text: str = "") -> None:
         self.name = name
-        self.lines = lines
+        self.source = Source(text.split("\n"))
         self.statements: list[Statement] = []
+        self.queues: dict[tuple[int, int], Queue] = {}  # those with a source of items, by their span
         self.assignments: list[tuple[str, str, int]] = []  # macro, file and line, in order
         self.names: set[str] = set()  # of every macro and queue variable
         self.changing: set[str] = set()  # those that may differ from one job to another
-        self.is_complete = False  # whether every statement's macros are all known
         self.spelled: dict[str, str] = {}  # each macro's letter case, which its attribute keeps
         self.read_while_parsing: set[str] = set()  # by an `if`, say, after the first statement
         self.outranked: set[str] = set()  # macros that the user set as SUBMIT.name
-        self._spellings: dict[str, list[str]] = {}
-
-    def spellings(self, key: str) -> list[str]:
-        """Those that occur somewhere in it. Most keys that rules ask for have none."""
-        if key not in self._spellings:
-            self._spellings[key] = [name for name in spellings(key) if name in self.names]
-        return self._spellings[key]
+        self.is_unread = False  # its one statement stands for jobs of which nothing is known
+        self.caller: Caller | None = None
 
     def references(self) -> set[tuple[str, str]]:
         """Each name and text that some statement sees, if the text may refer to a macro."""
-        return {item for it in self.statements for item in it.macros.values.items() if "$" in item[1]}
+        return {item for each in self.statements for item in each.macros.values.items() if "$" in item[1]}
 
 
 class Statement:
     """One queue statement, on the lines from `first` up to `end`."""
 
     __slots__ = (
+        "_always_given",
         "_assigned",
         "_first_process",
         "_rows",
@@ -85,6 +90,7 @@ class Statement:
         self.first = first
         self.end = end
         self._assigned = len(description.assignments)
+        self._always_given = _NONE_YET
         self._rows: list[Row] | Unsure | None = None
         self._selected: range | None = None
         self._first_process: int | None = None
@@ -107,7 +113,7 @@ class Statement:
             name, source, number = assignments[index]
             if name in names and name not in self.queue.variables:
                 return f"{source}:{number}" if number else source
-        return f"{self.description.name}:{min(self.first + 1, len(self.description.lines))}"
+        return f"{self.description.name}:{min(self.first + 1, len(self.description.source.lines))}"
 
     def rows(self) -> list[Row]:
         """Every row of values, read when first asked for. A plain `queue` has one, and it is empty."""
@@ -115,16 +121,26 @@ class Statement:
             from .rows import load_rows
 
             try:
-                self._rows = load_rows(self.queue, self.macros.host.version) if self.queue.mode else [()]
+                queue, version = self.queue, self.macros.host.version
+                self._rows = load_rows(queue, self.description.caller, version) if queue.mode else [()]
             except Unsure as reason:
                 self._rows = reason
         if isinstance(self._rows, Unsure):
-            raise Unsure(*self._rows.args)
+            raise self._rows.again()
         return self._rows
 
     @property
     def has_read_rows(self) -> bool:
         return isinstance(self._rows, list)
+
+    def always_gives(self, variable: str) -> bool:
+        """Whether every row has some plain text for it. Raises Unsure."""
+        if variable not in self._always_given:
+            column = len(self.queue.variables) - 1 - self.queue.variables[::-1].index(variable)
+            texts = {row[column] for row in self.rows()}
+            is_given = all(text and text[0] not in "$ \t" and text.lower() != "undefined" for text in texts)
+            self._always_given = self._always_given | {variable: is_given}
+        return self._always_given[variable]
 
     def varying(self, names: set[str]) -> set[str]:
         """Those of `names` that differ from one of its jobs to the next."""
@@ -139,8 +155,6 @@ class Statement:
 
     def steps(self) -> int:
         """The number of jobs per row."""
-        from .rows import NEW_ITERATOR
-
         return job_count(self.queue) or int(self.macros.host.version >= NEW_ITERATOR)
 
     def is_empty(self) -> bool | None:
@@ -158,6 +172,8 @@ class Statement:
 
     def first_process(self) -> int:
         """$(Process) of its first job."""
+        if self._first_process is not None:
+            return self._first_process
         chain = [self]
         while chain[-1]._first_process is None and chain[-1].previous:
             chain.append(chain[-1].previous)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..base import unix
-from ..base.errors import NeedsNumber, Unsure
+from ..base import reasons, unix
+from ..base.errors import Unsure
 from ..classad.expression import evaluate
 from .lines import SPACE
 
@@ -19,7 +19,6 @@ _PATH_FUNCTIONS = {"BASENAME": "Fnx", "DIRNAME": "Fp"}
 def call(function: str, body: str, resolve: Resolve) -> str:
     """`resolve` gives a macro's expanded value, or None if there is no such macro."""
     result = None
-    resolve = _exact(resolve, function)
     if "$" not in body:
         function = _PATH_FUNCTIONS.get(function, function)
         if function.startswith("F") and "," not in body:
@@ -27,20 +26,8 @@ def call(function: str, body: str, resolve: Resolve) -> str:
         elif function in _FUNCTIONS:
             result = _FUNCTIONS[function](body.split(","), resolve)
     if result is None:
-        raise Unsure(f"the value of ${function}()")
+        raise Unsure(reasons.FUNCTION, name=function)
     return result
-
-
-def _exact(resolve: Resolve, function: str) -> Resolve:
-    """A counter that is kept as a reference passes through a path's parts, and through nothing else."""
-
-    def checked(name: str) -> str | None:
-        value = resolve(name)
-        if value and "\0" in value and function in _FUNCTIONS:
-            raise NeedsNumber
-        return value
-
-    return checked
 
 
 def integer(text: str) -> int | None:

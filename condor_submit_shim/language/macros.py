@@ -47,6 +47,8 @@ def find_reference(text: str, at: int = 0) -> Reference | None:
 
 
 def _end_of_name(text: str, at: int, last: int) -> int:
+    if (close := text.find(")", at)) > at and text[at:close].isalnum() and text.isascii():
+        return close  # the usual case, without the loop
     while text[at] in NAME_CHARS:
         at += 1
     if text[at] == ":":
@@ -76,9 +78,13 @@ def expand(text: str, lookup: Lookup, budget: Budget | None = None) -> str:
     """The text that the real binary would end up with. Raises Unsure if that cannot be known."""
     if "$" not in text:
         return text
-    text = _substitute(text, lookup, budget or Budget(), lenient=False)
+    return with_dollars(_substitute(text, lookup, budget or Budget(), lenient=False))
+
+
+def with_dollars(text: str) -> str:
+    """The last step of an expansion, which replaces $(DOLLAR)."""
     at = 0
-    while reference := find_reference(text, at):
+    while "$" in text and (reference := find_reference(text, at)):
         begin, at, function, body = reference
         if not function and body.upper() == "DOLLAR":  # any other reference is one that these spell
             text = text[: begin + 1] + text[at:]
@@ -93,7 +99,7 @@ def simplify(text: str, lookup: Lookup) -> str:
 
 def _substitute(text: str, lookup: Lookup, budget: Budget, lenient: bool) -> str:
     at = settled = 0  # nothing before `settled` can become part of a reference
-    while reference := find_reference(text, at):
+    while "$" in text and (reference := find_reference(text, at)):
         begin, end, function, body = reference
         try:
             replacement = evaluate_reference(function, body, lookup, budget)

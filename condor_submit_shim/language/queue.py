@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Rejected, Unsure
 from .lines import SPACE, first_word, list_items
 
+# This release brought a new iterator, which reads short rows, blank rows and `queue 0` differently.
+NEW_ITERATOR = (23, 10)
 _MODES = ("in", "from", "matching")
 
 
 class Queue:
     """A queue statement. Its items are not looked at until a rule needs one."""
 
-    __slots__ = ("count", "inline", "mode", "only", "slice", "source", "table", "unknown", "variables")
+    __slots__ = (
+        "captured",
+        "count",
+        "head",
+        "inline",
+        "mode",
+        "only",
+        "slice",
+        "source",
+        "spelled",
+        "table",
+        "variables",
+        "words",
+    )
 
     def __init__(self) -> None:
         self.count = "1"  # an expression
@@ -22,11 +38,14 @@ class Queue:
         self.slice = slice(None)
         self.inline: list[str] = []  # lines of items that stand in the description
         self.source = ""  # or the file that holds them; "(" while their lines are still to come
-        self.unknown = ""  # why the items cannot be known
+        self.captured = ""  # a path with the items of a command or a pipe that we have used up
+        self.words = ""  # all of the statement, unexpanded
+        self.head = ""  # the statement's words before its source
+        self.spelled: list[str] = []  # the variables in their letter case, which an attribute keeps
 
     @property
     def names_a_file(self) -> bool:
-        return self.source not in ("", "-") and "|" not in self.source and not self.unknown
+        return self.source not in ("", "-") and "|" not in self.source
 
 
 def queue_arguments(line: str) -> str | None:
@@ -44,8 +63,11 @@ def parse_queue(text: str) -> Queue:
     head = head.strip(SPACE)
     if queue.mode:
         head, names = _split_off_variables(head)
-        queue.variables = list_items(names.lower()) or ["item"]
-        _take_items(queue, _take_qualifiers(queue, items.lstrip(SPACE)))
+        queue.spelled = list_items(names) or ["Item"]
+        queue.variables = [name.lower() for name in queue.spelled]
+        items = _take_qualifiers(queue, items.lstrip(SPACE))
+        queue.head = text[: len(text) - len(items)]
+        _take_items(queue, items)
     queue.count = head.strip(SPACE) or "1"
     if not queue.count.isdigit():
         _check_count(queue.count)
@@ -54,11 +76,13 @@ def parse_queue(text: str) -> Queue:
 
 def job_count(queue: Queue) -> int:
     """The number of jobs per item."""
-    from .functions import integer
+    if queue.count.isascii() and queue.count.isdigit() and len(queue.count) < 19:
+        return int(queue.count)
+    from .functions import integer  # it needs the ClassAd evaluator
 
     count = integer(queue.count)
     if count is None:
-        raise Unsure("the number of jobs")
+        raise Unsure(reasons.JOB_COUNT)
     return count
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from ..base import limits, unix
-from ..base.errors import OverLimit, Rejected, Unsure
-from .description import COMMAND_LINE, UNSURE_IF, Description, Statement
+from ..base.errors import OverLimit, Rejected
+from .description import COMMAND_LINE, LEFT_BY_A_ROW, Statement
 from .lines import SPACE, first_word, logical_lines
 from .macros import NAME_CHARS, Budget, evaluate_reference, expand, find_reference, is_file_function
-from .queue import Queue, parse_queue, queue_arguments
+from .queue import NEW_ITERATOR, Queue, parse_queue, queue_arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from .conditionals import Conditions
+    from .description import Description, Source
     from .lines import Line
     from .macro_set import MacroSet
 
@@ -35,9 +36,9 @@ class CommandLine:
         self.reads_stdin = reads_stdin
 
 
-def read_description(text: str, name: str, command_line: CommandLine, macros: MacroSet) -> Description:
-    """Raises Rejected if the real binary could not parse it, and OverLimit."""
-    return _Reader(Description(name, text.split("\n")), command_line, macros).read()
+def read_description(description: Description, command_line: CommandLine, macros: MacroSet) -> None:
+    """Fills in its statements. Raises Unsure, OverLimit, and Rejected for what HTCondor cannot parse."""
+    _Reader(description, command_line, macros).read()
 
 
 class _Reader:
@@ -48,35 +49,36 @@ class _Reader:
         self.files = self.included_lines = self.copied = self.remembered = 0  # against the limits
         self.plain_queues: dict[str, Queue] = {}  # those without items, which statements can share
 
-    def read(self) -> Description:
-        description = self.description
+    def read(self) -> None:
+        description, source = self.description, self.description.source
         for name, value in self.command_line.macros:
-            self.assign(name, value, COMMAND_LINE, 0, True)
-        appends = self.command_line.appends
-        lines = logical_lines(description.lines)
-        while (found := self.block(lines, description.name, 0)) or not description.statements:
-            for append in appends:
-                parts = (part.strip(SPACE) for part in append.split("\n"))
-                self.block(((-1, 0, part) for part in parts if part[:1] not in "#"), COMMAND_LINE, 1)
+            self.assign(name, value, COMMAND_LINE, 0)
+        lines = logical_lines(source.lines)
+        while (found := self.block(lines, description.name, source, 0)) or not description.statements:
+            for append in self.command_line.appends:
+                self.loose_block(append, COMMAND_LINE, 0, 1)
             if found and self.command_line.queue is not None:
                 raise Rejected("-queue as well as a queue statement")
-            end = len(description.lines)
+            end = len(source.lines)
             self.queue(found or (end, end, self.command_line.queue or ""), lines)
         variables = {name for statement in description.statements for name in statement.queue.variables}
-        description.names = {*self.macros.values, *self.macros.unknown, *variables}
+        description.names = {*self.macros.values, *variables}
         description.changing |= variables
-        description.is_complete = all(statement.macros.is_complete for statement in description.statements)
-        return description
 
     def lookup(self, name: str) -> str | None:
         if self.description.statements:
             self.description.read_while_parsing.add(name)
         return self.macros.lookup(name)
 
-    def block(self, lines: Iterator[Line], source: str, depth: int) -> Line | None:
+    def loose_block(self, text: str, file: str, number: int, depth: int) -> None:
+        """Take the lines of an -append or a template, whose grammar is looser than a file's."""
+        lines = (line.strip(SPACE) for line in text.split("\n"))
+        self.block(((number - 1, number, line) for line in lines if line[:1] not in "#"), file, None, depth)
+
+    def block(self, lines: Iterator[Line], file: str, source: Source | None, depth: int) -> Line | None:
         """Take lines up to a queue statement, and return that with its arguments as the text."""
         conditions: Conditions | None = None
-        live: bool | None = True
+        live = True
         for first, end, line in lines:
             if conditions and conditions.open:
                 line = line.removeprefix(":")  # once a way to hide a block from old versions
@@ -84,8 +86,8 @@ class _Reader:
             name = name.rstrip(SPACE)
             name = "MY." + name[1:] if name[:1] == "+" else name
             if equals and name and not name.strip(NAME_CHARS) and name.lower() not in _KEYWORDS:
-                if live is not False:  # nearly every line is of this kind
-                    self.assign(name, value.lstrip(SPACE), source, first + 1, live)
+                if live:  # nearly every line is of this kind
+                    self.assign(name, value.lstrip(SPACE), file, first + 1)
                 continue
             if line == "queue" and live and not depth:  # and of many lines, every other one
                 return first, end, ""
@@ -94,27 +96,27 @@ class _Reader:
                 conditions = conditions or self.conditions()
                 conditions.take(keyword.lower(), rest)
                 live = conditions.live
-            elif live is False or not line.strip(SPACE):
+            elif not live or not line.strip(SPACE):
                 continue
-            elif source is COMMAND_LINE or (words := queue_arguments(line)) is None:
+            elif not source or (words := queue_arguments(line)) is None:
                 from .directives import take  # most descriptions have none
 
-                take(self, line, lines, source, first + 1, live, depth)
+                take(self, (first, end, line), lines, file, source, depth)
             elif depth:
                 raise Rejected("a queue statement in an included file")
-            elif live:  # one that is reached inside an `if` makes the `endif` an error
+            else:  # one that is reached inside an `if` makes the `endif` an error
                 return first, end, words
-        if conditions and conditions.open and source is not COMMAND_LINE:
+        if conditions and conditions.open and source:
             raise Rejected("if without endif")
         return None
 
     def conditions(self) -> Conditions:
         from .conditionals import Conditions  # most descriptions have none
 
-        return Conditions(self.lookup, self.macros.host.version)
+        return Conditions(self.lookup, self.macros.host)
 
-    def assign(self, name: str, value: str, source: str, number: int, live: bool | None) -> None:
-        macros, description = self.macros, self.description
+    def assign(self, name: str, value: str, file: str, number: int) -> None:
+        description = self.description
         spelled, name = name, name.lower()
         description.spelled.setdefault(name, spelled)
         if name.startswith("submit."):  # outranks the plain name, for good
@@ -124,18 +126,10 @@ class _Reader:
             return
         if description.statements:
             description.changing.add(name)
-        unknown = "" if live else UNSURE_IF
         if "$" in value and name in value.lower():
-            try:
-                value = self.without_self_reference(name, value)
-            except Unsure as reason:
-                unknown = str(reason)
-        if unknown:
-            macros.unknown[name] = unknown
-            return
-        macros.values[name] = value
-        macros.unknown.pop(name, None)
-        description.assignments.append((name, source, number))
+            value = self.without_self_reference(name, value)
+        self.macros.values[name] = value
+        description.assignments.append((name, file, number))
 
     def without_self_reference(self, name: str, value: str) -> str:
         """A macro's own name is the one reference that is expanded when the line is read."""
@@ -153,23 +147,23 @@ class _Reader:
 
     def queue(self, found: Line, lines: Iterator[Line]) -> None:
         first, end, words = found
-        queue = self.plain_queues.get(words) or self.parse_queue(words)
+        queue = self.plain_queues.get(words) or parse_queue(expand(words, self.lookup))
+        queue.words = words
         if not queue.mode and "$" not in words:
             self.plain_queues[words] = queue
         elif queue.source == "(" or (queue.source == "-" and self.command_line.reads_stdin):
             end = self.inline_items(queue, lines)
         elif queue.names_a_file and not unix.exists(queue.source):
             raise Rejected("the file of queue items is missing")
+        elif queue.source:
+            self.description.queues[first, end] = queue
         macros = self.macros.copy()
         if queue.table is not None:
-            from .rows import NEW_ITERATOR, table_variables
+            from .rows import read_header
 
             if () < macros.host.version < NEW_ITERATOR:
                 raise Rejected("this version has no `queue from table`")
-            try:
-                queue.variables = table_variables(queue)
-            except Unsure as reason:
-                macros.pass_unread(str(reason))
+            read_header(queue, self.description.caller)
         self.remembered += len(macros.values)
         if self.remembered > limits.REMEMBERED_MACROS:
             raise OverLimit(f"macros times queue statements pass {limits.REMEMBERED_MACROS}")
@@ -177,30 +171,14 @@ class _Reader:
             statement := Statement(self.description, macros, queue, first, end)
         )
         if queue.variables and self.leaves_variables(statement):
-            self.macros.values |= dict.fromkeys(queue.variables, "<Queue_item>")
+            self.macros.values |= dict.fromkeys(queue.variables, LEFT_BY_A_ROW)
 
     def leaves_variables(self, statement: Statement) -> bool:
         """The real binary overwrites them afterwards, unless the statement had no items."""
-        lines = self.description.lines
+        lines = self.description.source.lines
         if not any(lines[at].strip(SPACE) for at in range(statement.end, len(lines))):
             return False  # nothing follows that could look, so the items stay unread
         return not statement.is_empty()
-
-    def parse_queue(self, words: str) -> Queue:
-        from_unknown = ""
-        try:
-            words = expand(words, self.lookup)
-        except Unsure as reason:
-            from_unknown = str(reason)
-        if not from_unknown:
-            return parse_queue(words)
-        # The names of the variables are still there to be read, around whatever is not.
-        while reference := find_reference(words):
-            words = f"{words[: reference[0]]}1{words[reference[1] :]}"
-        queue = parse_queue(words)
-        queue.count = "undefined"
-        queue.unknown = from_unknown
-        return queue
 
     def inline_items(self, queue: Queue, lines: Iterator[Line]) -> int:
         """Take the items that follow the statement, and return where they end."""
@@ -211,4 +189,4 @@ class _Reader:
             queue.inline.append(line)
         if closes:
             raise Rejected("a list of queue items without its closing parenthesis")
-        return len(self.description.lines)
+        return len(self.description.source.lines)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Rejected, Unsure
-from ..base.streams import read_part
+from ..base.streams import is_named_stream, read_part
 from .lines import list_items, logical_lines
+from .queue import NEW_ITERATOR
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.streams import Caller
     from .queue import Queue
 
     Row = tuple["str | None", ...]  # None stands for a value that cannot be known
 
-# This release brought a new iterator, which reads short rows, blank rows and `queue 0` differently.
-NEW_ITERATOR = (23, 10)
 _BLANK = " \t"
 
 
-def load_rows(queue: Queue, version: tuple[int, ...]) -> list[Row]:
+def load_rows(queue: Queue, caller: Caller | None, version: tuple[int, ...]) -> list[Row]:
     """Every row, also those outside the statement's slice."""
-    items = _items(queue)
+    items = _items(queue, caller)
     if queue.table is not None and _has_header(queue):
         items = items[1:]
     if (queue.slice.start or 0) < -len(items):
-        raise Unsure("a slice that starts before the first item")
+        raise Unsure(reasons.EARLY_SLICE)
     width = len(queue.variables)
     separators = "," if queue.table not in (None, "standard") else ", \t"
     missing = "" if version >= NEW_ITERATOR else None
@@ -44,16 +45,16 @@ def load_rows(queue: Queue, version: tuple[int, ...]) -> list[Row]:
     return rows
 
 
-def table_variables(queue: Queue) -> list[str]:
-    """The variables of `queue from table`, which its first row may name."""
-    if not _has_header(queue):
-        return queue.variables
-    return [name.strip(_BLANK).lower() for row in _items(queue)[:1] for name in row.split(",")]
+def read_header(queue: Queue, caller: Caller | None) -> None:
+    """The first row of a `queue from table` may name its variables."""
+    if _has_header(queue):
+        queue.spelled = [name.strip(_BLANK) for row in _items(queue, caller)[:1] for name in row.split(",")]
+        queue.variables = [name.lower() for name in queue.spelled]
 
 
 def _has_header(queue: Queue) -> bool:
     if queue.table not in ("", "csv", "standard"):
-        raise Unsure("a queue table with options")
+        raise Unsure(reasons.TABLE_OPTIONS)
     return not queue.table
 
 
@@ -69,14 +70,10 @@ def _split(item: str, separators: str, width: int) -> list[str]:
     return [*fields, rest]
 
 
-def _items(queue: Queue) -> list[str]:
-    if queue.unknown:
-        raise Unsure(queue.unknown)
-    if "|" in queue.source:
-        raise Unsure("the output of the command in a queue statement")
+def _items(queue: Queue, caller: Caller | None) -> list[str]:
     if queue.source:
         try:
-            text = read_part(None if queue.source == "-" else queue.source)
+            text = read_part(None) if queue.source == "-" else _read(queue, caller)
         except OSError as error:
             raise Rejected(f"cannot read the queue items: {error.strerror}") from None
         return [line for _, _, line in logical_lines(text.split("\n"), comments=True)]
@@ -86,6 +83,16 @@ def _items(queue: Queue) -> list[str]:
     return _matching(items, queue.only) if queue.mode == "matching" else items
 
 
+def _read(queue: Queue, caller: Caller | None) -> str:
+    if not queue.captured and ("|" in queue.source or is_named_stream(queue.source)):
+        from .capturing import capture  # few statements have a command
+
+        with capture(queue.source, "|" in queue.source, caller) as path:
+            queue.captured = path
+            return read_part(path)
+    return read_part(queue.captured or queue.source)
+
+
 def _matching(patterns: list[str], only: str) -> list[str]:
     import os  # with `glob`, it takes a tenth as long to load as the real binary runs
     from glob import glob
@@ -93,7 +100,7 @@ def _matching(patterns: list[str], only: str) -> list[str]:
     found: dict[str, None] = {}
     for pattern in patterns:
         if "\\" in pattern or "[^" in pattern or "[:" in pattern or "/.*" in "/" + pattern:
-            raise Unsure("a pattern that C and Python read differently")
+            raise Unsure(reasons.FILE_PATTERN)
         marked = [os.path.join(path, "") if os.path.isdir(path) else path for path in glob(pattern)]
         for path in sorted(marked, key=os.fsencode):
             if only not in ("files", "dirs") or path.endswith("/") == (only == "dirs"):

@@ -14,7 +14,7 @@ import yaml
 from ..classad.bindings import parse_expression
 from ..classad.expression import evaluate
 from ..language.commands import all_commands, canonical, is_attribute
-from .findings import Findings, Problem
+from .findings import Findings, GivenValue, Problem
 from .placeholders import split
 from .suggestions import suggestion
 from .templates import TemplateReader
@@ -192,6 +192,11 @@ class Field:
                 "compare with ==" if re.search(r"[^=!<>?]=[^=?!]", text) else "check its quotes and brackets"
             )
             self.fail(f"`{' '.join(self.text().split())}` is not a ClassAd expression; {way_out}")
+        return template
+
+    def given(self, template: Template) -> Template:
+        """Note it as the value of the command that is the field's name, for HTCondor to judge."""
+        self.findings.values.append(GivenValue(self.file, self.line, canonical(self.name), template))
         return template
 
     def _templates(self, *more: str) -> TemplateReader:

@@ -14,11 +14,22 @@ class Problem:
     message: str
 
 
+@dataclass(frozen=True)
+class GivenValue:
+    """One that `set` or `default` gives a command."""
+
+    file: str
+    line: int
+    key: str
+    template: list[str]
+
+
 @dataclass
 class Findings:
     placeholders: type[TemplateReader] = TemplateReader
     mistakes: dict[object, Problem] = field(default_factory=dict)  # the first for each node
     warnings: list[Problem] = field(default_factory=list)
+    values: list[GivenValue] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)  # of each file that was read

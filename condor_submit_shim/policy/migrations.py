@@ -51,7 +51,7 @@ def rules_of(version: str, rules: list[Data], warn: Callable[[str, int, str], No
     if version != "1":
         return rules
     for rule in rules:
-        rule["actions"] = [it for action in rule["actions"] for it in _with_unties(*action)]
+        rule["actions"] = [new for action in rule["actions"] for new in _with_unties(*action)]
         for name, setting, line in rule["actions"]:
             if name == "require" and setting[1]:
                 message = (
@@ -123,7 +123,7 @@ def _from_release_2(data: Data) -> Data:
         policy["rules"] = [rule for pack in data.pop("packed_rules")[1] for rule in marshal.loads(pack)]
     for rule in policy["rules"]:
         rule["actions"] = [
-            (name, _setting_of_release_2(name, it), line) for name, it, line in rule["actions"]
+            (name, _setting_of_release_2(name, item), line) for name, item, line in rule["actions"]
         ]
     rules_of(str(policy.pop("version")), policy["rules"], lambda *_: None)
     return data

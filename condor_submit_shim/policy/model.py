@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base.values import Value
+from ..base.plain_data import PlainData
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def fill(template: Template, value_of: Callable[[str], str], escape: Escape | No
     return text
 
 
-class PolicyLocation(Value):
+class PolicyLocation(PlainData):
     """Where a rule, a check or a top-level key is written. The line is 0 for one left at its default."""
 
     __slots__ = ("file", "line", "name")

@@ -39,7 +39,9 @@ class Table:
     def entries(self) -> Entries:
         if self._entries is not None:
             return self._entries
-        return {key: it for number in range(_buckets(self.size)) for key, it in self._bucket(number).items()}
+        return {
+            key: item for number in range(_buckets(self.size)) for key, item in self._bucket(number).items()
+        }
 
     def _bucket(self, number: int) -> Entries:
         with open(self._path, "rb", buffering=0) as file:

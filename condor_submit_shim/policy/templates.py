@@ -56,7 +56,7 @@ class TemplateReader:
 
     def placeholder(self, text: str) -> str:
         """The same, with a job's key in its usual spelling."""
-        return "|".join(self._alternative(it, text) for it in alternatives(text))
+        return "|".join(self._alternative(alternative, text) for alternative in alternatives(text))
 
     def _alternative(self, text: str, whole: str) -> str:
         name, key, index = split(text)

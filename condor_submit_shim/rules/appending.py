@@ -1,117 +1,186 @@
-"""The primitive edit `append`, for the shim."""
+"""The primitive edit `append`, for the shim. It starts from what the job really has."""
 
 from __future__ import annotations
 
+from ..base import reasons, unix
 from ..base.errors import Unsure
-from ..classad.quoting import quote, unquote
-from ..language import environment
+from ..classad.quoting import inert, quote
+from ..job import marks
+from ..job.known import known_value
+from ..job.values import Value, value_of
+from ..language import words
 from ..language.commands import is_attribute, shown
-from ..language.escaping import in_new_syntax, inert, list_word
-from ..language.lines import SPACE, list_items
-from ..submission.values import FILE_LISTS
+from ..language.lines import list_items
+from .notes import AUDIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, Protocol
 
-    from ..policy.model import Escape, Template
-    from ..submission.job import Job
+    from ..job.job import Job
+    from ..language.commands import Command
+    from ..policy.model import Template
+    from .templates import Filler
 
     class Editor(Protocol):
-        job: Job
+        edited: Job
+        filler: Filler
 
         def attempt(self, what: str, step: Callable[[], None]) -> None: ...
-        def edited_job(self) -> Job: ...
-        def fill(self, template: Template, escape: Escape | None = None) -> str: ...
-        def placeholder(self, name: str) -> str: ...
-        def expression(self, template: Template) -> str: ...
-        def withdraw(self, key: str) -> None: ...
-        def write(self, key: str, text: str, *, public: bool = True) -> None: ...
+        def note(self, kind: str, message: str) -> None: ...
+        def write(self, key: str, value: str, public: str | None) -> None: ...
 
 
 def append(editor: Editor, key: str, kind: str, setting: Any) -> None:
-    command = editor.job.command(key)
+    command = editor.edited.command(key)
     key = command.name if command else key
-    job = editor.edited_job()
-    common = job.simplify(_current(job, key, is_expression=kind in ("or", "and"))).strip(SPACE)
-    # One text for all rows is far cheaper to hand over than one for each, so it is kept where it can be.
-    own = job.simplify(common, rows=True).strip(SPACE) if "$" in common else common
     if kind in ("or", "and"):
-        ours = editor.expression(setting)
-        text = f"({common}) {'||' if kind == 'or' else '&&'} ({ours})" if own else ours
-        editor.write(key, text, public=not own)
+        _add_operand(editor, key, command, kind, editor.filler.expression(setting))
     elif kind == "variables":
-        _add_variables(editor, common if own[:1] == common[:1] else own, own, setting)
+        _add_variables(editor, setting)
     elif key == "arguments":
-        _add_arguments(editor, common if own[:1] == common[:1] == '"' else own, _items(editor, setting))
+        _add_arguments(editor, _items(editor.filler, setting))
     else:
-        present = own.split(",") if key in FILE_LISTS else list_items(own.lower())
-        new = [it for it in dict.fromkeys(_items(editor, setting)) if not _is_among(it, present, key)]
-        if new:
-            _add_items(editor, key, common if own else "", new)
+        _add_items(editor, key, command, _items(editor.filler, setting))
 
 
-def _current(job: Job, key: str, is_expression: bool) -> str:
-    """The job's value in the syntax of the command, even if it gave the attribute."""
-    command = job.command(key)
-    attribute = job.winning_attribute(key) if command else key if is_attribute(key) and job.has(key) else None
-    if not attribute:
-        rivals = [name for name in command.rivals if name != "concurrency_limits_expr"] if command else []
-        if key == "arguments" and job.uses_shell:
-            return f'"-c {list_word(job.simplify(job.text("shell"), rows=True))}"'
-        if key == "concurrency_limits" and job.text("concurrency_limits_expr"):
-            raise Unsure("how to add to concurrency_limits_expr")
-        return "" if is_attribute(key) else next(filter(None, map(job.text, [key, *rivals])), "")
-    if is_expression:
-        return job.text(attribute)
-    string = unquote(job.simplify(job.text(attribute), rows=True))
-    if string is None:
-        raise Unsure(f"how to add to {shown(attribute)}, which is not a plain string")
-    return (
-        '"' + string.replace('"', '""') + '"' if attribute in ("MY.Environment", "MY.Arguments") else string
-    )
+def _add_operand(editor: Editor, key: str, command: Command | None, kind: str, ours: str) -> None:
+    job = editor.edited
+    theirs = job.text(attribute := job.winning_attribute(key) or key)
+    if command and attribute == key and _is_derived(job, command, kind, theirs):
+        from ..job.ad import attribute_of  # it asks the real binary
+
+        if not job.submission.ask:
+            raise Unsure(reasons.COMPUTED_FROM, key=key)
+        theirs = attribute_of(job, command.attributes[0][3:].lower()) or ""
+        key = (
+            command.attributes[0] if key == "on_exit_remove" else key
+        )  # or its retries would be ORed on again
+    if theirs:
+        editor.write(key, f"({theirs}) {'||' if kind == 'or' else '&&'} ({ours})", None)
+        return
+    absent = command.columns.get("absent") if command and not _has_retries(job, command) else None
+    if absent != ("true" if kind == "or" else "false"):  # else nothing can be added to it
+        editor.write(key, ours, ours)
 
 
-def _items(editor: Editor, templates: list[Template]) -> list[str]:
+def _is_derived(job: Job, command: Command, kind: str, theirs: str) -> bool:
+    """Whether HTCondor has a part of its own in the expression, which the operand must take in."""
+    if command.name == "leave_in_queue":
+        return job.submission.arguments.spools and not theirs
+    return kind == "and" and _has_retries(job, command)
+
+
+def _has_retries(job: Job, command: Command) -> bool:
+    return command.name == "on_exit_remove" and any(map(job.has, command.listed("feeds")))
+
+
+def _items(filler: Filler, templates: list[Template]) -> list[str]:
     """A placeholder that stands alone and is a list gives all its items."""
     items: list[str] = []
     for template in templates:
-        alone = (
-            editor.placeholder(template[1]) if len(template) == 3 and not template[0] + template[2] else None
-        )
-        values = getattr(alone, "items", None)
-        items += [editor.fill(template, lambda it, _: inert(it))] if values is None else map(inert, values)
+        stands_alone = len(template) == 3 and not template[0] + template[2]
+        values = getattr(filler.placeholder(template[1]), "items", None) if stands_alone else None
+        items += [filler.command_text(template)] if values is None else map(inert, values)
     return items
 
 
-def _is_among(item: str, present: list[str], key: str) -> bool:
-    return (item if key in FILE_LISTS else item.lower()) in [it.strip(SPACE) for it in present]
+def _string(job: Job, key: str) -> Value | None:
+    value = value_of(job, key)
+    if value is not None and value.expression and job.winning_attribute(key):
+        value = known_value(job, key)
+        if value is not None and value.expression:
+            raise Unsure(reasons.NOT_A_STRING, key=shown(job.winning_attribute(key) or key))
+    return value
 
 
-def _add_items(editor: Editor, key: str, theirs: str, new: list[str]) -> None:
-    text = ",".join([theirs.rstrip(", "), *new] if theirs else new)
-    if is_attribute(key):
-        text = quote(text)
-    editor.write(key, text, public=not theirs)
+def _add_items(editor: Editor, key: str, command: Command | None, items: list[str]) -> None:
+    job, columns = editor.edited, command.columns if command else {}
+    if key == "concurrency_limits" and job.gives("concurrency_limits_expr"):
+        raise Unsure(reasons.ADD_TO_LIMITS)
+    value = _string(job, key)
+    if (value is None and columns.get("absent") == "all") or (key == "getenv" and value == "true"):
+        return  # the job has them all as it is
+    theirs = "" if value is None or (key == "getenv" and value == "false") else value.strip(", ")
+    if "files" in columns:
+        present = [item.strip() for item in theirs.split(",")]
+        new = [item for item in dict.fromkeys(items) if item not in present]
+    else:
+        present = list_items(theirs.lower() if key != "getenv" else theirs)
+        new = [
+            item
+            for item in dict.fromkeys(items)
+            if (item.lower() if key != "getenv" else item) not in present
+        ]
+    if key == "transfer_input_files":
+        new = [item for item in new if not _replaces_a_file(editor, item, present)]
+    if new:
+        text = ",".join([theirs, *new] if theirs else new)
+        text = (
+            quote(text)
+            if is_attribute(key) or (command and command.kind == "quoted" and '"' in text)
+            else text
+        )
+        editor.write(key, text, None if theirs else text)
 
 
-def _add_arguments(editor: Editor, theirs: str, words: list[str]) -> None:
-    if theirs and not theirs.startswith('"'):  # the old syntax
-        theirs = f'"{in_new_syntax(theirs)}"'
-    ours = [list_word(word) if word else "''" for word in words]
-    editor.write("arguments", '"' + " ".join([theirs[1:-1], *ours]).lstrip() + '"')
+def _replaces_a_file(editor: Editor, item: str, theirs: list[str]) -> bool:
+    """In the sandbox, the later of two files with one name replaces the earlier."""
+    job = editor.edited
+
+    def name_of(path: str) -> str:
+        keeps_folders = "/" in path[1:] and path[0] != "/" and job.is_true("preserve_relative_paths")
+        return path if keeps_folders and "://" not in path else path.rpartition("/")[2]
+
+    def has_the_name(path: str) -> bool:
+        if path.endswith("/"):  # a folder's content
+            from ..job.paths import resolved
+
+            return unix.exists(job.exact(resolved(job, "transfer_input_files", path + name)))
+        other = name_of(path)
+        if marks.START in other and name.startswith(marks.known_start(other)):
+            return job.expansion.for_any_cluster(lambda: job.exact(other) == name, lambda a, b: a or b)
+        return other == name
+
+    name = name_of(item)
+    for key in ("input", "executable") if job.transfers_executable else ("input",):
+        # Rows are read only if their part of the path could make it the same.
+        path = job.text(key, rows=False)
+        theirs = [*theirs, job.text(key) if name.startswith(marks.known_start(name_of(path))) else path]
+    clash = next((path for path in theirs if name and path and has_the_name(path)), None)
+    if clash and clash != item:
+        editor.note(AUDIT, f"{marks.with_references(item)} is not added: the job has a file of that name")
+    return bool(clash)
 
 
-def _add_variables(editor: Editor, theirs: str, own: str, variables: dict[str, Template]) -> None:
-    present = environment.variables_in(own)
-    if any("$" in name for name in present):
-        raise Unsure("which variables the job's environment has")
+def _add_arguments(editor: Editor, items: list[str]) -> None:
+    job = editor.edited
+    if job.uses_shell:
+        theirs = f"-c {words.list_word(job.text('shell'))}"
+    else:
+        value = _string(job, "arguments")
+        theirs = "" if value is None else value.words or words.list_word(value)
+    ours = [words.list_word(item) if item else "''" for item in items]
+    editor.write("arguments", '"' + " ".join([theirs, *ours]).lstrip() + '"', None)
+
+
+def environment_of(job: Job) -> str:
+    """In the syntax of the command, even if the job gave the attribute."""
+    value, attribute = _string(job, "environment"), job.winning_attribute("environment")
+    if attribute == "MY.Environment":
+        return '"' + (value or "").replace('"', '""') + '"'
+    return "" if value is None else f'"{value}"' if value.is_quoted else value
+
+
+def _add_variables(editor: Editor, variables: dict[str, Template]) -> None:
+    theirs = environment_of(editor.edited)
+    present = words.variables_in(theirs)
+    if any("$$(" in name or marks.START in marks.with_zeros(name) for name in present):
+        raise Unsure(reasons.VARIABLES)
     new: dict[str, str] = {}
     for name, template in variables.items():
         if name not in present:
-            editor.attempt(name, lambda: new.update({name: editor.fill(template, lambda it, _: inert(it))}))  # noqa: B023
+            editor.attempt(name, lambda: new.update({name: editor.filler.command_text(template)}))  # noqa: B023
     if new:
-        editor.write(
-            "environment", environment.with_variables(own if ";" in "".join(new.values()) else theirs, new)
-        )
+        editor.write("environment", words.with_variables(theirs, new), None)

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from ..policy.model import Template
     from ..submission.submitter import Submitter
 
-    Setting = tuple[str, Template]  # "string", "expression" or "command", and the text
+    Setting = tuple[str, Template]  # "string", "expression", "command" or "text", and the template
 
 
 class Editor(Protocol):
-    """The primitive edits. JobEditor spells them in submit language, and the export as a transform."""
+    """The primitive edits. JobEditor makes changes of them, and the export a transform."""
 
     def set(self, key: str, value: Setting) -> None:
         """Give a command or a `MY.Attribute` this value, whatever the job says."""

@@ -1,60 +1,92 @@
-"""What else has to change when a rule changes a command. `changes` are the job's changes so far."""
+"""What else has to change when a rule changes a command."""
 
 from __future__ import annotations
 
-from ..base.errors import Unsure
-from ..language.commands import shown
-from ..language.escaping import list_word
-from ..submission import accounting
+from ..classad.quoting import quote, unquote
+from ..job import accounting
+from ..job.changes import Change
+from ..job.known import requested
+from ..language.words import list_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Iterator
+    from typing import Protocol
 
+    from ..job.job import Job
     from ..language.commands import Command
-    from ..submission.job import Job
+    from .draft import Draft
+
+    class Editor(Protocol):
+        job: Job
+        edited: Job
+        draft: Draft
+
+        def write(self, key: str, value: str, public: str | None) -> None: ...
 
 
-def accounting_after(command: Command, text: str, edited: Job, changes: Container[str]) -> dict[str, str]:
+def write_command(editor: Editor, command: Command, change: Change) -> None:
+    draft, job, value = editor.draft, editor.job, change.value
+    following = (
+        _accounting_after(editor, command, value) if value and command.name in accounting.HALVES else {}
+    )
+    for key, text in _making_way(editor, command):
+        draft.store(Change(key, text))
+    if value and command.name == "require_gpus":
+        change.value = _with_gpu_limits(editor.edited, command, value)
+    draft.store(change)
+    # An attribute beats the command that would set it, so it has to follow. Where only
+    # HTCondor can tell its value, the hand-over asks.
+    for attribute in command.attributes:
+        if was_changed := draft.change(attribute):
+            draft.withdraw(attribute)
+        if (
+            value
+            and (was_changed or job.spelling(attribute))
+            and (expression := command.as_expression(value))
+        ):
+            editor.write(
+                attribute, expression, change.public and (command.as_expression(change.public) or None)
+            )
+    for attribute, text in following.items():
+        editor.write(attribute, quote(text), quote(text) if change.public == value else None)
+
+
+def _accounting_after(editor: Editor, command: Command, value: str) -> dict[str, str]:
     """The attributes that must follow one of `accounting.HALVES`."""
-    job, login = edited.ignoring_unknowns(), edited.submission.submitter.user
+    job = editor.edited
     if command.name == "accounting_group":
-        *halves, whole = (key.lower() in changes for key in accounting.ATTRIBUTES)
+        *halves, whole = map(editor.draft.change, accounting.ATTRIBUTES)
         if not (whole and any(halves)):  # spelled out by an `accounting` rule; the job's own gives way
             return {}
-        return {accounting.SUBMITTER: f"{text}.{accounting.requested(job, login)[1]}"}
-    if not job.text(accounting.SUBMITTER):
+        user = unquote(job.text(accounting.USER)) or job.text("accounting_group_user")
+        return {accounting.SUBMITTER: f"{value}.{user or job.submission.submitter.user}"}
+    if not job.gives(accounting.SUBMITTER):
         return {}
-    if group := accounting.requested(job, login)[0]:
-        return {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{text}"}
-    return {accounting.SUBMITTER: text}
+    if group := requested(job)[0]:
+        return {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{value}"}
+    return {accounting.SUBMITTER: value}
 
 
-def making_way(command: Command, job: Job, changes: Container[str]) -> Iterator[tuple[str, str]]:
-    """The keys and texts that take away the job's other commands for the same value."""
-    known = job.ignoring_unknowns()
-    if command.name == "container_image" and known.universe == "docker":
-        raise Unsure("how to give a container_image to a job of the docker universe")
+def _making_way(editor: Editor, command: Command) -> Iterator[tuple[str, str]]:
+    """The keys and values that take away the job's other commands for the same value."""
+    job = editor.job
     for rival in command.rivals:
-        if rival in changes or known.text(rival):
+        if editor.draft.change(rival) or job.gives(rival):
             yield rival, ""
-    if command.name in ("executable", "arguments") and "shell" not in changes and known.uses_shell:
-        yield "arguments", f'"-c {list_word(known.simplify(known.text("shell"), rows=True))}"'
+    if command.name in ("executable", "arguments") and job.uses_shell and not editor.draft.change("shell"):
+        yield "arguments", f'"-c {list_word(job.text("shell"))}"'
         yield "shell", ""
         if command.name == "arguments":
             yield "executable", "/bin/sh"
             yield "transfer_executable", "false"
 
 
-def may_have(job: Job, attribute: str) -> bool:
-    """With one queue statement, an attribute that is set in vain reaches no other job."""
-    is_single = len(job.submission.description.statements) == 1 and attribute != "MY.Requirements"
-    return bool(job.ignoring_unknowns().spelling(attribute) or (is_single and job.macros.unread_part))
-
-
-def doubt_about(command: Command, job: Job, changes: Container[str]) -> str | None:
-    """The part that we cannot read may set an attribute that beats the command."""
-    rivals = [it for it in command.attributes if it.lower() not in changes]
-    if job.macros.unread_part and rivals:
-        return f"whether {job.macros.unread_part} sets {shown(rivals[0])}, which would beat {command.name}"
-    return None
+def _with_gpu_limits(job: Job, command: Command, value: str) -> str:
+    """HTCondor drops the clause of gpus_minimum_memory and its like if require_gpus names their property."""
+    theirs, clauses = job.text(command.name).lower(), []
+    for limit in filter(None, map(job.command, filter(job.uses, command.listed("feeds")))):
+        name, operator = limit.listed("clause")
+        if name.lower() in value.lower() and name.lower() not in theirs:
+            clauses.append(f"{name} {operator} {limit.attributes[0].removeprefix('MY.')}")
+    return " && ".join([f"({value})", *clauses]) if clauses else value

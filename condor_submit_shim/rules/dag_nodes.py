@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ..base import limits
+from ..base import limits, reasons
 from ..base.errors import Unsure
-from ..language.environment import with_variables
-from ..language.escaping import literal
+from ..job.universe import universe_of
+from ..language.words import with_variables
 from ..submission.arguments import OPT_OUT_VARIABLE
-from .edits import AUDIT
+from .appending import environment_of
+from .notes import AUDIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +25,11 @@ _NODES = ("JOB", "NODE", "FINAL", "SERVICE", "PROVISIONER")
 
 
 def send_through_shim(editor: JobEditor, opted_out: bool) -> None:
-    job = editor.job.ignoring_unknowns()
-    if job.universe != "scheduler" or os.path.basename(job.value("executable")) != "condor_dagman":
+    job = editor.job
+    if universe_of(job) != "scheduler" or os.path.basename(job.value("executable")) != "condor_dagman":
         return
-    environment = editor.text("environment") or editor.text("env")
-    if _DIRECT in job.simplify(environment).upper():
+    environment = environment_of(editor.edited)
+    if _DIRECT in environment.upper():
         editor.note(AUDIT, f"this DAG sets {_DIRECT} itself")
         return
     host = editor.submission.host
@@ -41,13 +42,7 @@ def send_through_shim(editor: JobEditor, opted_out: bool) -> None:
         variables = {_DIRECT: "false", _PROGRAM: host.launcher}
     if opted_out:
         variables[OPT_OUT_VARIABLE] = "1"
-    editor.write(
-        "environment",
-        with_variables(
-            job.simplify(environment).strip(), {name: literal(it) for name, it in variables.items()}
-        ),
-        public=False,
-    )
+    editor.write("environment", with_variables(environment, variables), None)
 
 
 def _dag_files(arguments: str) -> list[str]:
@@ -56,7 +51,7 @@ def _dag_files(arguments: str) -> list[str]:
     try:
         words = shlex.split(arguments.strip().strip('"').replace("\\", "\\\\"))
     except ValueError:
-        raise Unsure("which DAG files DAGMan is given") from None
+        raise Unsure(reasons.DAG_FILES) from None
     return [file for option, file in zip(words, words[1:]) if option.lower() == "-dag"]
 
 

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from ..base.errors import Unreadable, Unsure
 from ..base.globs import is_pattern
-from ..base.needles import any_line_matches, as_lines, needle
+from ..base.many_globs import any_line_matches, as_lines, fixed_part
 from . import parts
 from .conditions import CONDITIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..job.job import Job
     from ..policy.model import Data
-    from ..submission.job import Job
 
 _FEWEST_RULES = 20  # fewer are tried sooner than this module is loaded
 
@@ -35,7 +35,7 @@ def build(rules: list[Data]) -> Data | None:
             stage["entries"] |= 1 << bit
             for glob in globs:
                 if is_pattern(glob):
-                    stage["patterns"].append((needle(glob), glob, bit))
+                    stage["patterns"].append((fixed_part(glob), glob, bit))
                 else:
                     stage["plain"].setdefault(glob, []).append(bit)
     in_order = sorted(stages.items(), key=lambda item: CONDITIONS.index(item[0][0]))
@@ -80,7 +80,11 @@ class _Stage:
             if lines.count("\n") != len(texts) + 1:
                 return 0
             bits.update(
-                [bit for it, glob, bit in self._patterns if it in lines and any_line_matches(lines, glob)]
+                [
+                    bit
+                    for pattern, glob, bit in self._patterns
+                    if pattern in lines and any_line_matches(lines, glob)
+                ]
             )
             self._last = texts, self.entries & ~sum([1 << bit for bit in bits])
         return self._last[1]

@@ -1,69 +1,75 @@
-"""The shim's back end for edits. Actions and checks read one job here, and write their changes here."""
+"""The shim's back end for edits. Actions and checks turn what a rule says into changes to one job."""
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import NotSet, Unsure
-from ..classad.quoting import quote
-from ..language.commands import is_attribute, shown, spellings
-from ..policy.model import fill
-from ..submission import accounting
+from ..job.changes import Change
+from ..job.universe import matches_machines
+from ..language.commands import is_attribute, is_private, shown
+from ..policy.model import PolicyLocation
 from ..submission.arguments import parse_arguments
-from . import templates
-from .edits import AUDIT, NOTES, OPTION, REFUSAL, UNDECIDED, WARNING, Change, Note, is_private
+from .draft import Draft
+from .notes import AUDIT, OPTION, REFUSAL, UNDECIDED, WARNING, Note
+from .templates import Filler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-    from ..language.commands import Command
-    from ..policy.model import Escape, Policy, PolicyLocation, Template
-    from ..submission.job import Job
+    from ..job.job import Job
+    from ..policy.model import Policy, Rule, Template
     from .back_ends import Setting
 
-    # Changes that the real binary cannot be told to make, by their place and key, with the reason.
-    Vetoes = Mapping[tuple[PolicyLocation, str], str]
+    # Changes that cannot be made, by their place and their key in lower case, with the reason.
+    Vetoes = Mapping[tuple[PolicyLocation, str], Unsure]
+
+_NOWHERE = PolicyLocation("rules", "", 0)
 
 
 class JobEditor:
-    def __init__(self, policy: Policy, job: Job, vetoes: Vetoes) -> None:
-        self.policy = policy
-        self.job = job  # as the user wrote it
-        self.submission = job.submission
-        self.is_observing = False  # whether the rule under way is in observe mode
-        self.location = policy.location("rules")  # of whatever is written next
-        self.changes: dict[str, Change] = {}  # by key, in lower case
-        self.notes: list[Note] = []
-        self.kept: set[str] = set()  # macros whose own text the hand-over needs, for every job
-        self.used_private = False  # whether the edit under way holds what the audit record must not
-        self.said: dict[PolicyLocation, set[str]] = {}  # the messages of all jobs so far
-        self._vetoes = vetoes
-        self._before_rule: dict[str, Change] = {}
-        # Several rules have a say in where a job runs, so placement.py settles these after the last.
-        self.clauses: list[Change] = []
-        self.platforms: dict[str, str | None] = {}  # where it may run, and its build for there
-        self.platforms_location = self.location
-        self.choose_builds: tuple[PolicyLocation, Callable[[], None]] | None = None
+    __slots__ = (
+        "as_written",
+        "draft",
+        "edited",
+        "filler",
+        "job",
+        "location",
+        "policy",
+        "rule",
+        "submission",
+        "vetoes",
+    )
 
-    def begin_rule(self) -> None:
-        self._before_rule = self.changes.copy()
+    def __init__(self, policy: Policy, job: Job, with_defaults: Job, vetoes: Vetoes) -> None:
+        self.policy = policy
+        self.submission = job.submission
+        self.vetoes = vetoes
+        self.draft = Draft(job.expansion.reads)
+        self.as_written = job
+        self.job = with_defaults  # as the user submits it
+        self.edited = job.edited(self.draft.changes)  # as the changes so far leave it
+        self.filler = Filler(policy, with_defaults)
+        self.rule: Rule | None = None  # the one under way
+        self.location = _NOWHERE  # of whatever is written next
 
     def attempt(self, what: str, step: Callable[[], None]) -> None:
         """Make one edit. If it needs a value that is unknown or absent, only that edit is lost."""
-        self.used_private = False
+        self.filler.used_private = False
         try:
             step()
         except Unsure as reason:
             self.undecided(reason)
         except NotSet as reason:
-            self.notes.append(Note(AUDIT, self.location, f"{shown(what)} is skipped: {reason}"))
+            self.draft.notes.append(Note(AUDIT, self.location, f"{shown(what)} is skipped: {reason}"))
 
     # The primitive edits, which back_ends.Editor describes.
 
     def set(self, key: str, value: Setting) -> None:
-        self.attempt(key, lambda: self.write(key, templates.setting(self, key, *value)))
+        self.attempt(key, lambda: self._set(key, value))
 
     def default(self, key: str, value: Setting) -> None:
-        self.attempt(key, lambda: self.write_default(key, lambda: templates.setting(self, key, *value)))
+        self.attempt(key, lambda: self._default(key, value))
 
     def unset(self, key: str) -> None:
         from .removing import unset  # like `append`, it is for few policies
@@ -78,181 +84,89 @@ class JobEditor:
     def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
         from ..language.default_clauses import keeping_ties  # a policy that only tags jobs has no use for it
 
-        if self._matches_machines():
+        if matches_machines(self.job):
             self.check_veto(self.requirements_key)
-            text = keeping_ties(self.expression(expression), unties)
-            self.clauses.append(Change("", text, (self.location,), None if self.used_private else text))
+            text = keeping_ties(self.filler.expression(expression), unties)
+            public = None if self.filler.used_private else text
+            self.draft.new_placement().clauses.append(Change("", text, (self.location,), public))
 
     def run_on(self, platforms: list[str]) -> None:
-        if self._matches_machines():
+        if matches_machines(self.job):
             self.check_veto(self.requirements_key)
-            self.platforms, self.platforms_location = dict.fromkeys(platforms), self.location
+            placement = self.draft.new_placement()
+            placement.platforms, placement.location = dict.fromkeys(platforms), self.location
 
     def warn(self, message: Template) -> None:
-        self._say(WARNING, message)
+        self.draft.notes.append(Note(WARNING, self.location, *self.filler.message(message)))
 
     def refuse(self, message: Template) -> None:
-        self._say(REFUSAL, message)
+        self.draft.notes.append(Note(REFUSAL, self.location, *self.filler.message(message)))
 
-    # The job after the changes so far.
-
-    def text(self, key: str) -> str:
-        change = self.changes.get(key.lower())
-        return change.text if change else self.job.text(key)
-
-    def value(self, key: str) -> str:
-        return self.job.expand(self.text(key)) if key.lower() in self.changes else self.job.value(key)
-
-    def edited_job(self) -> Job:
-        return edited(self.job, self.changes)
+    # For actions and checks that work a value out by themselves.
 
     @property
     def requirements_key(self) -> str:
         """A +Requirements with a value replaces `requirements`, and the real binary's own clauses too."""
-        attribute, known = "MY.Requirements", self.job.ignoring_unknowns()
-        change = self.changes.get(attribute.lower())
-        has_value = _has_value(known, attribute, change.text) if change else known.ask(_has_value, attribute)
-        return attribute if has_value else "requirements"
+        return "MY.Requirements" if self.edited.gives("MY.Requirements") else "requirements"
 
-    @property
-    def transfers_executable(self) -> bool:
-        return self.value("transfer_executable")[:1] not in ("f", "F")
-
-    # For actions and checks that work the submit language out by themselves.
-
-    def write(self, key: str, text: str, *, public: bool = True, unless: tuple[str, ...] = ()) -> None:
-        """Change a value. `public` is for text that holds nothing of the user's own."""
+    def write(self, key: str, value: str, public: str | None) -> None:
+        """`public` is what the audit record may show: nothing of the user's own."""
         self.check_veto(key)
-        public = public and not self.used_private and not is_private(key)
-        change = Change(key, text, (self.location,), text if public else None, unless)
-        if command := None if is_attribute(key) or unless else self.job.command(key):
-            self._write_command(command, change)
+        is_shown = public is not None and not self.filler.used_private and not is_private(key)
+        change = Change(key, value, (self.location,), public if is_shown else None)
+        change.is_private = self.filler.used_private
+        if command := None if is_attribute(key) else self.job.command(key):
+            from .consequences import write_command  # many policies set only attributes
+
+            write_command(self, command, change)
         else:
-            self._store(change)
+            self.draft.store(change)
 
-    def write_default(self, key: str, spell: Callable[[], str]) -> None:
-        command = self.job.command(key)
-        earlier = self.changes.get(command.name if command else key.lower())
+    def write_default(self, key: str, value: str, public: str | None) -> None:
         try:
-            if (earlier and not earlier.text) or not self.job.has(key):
-                self.write(key, spell())
-        except Unsure:
-            if self.job.macros.is_complete:  # it hangs on the rows, which an `if` does not see
+            self.write(key, value, public)
+        except Unsure as reason:  # a default that contradicts the job has no gap to fill
+            if reason.code is not reasons.CONTRADICTION:
                 raise
-            commands = [command, *filter(None, map(self.job.command, command.rivals))] if command else []
-            names = [name.lower() for it in commands for name in (*it.spellings, *it.attributes)]
-            self.write(key, spell(), unless=(*dict.fromkeys([*spellings(key), *names]),))
 
-    def support(self, key: str, text: str) -> None:
+    def support(self, key: str, value: str) -> None:
         """Set something that only serves another change, and that nobody needs to be told of."""
-        self._store(Change(key, text, (), None))
+        self.draft.store(Change(key, value))
 
     def add_options(self, words: list[str]) -> None:
         if words:
-            self.notes.append(
-                Note(OPTION, self.location, "\0".join(words), None if not self.used_private else words[0])
-            )
-        if words and not self.is_observing:
+            public = words[0] if self.filler.used_private else None
+            self.draft.notes.append(Note(OPTION, self.location, "\0".join(words), public))
+        if words and not (self.rule and self.rule.observes):
             self.submission.arguments.options |= parse_arguments(words).options
 
-    def withdraw(self, key: str) -> None:
-        """Take back an earlier rule's change."""
-        self.changes.pop(key.lower(), None)
-
     def check_veto(self, key: str) -> None:
-        if self._vetoes and (reason := self._vetoes.get((self.location, key.lower()))):
-            raise Unsure(reason)
+        if self.vetoes and (reason := self.vetoes.get((self.location, key.lower()))):
+            raise reason.again()
 
     def note(self, kind: str, message: str) -> None:
-        self.notes.append(Note(kind, self.location, message, "(not recorded)" if self.used_private else None))
+        public = "(not recorded)" if self.filler.used_private else None
+        self.draft.notes.append(Note(kind, self.location, message, public))
 
-    def undecided(self, reason: Unsure | str) -> None:
-        self.notes.append(Note(UNDECIDED, self.location, f"the shim cannot know {reason}"))
+    def undecided(self, reason: Unsure) -> None:
+        self.draft.notes.append(Note(UNDECIDED, self.location, f"the shim cannot know {reason}"))
 
-    # Placeholders.
+    def _default(self, key: str, setting: Setting) -> None:
+        command = self.job.command(key)
+        earlier = self.draft.change(command.name if command else key)
+        if (earlier and not earlier.value) or not self.job.has(key):
+            self.write_default(key, *self.filler.setting(key, *setting))
 
-    @property
-    def host(self) -> str:
-        return self.policy.submit_host or self.submission.host.name
+    def _set(self, key: str, setting: Setting) -> None:
+        value, public = self.filler.setting(key, *setting)
+        command = self.job.command(key)
+        if (
+            value
+            and self.rule
+            and (any("job" in entry for entry in self.rule.match) or (command and command.unit))
+        ):
+            from .caps import set_within_limit  # a rule that only tags jobs has no use for it
 
-    def fill(self, template: Template, escape: Escape | None = None, **given: str) -> str:
-        """Raises NotSet."""
-        return fill(template, lambda name: self.placeholder(name, given), escape)
-
-    def expression(self, template: Template) -> str:
-        """A ClassAd expression of the admin's, as submit language."""
-        return templates.setting(self, "", "expression", template)
-
-    def placeholder(self, name: str, given: Mapping[str, str] | None = None) -> str:
-        if given and name in given:
-            return given[name]
-        if name in ("user", "group", "host"):
-            return self.host if name == "host" else str(getattr(self.submission.submitter, name))
-        from .placeholders import resolve  # many policies have no others
-
-        value = resolve(name, self._as_earlier_rules_left_it(), self.policy, given)
-        self.used_private |= value.is_private
-        return value
-
-    def _as_earlier_rules_left_it(self) -> Job:
-        return edited(self.job, self._before_rule).with_live_counters()
-
-    def _say(self, kind: str, template: Template) -> None:
-        from .placeholders import message
-
-        job, said = self._as_earlier_rules_left_it(), self.said.setdefault(self.location, set())
-        if len(said) >= NOTES:  # no more wordings are kept, so they need not tell jobs apart
-            job = job.with_reads(set())
-        self.notes.append(note := Note(kind, self.location, *message(template, job, self.policy)))
-        if len(said) < NOTES:
-            said.add(note.message)
-
-    def _store(self, change: Change) -> None:
-        self.kept.update(
-            spellings(change.key), accounting.COMMANDS if change.key in accounting.ATTRIBUTES else ()
-        )
-        self.changes[change.key.lower()] = change
-
-    def _write_command(self, command: Command, change: Change) -> None:
-        from . import consequences  # many policies set only attributes
-
-        text, public = change.text, change.public is not None
-        following = {}
-        if text and command.name in accounting.HALVES:
-            following = consequences.accounting_after(command, text, self.edited_job(), self.changes)
-        self.kept.update(map(str.lower, command.attributes))
-        for key, value in consequences.making_way(command, self.job, self.changes):
-            self.support(key, value)
-        self._store(change)
-        # An attribute beats the command that would set it, so it has to follow. Where only
-        # HTCondor can tell its value, the hand-over asks.
-        expression = command.as_expression(text) if text else None
-        for attribute in command.attributes:
-            is_changed = self.changes.pop(attribute.lower(), None)
-            if expression is not None and (is_changed or consequences.may_have(self.job, attribute)):
-                self.write(attribute, expression, public=public)
-        for attribute, value in following.items():
-            self.write(attribute, quote(value), public=public)
-        if text and (doubt := consequences.doubt_about(command, self.job, self.changes)):
-            self.undecided(doubt)
-
-    def _matches_machines(self) -> bool:
-        """If part of the description cannot be read, the rest decides, and the doubt is recorded."""
-        try:
-            return self.job.matches_machines
-        except Unsure as reason:
-            answer = self.job.ignoring_unknowns().matches_machines
-            self.undecided(reason)
-            return answer
-
-
-def _has_value(job: Job, key: str, text: str | None = None) -> bool:
-    return bool(job.simplify(job.text(key) if text is None else text, rows=True).strip())
-
-
-def edited(job: Job, changes: dict[str, Change]) -> Job:
-    """The job as these changes leave it."""
-    texts = {name: change.text for name, change in changes.items() if not change.unless}
-    commands = [job.command(name) for name in texts if not is_attribute(name)]
-    beaten = {attribute.lower(): "" for command in commands if command for attribute in command.attributes}
-    return job.with_texts(beaten | texts)
+            if set_within_limit(self, self.rule, key, value, public):
+                return
+        self.write(key, value, public)

@@ -9,8 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..job.job import Job
     from ..policy.model import Policy, Rule
-    from ..submission.job import Job
 
 MATCHED = "matched"
 FAILED = "failed"  # each entry of its `match` has a finding that does not hold
@@ -35,7 +35,9 @@ class Outcome:
 
     __slots__ = ("findings", "result", "rule", "unknown")
 
-    def __init__(self, rule: Rule, result: str, findings: list[Finding], unknown: str = "") -> None:
+    def __init__(
+        self, rule: Rule, result: str, findings: list[Finding], unknown: Unsure | None = None
+    ) -> None:
         self.rule = rule
         self.result = result
         self.findings = findings
@@ -43,7 +45,7 @@ class Outcome:
 
 
 def match(rule: Rule, job: Job, policy: Policy) -> Outcome:
-    holds, findings, unknown = _any_entry(rule.match, job, policy) if rule.match else (True, [], "")
+    holds, findings, unknown = _any_entry(rule.match, job, policy, rule) if rule.match else (True, [], None)
     if not (holds or unknown):
         return Outcome(rule, FAILED, findings)
     if rule.unless:
@@ -54,24 +56,34 @@ def match(rule: Rule, job: Job, policy: Policy) -> Outcome:
     return Outcome(rule, UNKNOWN if unknown else MATCHED, findings, unknown)
 
 
-def _any_entry(entries: list[dict[str, Any]], job: Job, policy: Policy) -> tuple[bool, list[Finding], str]:
+def _any_entry(
+    entries: list[dict[str, Any]], job: Job, policy: Policy, may_cap: Rule | None = None
+) -> tuple[bool, list[Finding], Unsure | None]:
     """Whether one surely holds; its findings, or else those of all; and what kept one from being settled."""
     all_findings: list[Finding] = []
-    open_question = ""
+    open_question = None
     for conditions in entries:
-        findings, unknown = [], ""
+        findings, unknown = [], None
         for name, setting in conditions.items():
             try:
-                holds, found = parts.condition(name).test(setting, job, policy)
+                test = parts.condition(name).test
+                holds, found = job.expansion.for_any_cluster(lambda: test(setting, job, policy), _agreed)  # noqa: B023
             except Unsure as reason:
-                unknown = str(reason)  # a later condition may still rule the job out
+                from .caps import leaves_no_doubt
+
+                if not (may_cap and name == "job" and leaves_no_doubt(may_cap, job, reason)):
+                    unknown = reason.again()  # a later condition may still rule the job out
                 continue
             findings.append(Finding(name, setting, holds, found))
             if not holds:
                 break
         else:
             if not unknown:
-                return True, findings, ""
+                return True, findings, None
             open_question = unknown
         all_findings += findings
     return False, all_findings, open_question
+
+
+def _agreed(first: tuple[bool, Any], second: tuple[bool, Any]) -> tuple[bool, Any] | None:
+    return second if first[0] == second[0] else None

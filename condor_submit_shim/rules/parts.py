@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, TypeVar
 
+    from ..job.job import Job
     from ..policy.model import Policy
     from ..policy.options import Option
-    from ..submission.job import Job
     from .back_ends import Schedd
     from .job_editor import JobEditor
 
@@ -63,7 +63,7 @@ class Action:
         export: Callable[[Schedd, Setting], None] | str,
         *,
         keys: Callable[[Setting], list[str]] = lambda _: [],
-        shows: Callable[[Schedd, Setting], str] = lambda _, __: "true",
+        looks_made: Callable[[Schedd, Setting], str] = lambda _, __: "true",
     ) -> None:
         """
         option   A setting of None means "do nothing".
@@ -71,13 +71,13 @@ class Action:
         export   Makes them at the schedd; or the reason why it cannot. A function that needs only an
                  Editor serves as both.
         keys     The commands and attributes that it may change, for when the export leaves it out.
-        shows    And for then, a ClassAd expression: whether an ad looks as if the shim had applied it.
+        looks_made  And for then, a ClassAd expression: whether an ad looks as if the shim had applied it.
         """
         self.option: Option[Any] = option
         self.apply: Callable[[JobEditor, Any], None] = apply
         self.export: Callable[[Schedd, Any], None] | str = export
         self.keys: Callable[[Any], list[str]] = keys
-        self.shows: Callable[[Schedd, Any], str] = shows
+        self.looks_made: Callable[[Schedd, Any], str] = looks_made
 
 
 class Mistake:

@@ -2,37 +2,41 @@
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import NotSet, Unsure
-from ..language.escaping import LIVE
+from ..job import marks
+from ..job.job import CHANGE_TO
+from ..job.known import known_value
+from ..job.values import Value
+from ..language.commands import is_private
+from ..language.macros import ENVIRONMENT
 from ..policy.placeholders import alternatives, split
 from ..policy.tables import SHOWN_KEYS
-from ..submission.values import Datum, value_of
-from .edits import is_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from ..job.job import Job
     from ..policy.model import Policy, Template
-    from ..submission.job import Job
 
 _SHOWN_CHARS = 200
 
 
-def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str] | None = None) -> Datum:
+def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str] | None = None) -> Value:
     """`given` overrides plain names. Raises NotSet, or Unsure."""
     for text in alternatives(placeholder):
         name, key, index = split(text)
         try:
             found = (
-                _entry(name, resolve(key, job, policy, given), policy)
+                _entry(name, resolve(key, job, policy, given), job, policy)
                 if key
                 else _named(name, job, policy, given)
             )
         except NotSet:
             continue
         if found is not None and index is not None:
-            is_secret, items = found.is_private, [found] if found.items is None else found.items
+            is_secret, items = found.is_private, found.each
             if found := items[index] if index < len(items) else None:
                 found.is_private = is_secret
         if found is not None:
@@ -47,49 +51,80 @@ def message(template: Template, job: Job, policy: Policy) -> tuple[str, str]:
         try:
             value = resolve(placeholder, job, policy)
         except NotSet:
-            value = Datum("(not set)")
+            value = Value("(not set)")
         except Unsure:
-            value = Datum("(not known)")  # the message must be given all the same
+            value = Value("(not known)")  # the message must be given all the same
         text = for_people(value, policy.table(placeholder).size if placeholder in policy.tables else 0)
         shown += text + following
         recorded += ("(not recorded)" if value.is_private else text) + following
     return shown, recorded
 
 
-def for_people(value: Datum, size: int = 0) -> str:
-    items = [value] if value.items is None else value.items
-    texts = [" ".join(item.replace(LIVE, "$(").splitlines()) for item in items[:SHOWN_KEYS]]
-    text = ", ".join(it if len(it) <= _SHOWN_CHARS else it[:_SHOWN_CHARS] + "..." for it in texts)
-    more = max(size, len(items)) - len(texts)
+def for_people(value: Value, size: int = 0) -> str:
+    lines = [
+        " ".join(marks.with_references(item.arithmetic or item).splitlines())
+        for item in value.each[:SHOWN_KEYS]
+    ]
+    text = ", ".join(line if len(line) <= _SHOWN_CHARS else line[:_SHOWN_CHARS] + "..." for line in lines)
+    if value.retries and value.retries[-1] != value:
+        return f"{text} (and {for_people(value.retries[-1])} on a retry)"
+    more = max(size, len(value.each)) - len(lines)
     return f"{text} and {more} more" if more else text or "(none)"
 
 
-def _named(name: str, job: Job, policy: Policy, given: Mapping[str, str] | None) -> Datum | None:
+def _named(name: str, job: Job, policy: Policy, given: Mapping[str, str] | None) -> Value | None:
     submission = job.submission
     kind, dot, rest = name.partition(".")
     if given and name in given:
-        return Datum(given[name])
+        return Value(given[name])
+    if dot and kind == "job":
+        return _of_job(job, rest)
     if dot:
-        text = submission.environ.get(rest)
-        value = value_of(job, rest) if kind == "job" else Datum(text) if text else None
-        if value is not None:
-            value.is_private = kind == "env" or is_private(rest)
-        return value
+        value = Value(submission.environ.get(rest, ""))
+        value.is_private = True
+        return value or None
     if name == "jobs":
-        return Datum.of(submission.job_count())
+        return Value.of(submission.job_count())
     if name == "host":
-        return Datum(policy.submit_host or submission.host.name)
+        return Value(policy.submit_host or submission.host.name)
     if name in ("user", "group", "groups"):
-        return Datum.of(getattr(submission.submitter, name))
-    return Datum.of(policy.table(name).first_keys)
+        return Value.of(getattr(submission.submitter, name))
+    return Value.of(policy.table(name).first_keys)
 
 
-def _entry(table: str, key: Datum, policy: Policy) -> Datum | None:
-    if LIVE in key:
-        raise Unsure(f"which entry of {table} a job's number leads to")
-    value = policy.table(table).get(key)
+def _of_job(job: Job, key: str) -> Value | None:
+    """A value that is built from a private one, or from the environment, is private."""
+    expansion = job.expansion
+    before, expansion.reads = expansion.reads, set()
+    try:
+        value = known_value(job, key)
+    finally:
+        reads, expansion.reads = expansion.reads, before
+        before |= reads
+    if value is not None:
+        names = job.statement.description.names
+        changes = (job.changes.get(name[1:]) for name in reads if name.startswith(CHANGE_TO))
+        value.is_private = (
+            is_private(key)
+            or any(name.startswith(ENVIRONMENT) or (name in names and is_private(name)) for name in reads)
+            or any(change and (change.is_private or is_private(change.key)) for change in changes)
+        )
+    return value
+
+
+def _entry(table: str, key: Value, job: Job, policy: Policy) -> Value | None:
+    if key.is_a_bare_word:
+        return None
+    if key.is_open or "$$(" in key:
+        raise Unsure(reasons.NO_VALUE_YET, key=key.key)
+    entries = policy.table(table)
+    (value,) = (
+        job.expansion.for_any_cluster(lambda: [entries.get(job.exact(key))])
+        if marks.START in key
+        else [entries.get(key)]
+    )
     if value is None:
         return None
-    entry = Datum.of(value)
+    entry = Value.of(value)
     entry.is_private = key.is_private
     return entry

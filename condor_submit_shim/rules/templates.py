@@ -1,62 +1,139 @@
-"""A setting of the admin's as submit language. What its placeholders bring in stays text."""
+"""Fills the placeholders of an admin's text in, for one job. What they bring in stays text."""
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Unsure
-from ..classad.quoting import guarded, inside_string, quote, unguarded
+from ..classad.quoting import guarded, inert, inside_string, quote, unguarded
+from ..job import marks
 from ..language.commands import EXPRESSION, QUOTED, STRING, TEXT
-from ..language.escaping import in_new_syntax, inert, list_word, literal
+from ..language.words import in_new_syntax, list_word
+from ..policy.model import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Protocol
+    from collections.abc import Mapping
 
-    from ..policy.model import Escape, Template
-    from ..submission.job import Job
+    from ..job.job import Job
+    from ..policy.model import Escape, Policy, Template
 
-    class Filler(Protocol):
-        job: Job
-
-        def fill(self, template: Template, escape: Escape | None = None) -> str: ...
-        def placeholder(self, name: str) -> str: ...
+_DOLLAR = marks.mark("$")
 
 
-def setting(filler: Filler, key: str, kind: str, template: Template) -> str:
-    stands_alone = len(template) == 3 and not template[0] and not template[2]
-    if kind == "string" and stands_alone and getattr(filler.placeholder(template[1]), "expression", None):
-        kind = "expression"  # it keeps its type
-    if kind == "expression":
+class Filler:
+    __slots__ = ("job", "policy", "used_private")
+
+    def __init__(self, policy: Policy, job: Job) -> None:
+        self.policy = policy
+        self.job = job  # in an action, as the earlier rules left it
+        self.used_private = False  # whether the edit under way holds what the audit record must not
+
+    @property
+    def host(self) -> str:
+        return self.policy.submit_host or self.job.submission.host.name
+
+    def placeholder(self, name: str, given: Mapping[str, str] | None = None) -> str:
+        """Raises NotSet, or Unsure."""
+        if given and name in given:
+            return given[name]
+        if name in ("user", "group", "host"):
+            return self.host if name == "host" else str(getattr(self.job.submission.submitter, name))
+        from .placeholders import resolve  # many policies have no others
+
+        value = resolve(name, self.job, self.policy, given)
+        self.used_private |= value.is_private
+        if marks.START in value and "$RANDOM_" in marks.with_references(value):  # a copy would be drawn anew
+            return self.job.exact(value)
+        return value
+
+    def text(self, template: Template, **given: str) -> str:
+        """Plain text, which may hold marks."""
+        return fill(template, lambda name: self.placeholder(name, given), lambda value, _: as_text(value))
+
+    def message(self, template: Template) -> tuple[str, str]:
+        """For the user, and for the audit record."""
+        from .placeholders import message
+
+        return message(template, self.job, self.policy)
+
+    def expression(self, template: Template) -> str:
+        stands_alone = _stands_alone(template)
         return unguarded(
-            literal(filler.fill(template, lambda it, before: in_expression(it, before, stands_alone)))
+            fill(template, self.placeholder, lambda value, before: in_expression(value, before, stands_alone))
         )
-    if kind == "string":
-        return unguarded(literal(quote(filler.fill(template, lambda value, _: guarded(value)))))
-    # A command is submit language, so the admin's own $(macros) stay live.
-    if key == "arguments" and not template[0].startswith('"'):
-        values = [filler.placeholder(name) for name in template[1::2]]
-        if any(char in value for value in values for char in " \t'\""):  # the old syntax cannot hold these
-            template = [it if at % 2 else in_new_syntax(it) for at, it in enumerate(template)]
-            template[0], template[-1] = '"' + template[0], template[-1] + '"'
-    if key in ("arguments", "environment"):
-        return filler.fill(
-            template, lambda value, before: inert(_in_words(value, before, key == "environment"))
-        )
-    if (command := filler.job.command(key)) and command.kind == EXPRESSION:
-        return unguarded(
-            filler.fill(template, lambda it, before: literal(_in_command(it, before, stands_alone)))
-        )
-    may_compute = command and command.kind not in (STRING, QUOTED, TEXT) and not stands_alone
-    return filler.fill(template, lambda value, _: inert(_as_number(value) if may_compute else value))
+
+    def command_text(self, template: Template) -> str:
+        """Part of a command's value."""
+        return self._with_macros(template, lambda value, _: inert(as_text(value)))[0]
+
+    def setting(self, key: str, kind: str, template: Template) -> tuple[str, str]:
+        """The value for `set` or `default`, and the same before the admin's macros are expanded."""
+        if (
+            kind == "string"
+            and _stands_alone(template)
+            and getattr(self.placeholder(template[1]), "expression", None)
+        ):
+            kind = "expression"  # it keeps its type
+        if kind == "text":  # a command's, in which nothing is expanded
+            return template[0], template[0]
+        if kind == "command":
+            return self._of_command(key, template)
+        if kind == "expression":
+            value = self.expression(template)
+        else:
+            value = unguarded(
+                quote(fill(template, self.placeholder, lambda value, _: guarded(as_text(value))))
+            )
+        return value, value
+
+    def _of_command(self, key: str, template: Template) -> tuple[str, str]:
+        stands_alone, command = _stands_alone(template), self.job.command(key)
+        if key == "arguments" and not template[0].startswith('"'):
+            values = [self.placeholder(name) for name in template[1::2]]
+            if any(
+                char in value for value in values for char in " \t'\""
+            ):  # the old syntax cannot hold these
+                template = [piece if at % 2 else in_new_syntax(piece) for at, piece in enumerate(template)]
+                template[0], template[-1] = '"' + template[0], template[-1] + '"'
+        if key in ("arguments", "environment"):
+            return self._with_macros(template, lambda value, before: _in_words(value, before, key))
+        if command and command.kind == EXPRESSION:
+            return self._with_macros(template, lambda value, before: _in_command(value, before, stands_alone))
+        if command and command.kind not in (STRING, QUOTED, TEXT):
+            return self._with_macros(
+                template, lambda value, _: inert(value if stands_alone else _as_number(value))
+            )
+        return self._with_macros(template, lambda value, _: inert(as_text(value)))
+
+    def _with_macros(self, template: Template, escape: Escape) -> tuple[str, str]:
+        """A command's text may use $(macros). Those are expanded, and none that a placeholder brings in."""
+        text = unguarded(fill(template, self.placeholder, escape))
+        if "$" not in "".join(template[::2]):
+            return text.strip(), text.strip()
+        shielded = fill(template, self.placeholder, lambda *found: escape(*found).replace("$", _DOLLAR))
+        pieces = [self.job.expansion.outline(piece) for piece in shielded.split("\0\0")]
+        return unguarded("\0\0".join(pieces).replace(_DOLLAR, "$")).strip(), text
+
+
+def as_text(value: str) -> str:
+    """An open expression can be copied, but it has no text yet."""
+    if getattr(value, "is_open", False):
+        raise Unsure(reasons.NO_VALUE_YET, key=getattr(value, "key", ""))
+    return value
 
 
 def in_expression(value: str, before: str, stands_alone: bool = False) -> str:
     """Inside a string a value is part of it; outside, it is one operand of its own type."""
     if before.replace('\\"', "").count('"') % 2:
-        return guarded(inside_string(value))
+        return guarded(inside_string(as_text(value)))
     expression: str | None = getattr(value, "expression", None)
     if not expression:
         return f'"{guarded(inside_string(value))}"'
     return guarded(expression if stands_alone else _operand(expression))
+
+
+def _stands_alone(template: Template) -> bool:
+    return len(template) == 3 and not template[0] and not template[2]
 
 
 def _in_command(value: str, before: str, stands_alone: bool) -> str:
@@ -74,12 +151,12 @@ def _operand(expression: str) -> str:
     return expression if is_constant else f"({expression})"
 
 
-def _in_words(value: str, before: str, is_environment: bool) -> str:
+def _in_words(value: str, before: str, key: str) -> str:
     """A value is part of one word, except that a job's own arguments stay the words that they are."""
     if not before.startswith('"'):
-        if ";" in value and is_environment:
-            raise Unsure("how to put a semicolon into a value that is not in double quotes")
-        return value
+        if ";" in value and key == "environment":
+            raise Unsure(reasons.SEMICOLON)
+        return inert(as_text(value))
     in_quotes = before.count("'") % 2 == 1
     words: str | None = getattr(value, "words", None)
-    return list_word(value, in_quotes) if words is None or in_quotes else words
+    return inert(list_word(as_text(value), in_quotes)) if words is None or in_quotes else words

@@ -6,31 +6,31 @@ them, is kept under the key `is`.
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..base.globs import matches
-from ..classad.expression import number
-from ..language.commands import KIB, MIB, shown, size_in_bytes
-from ..language.escaping import LIVE
+from ..classad.expression import evaluate, number
+from ..job import marks
+from ..job.paths import normalized, resolved
+from ..language.commands import shown, size_in_bytes
 from ..policy import options
 from ..policy.model import fill
-from ..submission.paths import normalized, resolved
 from .placeholders import resolve
+from .templates import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..job.job import Job
+    from ..job.values import Value
     from ..policy.fields import Field
     from ..policy.model import Policy, Template
-    from ..submission.job import Job
-    from ..submission.values import Datum
 
     Test = dict[str, Any]
 
 COMPARISONS = {"above": (1,), "below": (-1,), "at_least": (0, 1), "at_most": (-1, 0)}
 TRUTHS = dict.fromkeys(("true", "t", "yes", "1"), True) | dict.fromkeys(("false", "f", "no", "0"), False)
-_UNITS = {MIB: 1 << 20, KIB: 1 << 10}
-_SIZES = {"image_size": KIB, "disk_usage": KIB, "gpus_minimum_memory": MIB, "vm_memory": MIB}
 
 
 def _read_value(field: Field) -> Any:
@@ -63,7 +63,7 @@ def _read_folder(field: Field) -> Template:
 
 # A test can hold another, so the JSON Schema has DEFINITION once, and refers to it.
 TEST: options.Option[Test] = options.Option(
-    {"$ref": "#/definitions/value_test"}, lambda it: DEFINITION.read(it)
+    {"$ref": "#/definitions/value_test"}, lambda item: DEFINITION.read(item)
 )
 ENTRIES: dict[str, options.Option[Any]] = {
     **dict.fromkeys(COMPARISONS, options.text(_read_limit)),
@@ -85,12 +85,15 @@ def show(test: Test) -> str:
         is_template = isinstance(setting, list)
         return fill(setting, lambda name: f"{{{name}}}") if is_template else str(setting).lower()
 
-    shows = {"is": lambda it: " or ".join(map(text, it)), "not": lambda it: f"not {show(it)}"}
-    shows |= {"under": lambda it: f"under {shows['is'](it)}", "regex": lambda it: f"a match of {it}"}
-    shows["in"] = lambda it: f"in {it}"
+    wordings = {"is": lambda item: " or ".join(map(text, item)), "not": lambda item: f"not {show(item)}"}
+    wordings |= {
+        "under": lambda item: f"under {wordings['is'](item)}",
+        "regex": lambda item: f"a match of {item}",
+    }
+    wordings["in"] = lambda item: f"in {item}"
     parts = (
-        shows[name](it) if name in shows else f"{name.replace('_', ' ')} {text(it)}"
-        for name, it in test.items()
+        wordings[name](item) if name in wordings else f"{name.replace('_', ' ')} {text(item)}"
+        for name, item in test.items()
     )
     return " and ".join(parts).replace("job.MY.", "job.+")
 
@@ -109,11 +112,6 @@ def why_not(tests: dict[str, Test], found: dict[str, str | None]) -> str:
     )
 
 
-def unit_of(job_command: Any) -> int:
-    """The bytes in one unit of a command's value; 1 for what is no size."""
-    return _UNITS.get(_SIZES.get(job_command.name, job_command.kind), 1) if job_command else 1
-
-
 class Tester:
     """Holds the values of one key of one job to tests."""
 
@@ -121,49 +119,106 @@ class Tester:
         self.job = job
         self.policy = policy
         self.key = key
+        self.command = job.command(key)
 
-    def passes(self, test: Test, value: Datum | None) -> bool:
+    def passes(self, test: Test, value: Value | None) -> bool:
         """A value that is absent passes no test, and a list passes if one item does."""
-        items = [] if value is None else [value] if value.items is None else value.items
-        return any(self._item_passes(test, item) for item in items)
+        doubt = None
+        for item in [] if value is None else value.each:
+            try:
+                if self._item_passes(test, item):
+                    return True
+            except Unsure as reason:
+                doubt = reason
+        if doubt:
+            raise doubt
+        return False
 
-    def _item_passes(self, test: Test, value: Datum) -> bool:
+    def limit(self, template: Template) -> float | None:
+        """None if a placeholder has no value."""
+        if (text := template[0] if len(template) == 1 else self._filled(template)) is None:
+            return None
+        if (amount := self.amount_of(text)) is None:
+            raise Unsure(reasons.LIMIT_NOT_A_NUMBER, key=shown(self.key))
+        return amount
+
+    def amount(self, value: Value) -> float | None:
+        return None if value.is_open else self.amount_of(self._exact(value.expression or value))
+
+    def amount_of(self, text: str) -> float | None:
+        """In the unit of the key. None if it is no number."""
+        if text.isascii() and text.isdigit() and len(text) < 19:
+            return int(text)
+        amount = number(text)
+        if amount is None and (size := size_in_bytes(text)) is not None:
+            return -(-size // max(self.command.unit if self.command else 0, 1))
+        if amount is None and not text.strip("0123456789.e+-*/%() "):
+            amount = evaluate(text)
+        return amount if type(amount) in (int, float) else None
+
+    def _item_passes(self, test: Test, value: Value) -> bool:
         return all(self._entry_passes(name, setting, value) for name, setting in test.items())
 
-    def _entry_passes(self, name: str, setting: Any, value: Datum) -> bool:
+    def _entry_passes(self, name: str, setting: Any, value: Value) -> bool:
         if name == "not":
             return not self._item_passes(setting, value)
-        if name == "is":
-            return any(self._is(value, it) for it in setting)
-        if name == "under":
-            return any(self._is_under(value, it) for it in setting)
-        if name == "regex":
-            return self.job.submission.patterns.search(setting, self._exact(value))
-        if name == "in":
-            return self._is_in(self._exact(value), setting)
-        if (limit := self._filled(setting)) is None:
-            return False
-        ours, theirs = self._amount(limit, None), self._amount(self._exact(value), value.expression)
-        if ours is None or theirs is None:
-            raise Unsure(
-                f"how large {shown(self.key)} is: {'it' if ours is not None else 'its limit'} is no number"
+        if name in COMPARISONS:
+            return (limit := self.limit(setting)) is not None and self._compares(
+                value, limit, COMPARISONS[name]
             )
-        return (theirs > ours) - (theirs < ours) in COMPARISONS[name]
+        if value.is_a_bare_word and not (self.command and (self.command.unit or self.command.is_plain)):
+            return False
+        if name == "is":
+            return any(self._is(value, wanted) for wanted in setting)
+        if name == "under":
+            return any(self._is_under(as_text(value), folder) for folder in setting)
+        if name == "regex":
+            return self.job.submission.patterns.search(setting, self._exact(as_text(value)))
+        return self._is_in(self._exact(as_text(value)), setting)
 
-    def _is(self, value: Datum, wanted: Any) -> bool:
+    def _compares(self, value: Value, limit: float, outcomes: tuple[int, ...]) -> bool:
+        """A request counts at its largest retry. An open expression is decided if its whole range is."""
+        low, high = self._range(value)
+        for retry in value.retries:
+            low, high = map(max, (low, high), self._range(retry))
+        answers = {(end > limit) - (end < limit) in outcomes for end in (low, high)}
+        if len(answers) > 1 or (outcomes == (0,) and low < limit < high):
+            raise Unsure(reasons.NO_AMOUNT_YET, key=shown(self.key))
+        return answers.pop()
+
+    def _range(self, value: Value) -> tuple[float, float]:
+        if value.is_open:
+            from ..job.evaluation import range_of  # few values are expressions
+
+            return range_of(self.job, value.expression or "")
+        if (amount := self.amount(value)) is None:
+            raise Unsure(reasons.NOT_A_NUMBER, key=shown(self.key))
+        return amount, amount
+
+    def _is(self, value: Value, wanted: Any) -> bool:
+        if self.command and (word := self.command.decoded(str(wanted))) != str(wanted):
+            wanted = [word]
         if isinstance(wanted, list):
             glob = self._filled(wanted, as_glob=True)
-            if glob is None:
-                return False
-            # A counter is some digits, so a glob without any may not need to know which.
-            if LIVE in value and not any(char in glob for char in "0123456789?["):
-                return matches(_with_counters(value, lambda _: "0").lower(), glob.lower())
-            return matches(self._exact(value).lower(), glob.lower()) if glob else not value
-        text = self._exact(value).lower()
+            return glob is not None and self._matches(as_text(value), glob.lower())
         if isinstance(wanted, bool):
-            truth = TRUTHS[text] if text in TRUTHS else self._evaluate(value.expression)
-            return isinstance(truth, (int, float)) and bool(truth) == wanted
-        return bool(self._amount(text, value.expression) == wanted)
+            text = self._exact(as_text(value)).lower()
+            is_a_name = self.command and self.command.is_list and not value.expression  # as in `getenv = yes`
+            truth = None if is_a_name else TRUTHS.get(text, number(text) if value.expression else None)
+            return truth is not None and bool(truth) == wanted
+        return self._compares(value, wanted, (0,)) if value.is_open else self.amount(value) == wanted
+
+    def _matches(self, text: str, glob: str) -> bool:
+        """Where the glob does not depend on what a mark stands for, jobs need not be told apart by it."""
+        if (start := marks.known_start(text).lower()) != text.lower():
+            fixed = glob.replace("?", "*").replace("[", "*").partition("*")[0]
+            if not (start.startswith(fixed) or fixed.startswith(start)):
+                return False
+            if glob.endswith("*") and matches(start, glob):
+                return True
+            if not any(char in glob for char in "0123456789?["):
+                text = marks.with_zeros(text)
+        return matches(self._exact(text).lower(), glob)
 
     def _is_in(self, text: str, members: str) -> bool:
         if members in self.policy.tables:
@@ -172,50 +227,33 @@ class Tester:
             found = resolve(members, self.job, self.policy)
         except NotSet:
             return False
-        return text.lower() in [item.lower() for item in ([found] if found.items is None else found.items)]
+        return text.lower() in [item.lower() for item in found.each]
 
-    def _is_under(self, value: Datum, template: Template) -> bool:
+    def _is_under(self, text: str, template: Template) -> bool:
         folder = self._filled(template)
         if not folder:
             return False
-        folder, path = normalized(folder).rstrip("/") + "/", resolved(self.job, self.key, value) + "/"
-        fixed = path.partition(LIVE)[0]
-        if folder.startswith(fixed) and folder[len(fixed) :][:1].isdigit():  # the counter decides
-            path = self._exact(path)
+        if not marks.known_start(marks.with_zeros(text)):  # it may be an absolute path
+            text = self._exact(text)
+        folder, path = normalized(folder).rstrip("/") + "/", resolved(self.job, self.key, text) + "/"
+        start = marks.known_start(path)
+        if start != path and folder.startswith(start) and folder != start:  # the rest decides
+            may_be_digits = folder[len(start)].isdigit()
+            path = self._exact(path if may_be_digits else marks.with_zeros(path))
         return path.startswith(folder)
 
-    def _amount(self, text: str, expression: str | None) -> float | None:
-        """In the unit of the key. None if it is no number."""
-        unit = unit_of(self.job.command(self.key))
-        amount = number(text.lstrip("0") if text.isdigit() and text.strip("0") else text)
-        if amount is None and (size := size_in_bytes(text)) is not None:
-            return -(-size // unit)
-        if amount is None:
-            amount = self._evaluate(expression or (text if not text.strip("0123456789.e+-*/%() ") else None))
-        return amount if type(amount) in (int, float) else None
-
-    def _evaluate(self, expression: str | None) -> Any:
-        if not expression:
-            return None
-        from .job_ad import evaluate_in  # few values are expressions
-
-        return evaluate_in(self.job, self._exact(expression))
-
     def _exact(self, text: str) -> str:
-        return _with_counters(text, self.job.with_live_counters(False).expand)
+        # A rule about executables is about the name that the user wrote.
+        if "$$(" in text and self.command and self.command.name != "executable":
+            raise Unsure(reasons.AT_MATCH_TIME, key=shown(self.key))
+        return self.job.exact(text)
 
     def _filled(self, template: Template, as_glob: bool = False) -> str | None:
         def escape(value: str, _: str) -> str:
-            text = self._exact(value)
+            text = self.job.exact(as_text(value))
             return "".join(f"[{char}]" if char in "*?[" else char for char in text) if as_glob else text
 
         try:
             return fill(template, lambda name: resolve(name, self.job, self.policy), escape)
         except NotSet:
             return None
-
-
-def _with_counters(text: str, value_of: Any) -> str:
-    head, *rest = text.split(LIVE)
-    pieces = (piece.partition(")") for piece in rest)
-    return head + "".join(value_of(f"$({name})") + after for name, _, after in pieces)

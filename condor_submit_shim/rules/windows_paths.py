@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Unsure
-from ..language.escaping import list_word, literal
+from ..language.words import list_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from ..language.commands import Command
+
     Prefixes = Sequence[tuple[str, str]]  # folded, each with its target, longest first
 
-LISTS = ("transfer_input_files", "transfer_output_files")
 _FOLD = str.maketrans("\\ABCDEFGHIJKLMNOPQRSTUVWXYZ", "/abcdefghijklmnopqrstuvwxyz")
 
 
@@ -21,16 +23,19 @@ def fold(text: str) -> str:
     return lowered.replace("\\", "/") if len(lowered) == len(text) else text.translate(_FOLD)
 
 
-def map_value(key: str, text: str, prefixes: Prefixes) -> str:
+def map_value(command: Command, text: str, prefixes: Prefixes) -> str:
     folded = fold(text)
     if not any(prefix in folded for prefix, _ in prefixes):
         return text
-    if key == "arguments":
+    if command.name == "arguments":
         return _map_arguments(text, prefixes)
-    return ",".join(_map_path(path, prefixes) for path in (text.split(",") if key in LISTS else [text]))
+    if not command.is_list:
+        return _map_path(text, prefixes)
+    quote = '"' if len(text) > 1 and text[0] == text[-1] == '"' else ""
+    return quote + ",".join(_map_path(path, prefixes) for path in text.strip(quote).split(",")) + quote
 
 
-def find_prefix(folded: str, at: int, prefixes: Prefixes, ends: str) -> tuple[str, str] | None:
+def _find_prefix(folded: str, at: int, prefixes: Prefixes, ends: str) -> tuple[str, str] | None:
     """The prefix that stands at `at` as whole path components."""
     for prefix, target in prefixes:
         if folded.startswith(prefix, at) and folded[at + len(prefix) :][:1] in "/" + ends:
@@ -40,11 +45,11 @@ def find_prefix(folded: str, at: int, prefixes: Prefixes, ends: str) -> tuple[st
 
 def _map_path(text: str, prefixes: Prefixes) -> str:
     path = text.strip()
-    found = find_prefix(fold(path), 0, prefixes, "")
+    found = _find_prefix(fold(path), 0, prefixes, "")
     if not found:
         return text
     rest = path[len(found[0]) :].replace("\\", "/")
-    return text.replace(path, literal(found[1]) + rest or "/")
+    return text.replace(path, found[1] + rest or "/")
 
 
 def _map_arguments(text: str, prefixes: Prefixes) -> str:
@@ -61,12 +66,12 @@ def _map_arguments(text: str, prefixes: Prefixes) -> str:
         run, char, at = text[at:stop], text[stop], stop
         escapes_quote = run.endswith("\\") and char == '"' and not new_syntax
         pieces.append(run.replace("\\", "/", run.count("\\") - escapes_quote) if in_path else run)
-        found = find_prefix(folded, at, prefixes, " \t\"',;")
+        found = _find_prefix(folded, at, prefixes, " \t\"',;")
         if found and _may_begin_path(text[word_start:at] if at - word_start < 40 else text[at - 1]):
             prefix, target = found
             if " " in target and not new_syntax:
-                raise Unsure(f"how to put {target} into arguments that are not in double quotes")
-            pieces.append(literal(list_word(target, in_quotes)))
+                raise Unsure(reasons.INTO_OLD_ARGUMENTS, path=target)
+            pieces.append(list_word(target, in_quotes))
             at, in_path = at + len(prefix), True
             continue
         if char == "'" and new_syntax:

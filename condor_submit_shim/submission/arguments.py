@@ -64,6 +64,7 @@ class Arguments:
         "macros",
         "options",
         "queue",
+        "queue_at",
         "schedd",
         "words",
     )
@@ -76,6 +77,7 @@ class Arguments:
         self.appends: list[str] = []
         self.after_appends = 0  # the place in `words` where a line of ours has the last word
         self.queue: str | None = None  # what follows "queue", if given on the command line
+        self.queue_at = range(0)  # the places in `words` that say so
         self.file: str | None = None
         self.file_at = 0
         self.schedd = ""
@@ -141,7 +143,10 @@ def parse_arguments(argv: list[str]) -> Arguments:
             words += argv[at:end]
 
         if name:
+            had_queue = arguments.queue is not None
             _take_option(arguments, name, takes, argv[at + 1 : end])
+            if arguments.queue is not None and not had_queue:
+                arguments.queue_at = range(len(words) - (end - at), len(words))
         elif not is_option and "=" in word:
             _take_macro(arguments, word)
         elif not is_option:
@@ -151,7 +156,9 @@ def parse_arguments(argv: list[str]) -> Arguments:
         if after_unknown and arguments.file is None:
             arguments.ambiguous = True  # until a file follows; stdin may never be read
         at = end
-    words += moved
+    if moved:
+        arguments.queue_at = range(len(words), len(words) + len(moved))
+        words += moved
     arguments.given = list(words)
     return arguments
 

@@ -69,7 +69,7 @@ def _mistake(submission: Submission, key: str, equals: str, value: str) -> str:
         if len(pieces) % 2 == 0:
             return "a string's closing quote is missing"
         words = unquoted.lower().split()
-        is_prose = len(words) > 1 and all(it.isalnum() and it not in ("is", "isnt") for it in words)
+        is_prose = len(words) > 1 and all(word.isalnum() and word not in ("is", "isnt") for word in words)
         is_text = is_prose or not unquoted.isascii() or unquoted[:1] in ("'", "/")
         return 'put text in plain double quotes, as in +Name = "text"' if is_text else ""
     command = command_for(key, submission.extended)
@@ -77,6 +77,8 @@ def _mistake(submission: Submission, key: str, equals: str, value: str) -> str:
         return ""
     import difflib  # only a mistake, or a custom resource, gets this far
 
-    near = difflib.get_close_matches(key.lower(), [it.name for it in all_commands()], n=1, cutoff=0.85)
+    near = difflib.get_close_matches(
+        key.lower(), [command.name for command in all_commands()], n=1, cutoff=0.85
+    )
     way_out = f"did you mean {near[0]}?" if near else "for an attribute, begin it with +"
     return "" if command and not near else f"{key} is no submit command; {way_out}"

@@ -1,38 +1,52 @@
-"""Asks the real binary, for the rare answers that only it has. Nothing here runs a user's command."""
+"""Dry runs of the real binary, in the one form that is harmless."""
 
 from __future__ import annotations
 
-import subprocess
+import re
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ..base import limits, unix
+from ..base import limits, programs, reasons, unix
 from ..base.errors import Unsure
 
 if TYPE_CHECKING:
-    from .submission import Submission
+    from .arguments import Arguments
 
 Ad = dict[str, tuple[str, str]]  # by name in lower case: the name as printed, and the expression
 
-# Even a dry run would start the site's credential producer. This is HTCondor's own word for "do not".
-_NO_CREDENTIALS = {"_CONDOR_SEC_CREDENTIAL_PRODUCER": "CREDENTIAL_ALREADY_STORED"}
-# Our own descriptions have a queue statement for each job.
-_SETTINGS = _NO_CREDENTIALS | {"_CONDOR_SUBMIT_PREVENT_MULTI_QUEUE": "false"}
-# With a cluster number given, the real binary does not look for a schedd.
-_DRY_RUN = "-dry-run:cluster=1"
-
-
-def ads_of(submission: Submission, description: str) -> list[Ad] | None:
-    """The jobs of a description of our own; None if the real binary rejects it. Raises Unsure."""
-    options = ["-spool"] * submission.arguments.spools + ["-interactive"] * submission.arguments.interactive
-    # Each job's ad goes to descriptor 1, and -terse adds one line without a `=` for each cluster.
-    output = _run(
-        submission, [_DRY_RUN, "/dev/fd/1", "-", "-terse", "-disable", *options], description, _SETTINGS
+# With a cluster number given, the real binary neither looks for a schedd nor spools into a real job.
+DRY_RUN = "-dry-run:cluster=1"
+# Even a dry run would start the site's credential producer and storer, and ask the credd for tokens.
+NO_CREDENTIALS = {
+    f"_CONDOR_{scope}{name}": ""
+    for name in (
+        *("SEC_CREDENTIAL_PRODUCER", "SEC_CREDENTIAL_STORER", "LOCAL_CREDMON_PROVIDER_NAME"),
+        *("LOCAL_CREDMON_PROVIDER_NAMES", "CLIENT_CREDMON_PROVIDER_NAMES"),
+        "SUBMIT_ADD_LOCAL_CREDMON_PROVIDER_NAMES",
     )
-    if output is None:
-        return None
-    for copied in map("=".join, _SETTINGS.items()):  # by `getenv`
-        output = output.replace(f" {copied}", "").replace(f"{copied} ", "").replace(copied, "")
-    ads: list[Ad] = []
+    for scope in ("", "SUBMIT.")
+}
+_FACTORIES = "_CONDOR_SUBMIT_FACTORY_JOBS_BY_DEFAULT"  # a factory's dry run prints no jobs
+_SETTING = "(?:(?:" + "|".join(map(re.escape, NO_CREDENTIALS)) + f")=(?:'')?|{_FACTORIES}=false)"
+_COPIED_BY_GETENV = re.compile(f"[ ;]{_SETTING}|{_SETTING}[ ;]?")
+
+
+def ads_of(real: str, environment: Mapping[str, str], description: str, spools: bool) -> Iterator[Ad] | None:
+    """The jobs of a description of our own; None if the real binary rejects it. Raises Unsure.
+
+    There is no -interactive, which ends by running condor_ssh_to_job, even in a dry run.
+    """
+    # Each job's ad goes to descriptor 1, and -terse adds one line without a `=` for each cluster.
+    words = [DRY_RUN, "/dev/fd/1", "-", "-terse", "-disable", *["-spool"] * spools]
+    output = _run(real, words, {**environment, _FACTORIES: "false"}, description)
+    return (
+        None
+        if output is None
+        else _parsed(_COPIED_BY_GETENV.sub("", output) if "_CONDOR_" in output else output)
+    )
+
+
+def _parsed(output: str) -> Iterator[Ad]:
     cluster: Ad = {}
     for block in output.split("\n\n"):
         pairs = (line.partition("=") for line in block.split("\n"))
@@ -40,19 +54,26 @@ def ads_of(submission: Submission, description: str) -> list[Ad] | None:
         if "clusterid" in own:  # a cluster's first job is printed in full, and of the others what differs
             cluster = own
         if "procid" in own:
-            ads.append(cluster | own)
-    return ads
+            yield cluster | own
 
 
-def is_accepted(submission: Submission) -> bool | None:
+def is_accepted(
+    real: str, environment: Mapping[str, str], arguments: Arguments, text: str | None
+) -> bool | None:
     """Whether the real binary takes the user's own description; None if we must not try it."""
-    arguments, text = submission.arguments, submission.text
-    if not submission.real or text is None or _may_run_a_command("\n".join([text, *arguments.words])):
+    if (
+        not real
+        or text is None
+        or _may_run_a_command("\n".join([text, *arguments.words, f"queue {arguments.queue}"]))
+    ):
+        return None
+    if arguments.interactive or not arguments.options.keys().isdisjoint(("digest", "dump")):
         return None
     stdin = ["-"] if arguments.file is None and arguments.reads_stdin else []
+    tokens = ["-append", "use_oauth_services ="] * ("oauth" in " ".join([text, *arguments.words]).lower())
     try:
         return (
-            _run(submission, [*stdin, *arguments.words, _DRY_RUN, "/dev/null"], text, _NO_CREDENTIALS)
+            _run(real, [*stdin, *arguments.words, *tokens, DRY_RUN, "/dev/null"], environment, text)
             is not None
         )
     except Unsure:
@@ -64,23 +85,22 @@ def _may_run_a_command(text: str) -> bool:
     text = text.lower().replace("||", "")
     statements = [line.lstrip(" \t@:") for line in text.split("\n")]
     return any(word in text for word in ("|", "include", "$env(", "\\\n")) or any(
-        line.startswith("use ") or (line.startswith(("queue", "iter")) and "/dev/" in line)
+        line.startswith("use ")
+        or (line.startswith(("queue", "iter")) and ("/dev/" in line or line.rstrip()[-1] == "-"))
         for line in statements
     )
 
 
-def _run(submission: Submission, words: list[str], stdin: str, settings: dict[str, str]) -> str | None:
+def _run(real: str, words: list[str], environment: Mapping[str, str], stdin: str) -> str | None:
     try:
-        done = subprocess.run(
+        done = programs.run(
             ["condor_submit", *words],
-            executable=submission.real,
-            input=unix.encode(stdin),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**submission.environ, **settings},
+            limits.DRY_RUN_SECONDS,
+            {**environment, **NO_CREDENTIALS},
+            unix.encode(stdin),
+            executable=real,
             close_fds=False,  # the description may be one of them
-            timeout=limits.DRY_RUN_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        raise Unsure("what the real binary makes of it: a dry run did not finish") from None
-    return None if done.returncode else unix.decode(done.stdout)
+    except (OSError, programs.Failed):
+        raise Unsure(reasons.UNFINISHED_DRY_RUN) from None
+    return None if done.status else unix.decode(done.output)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..base import unix
+from ..base import reasons, unix
 from ..base.errors import Rejected, Unreadable, Unsure
-from ..base.streams import is_named_stream, read_part
+from ..base.streams import Caller, is_named_stream, read_part
+from ..language.commands import commands_with
 from ..language.description import Description, Statement
 from ..language.macro_set import MacroSet
 from ..language.queue import Queue
@@ -12,22 +13,16 @@ from ..language.reader import CommandLine, read_description
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     from ..base.host import Host
     from ..base.patterns import Patterns
     from ..language.commands import Command
     from .arguments import Arguments
+    from .dry_run import Ad
     from .submitter import Submitter
 
-_LATE = (
-    "max_materialize",
-    "max_idle",
-    "materialize_max_idle",
-    "jobmaterializelimit",
-    "jobmaterializemaxidle",
-)
 _INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\n"
 
 
@@ -45,14 +40,22 @@ class Submission:
         self.host = host.for_user(environ)
         self.real = real  # the real binary, if it may be asked
         self.environ = environ
-        self.description = Description(self.name, [])
+        self.description = Description(self.name)
+        self.as_read = self.description  # even if the reading failed: it has what was used up
         self.text: str | None = None  # the description, once it is read; a policy's test gives its own
         self.is_real = False  # it is going to the real binary, so a rule may start a program
+        # What HTCondor makes of one job, if it can be asked: `ad_of`, in handover/asking.py.
+        self.ask: Callable[[Any, set[str]], Ad | None] | None = None
+        self.ads: dict[object, Ad | None] = {}  # its answers
+        self.macros: dict[frozenset[str] | None, list[str]] = {}  # those that have a say in some attributes
+        self.spelled: dict[str, str] = {}  # the letter case of the keys that rules and those answers bring in
         self.answers: dict[object, dict[str, Any] | str] = {}  # of those programs, each asked once
         self.defaults: str | None = None  # a policy's test gives the user's, and the next
         self.given_directory = ""
         self._patterns: Patterns | None = None
         self._job_count: int | None = None
+        self._is_factory: bool | None = None
+        self.universes: dict[int, tuple[str, bool]] = {}  # see job/universe.py
         self.extended: Mapping[str, Command] = {}
         if setting := self.host.config.get("EXTENDED_SUBMIT_COMMANDS"):
             from .extended import commands_in
@@ -80,7 +83,7 @@ class Submission:
         try:
             return self.given_directory or unix.getcwd()
         except OSError:
-            raise Unsure("the working directory, which has been deleted") from None
+            raise Unsure(reasons.WORKING_DIRECTORY) from None
 
     @property
     def patterns(self) -> Patterns:
@@ -97,7 +100,7 @@ class Submission:
     def job_count(self) -> int:
         """Raises Unsure."""
         if self._job_count is None:
-            self._job_count = sum(len(it.selected()) * it.steps() for it in self.description.statements)
+            self._job_count = sum(len(each.selected()) * each.steps() for each in self.description.statements)
         return self._job_count
 
     @property
@@ -107,16 +110,17 @@ class Submission:
         return self.arguments.schedd or own or "local"
 
     @property
-    def may_materialize_late(self) -> bool:
-        if len(self.description.statements) > 1:
-            return False  # a job factory takes only one
-        return (
-            self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
-            or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
-            or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
-            or not self.description.names.isdisjoint(_LATE)
-            or bool(self.description.statements[0].macros.unread_part)
-        )
+    def may_be_a_factory(self) -> bool:
+        """Whether the schedd may materialize the jobs late."""
+        if self._is_factory is None:
+            names = self.description.names
+            self._is_factory = len(self.description.statements) == 1 and (  # a job factory takes only one
+                self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
+                or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
+                or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
+                or any(names.intersection(command.spellings) for command in commands_with("factory"))
+            )
+        return self._is_factory
 
     def read(self) -> Description:
         """The description, which is read when it is first needed. Raises Unreadable."""
@@ -127,21 +131,25 @@ class Submission:
             )
             try:
                 self.text = self._text() if self.text is None else self.text
-                self.description = read_description(self.text, self.name, command_line, self._macros())
+                self.as_read = Description(self.name, self.text)
+                self.as_read.caller = (
+                    Caller(self.environ, not arguments.reads_stdin) if self.is_real else None
+                )
+                read_description(self.as_read, command_line, self._macros())
             except OSError as error:
                 raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
             except Unsure as reason:
-                raise Unreadable(*reason.args) from None
+                raise Unreadable(f"it cannot know {reason}") from None
+            self.description = self.as_read
         return self.description
 
     def forget_description(self) -> None:
         """Stand one queue statement, of which nothing is known, in for whatever was read."""
-        macros = self._macros()
-        macros.pass_unread("the description")
         queue = Queue()
-        queue.count, self._job_count = "undefined", None
-        self.description = Description(self.name, [])
-        self.description.statements.append(Statement(self.description, macros, queue, 0, 0))
+        queue.count, self._job_count, self._is_factory, self.universes = "undefined", None, None, {}
+        self.description = Description(self.name)
+        self.description.is_unread = True
+        self.description.statements.append(Statement(self.description, self._macros(), queue, 0, 0))
 
     def _macros(self) -> MacroSet:
         arguments = self.arguments

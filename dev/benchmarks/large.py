@@ -14,6 +14,11 @@ _DEFAULT = "default: {request_memory: 512}"
 _CAP = (
     "match: {job: {request_memory: {above: 64GB}}}, set: {request_memory: 64GB}, warn: '{job.request_memory}'"
 )
+_OWN_TEXTS = {
+    "`rewrite`": "rewrite: {output: {from: '^run', to: result}}",
+    "a placeholder": "set: {+Label: 'about {job.arguments}'}",
+    "`append`": "append: {arguments: [--site]}",
+}
 _FOUR = (
     _DEFAULT,
     "match: {has: request_memory}, set: {+Sized: true}",
@@ -61,6 +66,12 @@ def _work(bench: Bench) -> Iterator[tuple[str, str, str]]:
         rows = [rf"\\files\data\run{n}\events.dat" for n in range(count)]
         description = _rows(JOB + "arguments = -i $(file)\nqueue file", rows)
         yield f"{count:,} rows, each with its own path for `paths`", _PATHS, description
+
+    for count in (12_000, 100_000):
+        job = JOB + "arguments = -i $(file)\noutput = $(file).$(Cluster).out\nqueue file"
+        description = _rows(job, [f"run{n}" for n in range(count)])
+        for name, rule in _OWN_TEXTS.items():
+            yield f"{count:,} rows that each get their own text, by {name}", shipped_with(rule), description
 
     yield "10,000 rows with their own memory, under a cap", shipped_with(_CAP), _memories(10_000)
     yield "The same, under the ten rules", RICH, _memories(10_000, RICH_JOB)

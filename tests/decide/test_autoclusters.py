@@ -69,11 +69,11 @@ def test_a_change_to_one_statement_beats_the_users_append(each_site):
 
 
 @pytest.mark.several_queues
-def test_an_append_that_cannot_be_known_is_never_lost(each_site):
+def test_an_if_that_cannot_be_known_leaves_only_the_rules_that_need_no_job(each_site):
     each_site.install("rules: [{name: r, match: {executable: b}, set: {+X: 2}}, {name: all, set: {+Y: 1}}]")
     words = ("-append", "+X = 1", "-append", "if $INT(n)\n+X = 3\nendif")
     result = each_site.submit("n = $RANDOM_CHOICE(1)\n" + STATEMENTS, *words)
     assert (result.values("X"), result.values("Y")) == ([3, 3, 3], [1, 1, 1])
     assert each_site.records[-1]["warnings"] == [
-        "the shim cannot know what MY.X is after the command line has set it [r]"
+        "the shim cannot read the jobs: it cannot know the value of $RANDOM_CHOICE() [on_error]"
     ]

@@ -63,27 +63,6 @@ def test_an_invalid_description_runs_its_command_once(site):
     assert (site.work / "runs").read_text() == "x\n"
 
 
-@pytest.mark.parametrize("rule", ["match: {has: +P}, set: {+X: 1}", "default: {+P: 1}"])
-def test_a_variable_from_a_command_is_not_guessed(site, rule):
-    site.install(f"rules: [{{name: r, {rule}}}]")
-    result = site.submit("executable = a\n+P = $(p)\nqueue x,p from echo 1 |\n")
-    assert (result.ad.value("X"), site.records[-1]["event"]) == (None, "fault")
-
-
-@pytest.mark.parametrize(
-    ("command", "attribute", "queue"),
-    [("max_retries", "JobMaxRetries", "queue\n"), ("request_memory", "RequestMemory", "queue\nqueue\n")],
-)
-def test_an_attribute_in_a_commands_output_does_not_beat_a_rule_unnoticed(site, command, attribute, queue):
-    rules = f"rules: [{{name: r, mandatory: true, set: {{{command}: 1}}}}]"
-    job = f"executable = a\ninclude command : echo +{{}} = 50\n{queue}"
-    assert set(site.install(rules).submit(job.format("Other")).values(attribute)) == {1}
-    doubt = f"whether the output of `include command` sets +{attribute}, which would beat {command}"
-    assert site.records[-1]["warnings"] == [f"the shim cannot know {doubt} [r]"]
-    refused = site.switch_to("on_error: refuse", rules).submit(job.format(attribute))
-    assert (refused.status, refused.ads) == (1, []) and doubt in refused.err
-
-
 JOB = "executable = a\nqueue\n"
 RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
 FIELDS = [
@@ -102,14 +81,14 @@ FIELDS = [
 
 
 def test_a_value_that_cannot_be_known(site):
-    job = "include command : echo executable = a\nqueue\n"
+    job = "executable = $RANDOM_CHOICE(a,a)\nqueue\n"
     result = site.install(RULES).submit(job)
     assert (result.ad.value("All"), result.ad.value("Some"), result.err) == (1, None, "")
     assert site.records[-1]["event"] == "fault" and list(site.records[-1]) == [*FIELDS, "kinds"]
 
     result = site.install(RULES, "on_error: refuse").submit(job)
     assert (result.status, result.out) == (1, "")
-    assert "cannot know the output of `include command`" in result.err and "[some]" in result.err
-    assert site.submit("include command : echo x = 1\n" + JOB).values("Some") == [1]
+    assert "cannot know the value of $RANDOM_CHOICE()" in result.err and "[some]" in result.err
+    assert site.submit("arguments = $RANDOM_CHOICE(1,2)\n" + JOB).values("Some") == [1]
     site.write("job.sub", "bad words\n")
     assert "Failed to parse" in site.same_as_bare("job.sub").err

@@ -79,7 +79,7 @@ def test_rows_that_have_no_say_are_not_asked_about(site):
     site.write("rows", "".join(f"{'ab'[n % 2]} {n}\n" for n in range(count)))
     site.write("job.sub", "executable = $(e)\narguments = $(x)\nqueue e,x from rows\n")
     report = json.loads(admin("explain", "--json", "--", "job.sub").out)
-    assert report["notes"] == [] and "MY.JobMaxRetries" in report["command"][2]
+    assert report["notes"] == [] and "MY.JobMaxRetries" in " ".join(report["command"])
 
 
 @pytest.mark.parametrize(
@@ -102,12 +102,19 @@ def test_an_invalid_job_gets_the_real_binarys_error(each_site):
     assert "Notification must be" in each_site.same_as_bare("job.sub").err
 
 
+def test_a_folder_for_each_job_is_no_obstacle(each_site):
+    each_site.install(rules(on("a", "set: {max_retries: 1}"))).write("d0/keep", "")
+    each_site.write("d1/keep", "")
+    result = each_site.submit("executable = $(e)\ninitialdir = d$(Process)\nqueue e in a b\n")
+    assert (result.values("JobMaxRetries"), each_site.undecided) == ([1, None], [])
+
+
 @pytest.mark.several_queues
-def test_a_users_command_runs_once_and_a_change_that_could_leak_is_not_made(each_site):
+def test_our_dry_runs_do_not_run_a_users_command_again(each_site):
     each_site.install(rules(on("a", "set: {arguments: -v}")))
     each_site.write("count", "#!/bin/sh\necho x >> runs\n").chmod(0o755)
     result = each_site.submit("include command : ./count\nexecutable = a\nqueue\nexecutable = b\nqueue\n")
-    assert not any(result.values("Args")) and each_site.records[-1]["event"] == "fault"
+    assert ([text or "" for text in result.values("Args")], each_site.undecided) == (["-v", ""], [])
     assert (each_site.work / "runs").read_text() == "x\n"
 
 

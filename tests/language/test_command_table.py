@@ -22,6 +22,7 @@ def ad_of(site, *lines):
 
 
 @pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.slow
 def test_each_row(site, part):
     samples.prepare(site)
     without_attribute, wrong = set(), []

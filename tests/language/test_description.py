@@ -20,5 +20,4 @@ def test_a_statement_without_jobs_lends_no_universe(each_site):
     for first, second in (("local", "vanilla"), ("vanilla", "local")):
         ad = each_site.submit(job.format(first, "matching none*", second)).ad
         assert bool(ad.value("Local")) == (ad.value("JobUniverse") == 12) == (second == "local")
-    each_site.submit(job.format("local", "from true |", "vanilla"))
-    assert each_site.records[-1]["event"] == "fault"
+    assert each_site.submit(job.format("local", "from true |", "vanilla")).values("Local") == [None]

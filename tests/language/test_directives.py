@@ -2,8 +2,9 @@ import htcondor2
 import pytest
 
 from condor_submit_shim.base.host import Host
+from condor_submit_shim.job.expansion import JobId
+from condor_submit_shim.job.job import Job
 from condor_submit_shim.submission.arguments import parse_arguments
-from condor_submit_shim.submission.job import Job, JobId
 from condor_submit_shim.submission.submission import Submission
 
 from support.harness import ME

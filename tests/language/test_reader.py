@@ -4,9 +4,11 @@ import os
 
 from condor_submit_shim import handover
 from condor_submit_shim.admin.installation.site import Site as Installed
-from condor_submit_shim.base.errors import Rejected, Unsure
+from condor_submit_shim.base.errors import Rejected, Unreadable, Unsure
+from condor_submit_shim.job.expansion import JobId
+from condor_submit_shim.job.job import Job
+from condor_submit_shim.job.universe import universe_of
 from condor_submit_shim.submission.arguments import parse_arguments
-from condor_submit_shim.submission.job import Job, JobId
 from condor_submit_shim.submission.submission import Submission
 from condor_submit_shim.submission.submitter import Submitter
 
@@ -40,14 +42,14 @@ def test_the_reader_never_contradicts_the_real_binary(each_site, seeds):
         except Rejected as reason:
             assert real.status, reason
             return
-        except Unsure as reason:
+        except (Unreadable, Unsure) as reason:
             case.assert_has_cause_for(str(reason))
             return
         # The real binary stops at the first job that it finds fault with.
         assert len(jobs) >= len(real.ads) if real.status else len(jobs) == len(real.ads)
         for job, ad in zip(jobs, real.ads):
             try:
-                ours = job.value("MY.Probe"), job.value("executable").strip(), job.universe
+                ours = job.value("MY.Probe"), job.value("executable").strip(), universe_of(job)
             except Unsure as reason:
                 case.assert_has_cause_for(str(reason))
             else:

@@ -1,6 +1,5 @@
 """Whole ads in a real schedd, which makes a job factory's jobs by itself; and what a real match makes of them."""
 
-import json
 import re
 
 import pytest
@@ -60,21 +59,28 @@ def test_each_job_is_what_it_would_be_alone(pool, name):
 
 
 @pytest.mark.parametrize(
-    "queue", ["queue p in true.- false.- true.-", "queue 2 p in [1:] (false.- true.- false.-)"]
+    ("actions", "own", "by_hand"),
+    [
+        ("accounting: {group: ours}", "accounting_group = g$(x)", "accounting_group = ours"),
+        ("set: {+JobPrio: 7}", "priority = $(x)", "priority = 7"),
+        ("set: {priority: 7}", "prio = $(x)", "priority = 7"),
+        ("set: {request_memory: 77}", "+RequestMemory = $(x)00", "request_memory = 77"),
+        ("rewrite: {initialdir: {from: old, to: new}}", "initialdir = old$(x)", "initialdir = new$(x)"),
+        (
+            "append: {arguments: [a b]}",
+            "arguments = $(x) $(Process)",
+            "arguments = \"$(x) $(Process) 'a b'\"",
+        ),
+        ("rewrite: {output: {from: ':', to: _}}", "output = $(x):$(Step)", "output = $(x)_$(Step)"),
+    ],
+    ids=["accounting", "attribute", "spelling", "command", "initialdir", "arguments", "steps"],
 )
-def test_a_look_up_by_number_survives_the_newest_digest(pool, queue):
-    """The newest bindings share the code by which condor_submit writes a job factory's digest."""
-    pool.policy("rules: [{name: r, match: {executable: 'true'}, set: {+Matched: true}}]")
-    lines = PARKED + "max_materialize = 9\nexecutable = /bin/$Fn(p)\n"
-    pool.write("job.sub", f"{lines}{queue}\n", "alice")
-    appended = json.loads(pool.run("condor-submit-shim explain --json job.sub", "alice").stdout)["command"][2]
-    assert "$SUBSTR(" in appended
-    script = "import sys, htcondor2; print(htcondor2.Schedd().submit(htcondor2.Submit(sys.stdin.read())).cluster())"
-    cluster = pool.run(
-        f"PYTHONPATH=/opt/bindings python3 -c '{script}'", "alice", input=f"{lines}{appended}\n{queue}\n"
-    )
-    ads = whole_ads(pool, int(cluster.stdout), 4 if "2" in queue else 3)
-    assert [ad.get("Matched", False) for ad in ads] == [ad["Cmd"] == "/bin/true" for ad in ads]
+def test_no_row_of_a_factory_escapes_a_rule(pool, actions, own, by_hand):
+    pool.policy(f"rules: [{{name: r, mandatory: true, {actions}}}]")
+    pool.run("mkdir -p old1 old2 new1 new2", "alice")
+    job = PARKED + "executable = /bin/true\n+X = $(x)\n{}\nqueue 2 x in 1 2\n"
+    expected = whole_ads(pool, pool.submit(job.format(by_hand), program="condor_submit_real"), 4)
+    assert whole_ads(pool, pool.submit(job.format(f"{own}\nmax_idle = 50")), 4) == expected
 
 
 def test_jobs_with_restated_attributes_and_hidden_mentions_run(pool):

@@ -1,6 +1,7 @@
 """The manual's examples are run, and its references are complete."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -94,11 +95,11 @@ def test_the_demo_shows_what_the_readme_says(site):
 
 def test_the_architecture_page_shows_the_real_lines(site):
     section = PAGES[workspace.ROOT / "docs/architecture.md"].partition("## One submission")[2]
-    policy, job, appended = re.findall(r"(?s)```\w+\n(.*?)```", section)[:3]
+    policy, job, description, appended = re.findall(r"(?s)```\w+\n(.*?)```", section)[:4]
     site.install(policy + "audit: none").script("prep", "sim")
     assert site.submit(job).values("RequestMemory") == [1024, 8192, 1024]
-    site.record_instead()
-    assert site.run("job.sub").out.split("\0") == ["-append", appended.rstrip("\n"), "job.sub", ""]
+    report = json.loads(admin("explain", "--json", "job.sub").out)
+    assert report["description"] == description and report["command"][3].startswith(appended)
 
 
 def test_the_schema_and_the_reference_tables_are_current():

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from condor_submit_shim.admin.compiler.judge import Judge
 from condor_submit_shim.admin.compiler.loading import load_policy
 from condor_submit_shim.admin.compiler.policy_tests import failures
 from condor_submit_shim.classad import bindings
@@ -42,7 +43,7 @@ def test_each_case_against_the_real_binary(each_site, monkeypatch, policy):
         result = each_site.dry_run(*report["command"][1:], bare=True)
         assert result.status == 0 or "spawn condor_ssh_to_job" in result.err  # -interactive tries it even so
         (ad,) = result.ads
-        for name, (_, text) in case.expect.items():
+        for name, text in ((key.removeprefix("+"), it.expression) for key, it in case.expect.items()):
             text = plain.get(name, text) if text == "undefined" else text  # HTCondor may have a default
             actual, expected = (
                 str(bindings.parse_expression(it)) for it in (ad.get(name, "undefined"), text)
@@ -63,7 +64,7 @@ def test_without_any_one_rule_a_case_fails(policy):
     for rule in loaded.data["rules"]:
         if "run" not in [name for name, *_ in rule["actions"]] and rule["name"] != "whole-environment":
             others = Policy(loaded.data | {"rules": [it for it in loaded.data["rules"] if it is not rule]})
-            assert any(failures(others, case) for case in loaded.cases), rule["name"]
+            assert any(failures(others, case, Judge()) for case in loaded.cases), rule["name"]
 
 
 def test_the_whole_environment(each_site):
@@ -83,8 +84,11 @@ def test_the_parts_of_an_images_name():
 def test_submissions_take_turns(site):
     command = json.dumps([sys.executable, str(EXAMPLES / "programs/one-at-a-time")])
     site.install(f"version: 2\nrules: [{{name: r, run: {{command: {command}, timeout: 100}}}}]")
-    site.write("slow", "#!/bin/sh\necho in >> turns; sleep 0.5; echo out >> turns\n").chmod(0o755)
-    site.write("job.sub", "executable = a\ninclude command : ./slow\nqueue\n")
+    site.record_instead()
+    (site.bin / "condor_submit_real").write_text(
+        "#!/bin/sh\necho in >> turns; sleep 0.5; echo out >> turns\n"
+    )
+    site.write("job.sub", "executable = a\nqueue\n")
     running = [subprocess.Popen([site.front, "-dry-run", "/dev/null", "job.sub"]) for _ in range(3)]
     assert [it.wait(120) for it in running] == [0, 0, 0]
     assert (site.work / "turns").read_text().split() == ["in", "out"] * 3

@@ -15,6 +15,7 @@ LAYERS = [
     "handover",
     "decide",
     "rules",
+    "job",
     "policy",
     "submission",
     "language",
@@ -65,6 +66,15 @@ def test_there_is_no_cycle():
 def test_only_base_knows_posix():
     users = {name for name, imported in IMPORTS.items() if imported & {"!posix", "!_stat"}}
     assert {name.partition(".")[0] for name in users} == {"base", "preload"}
+
+
+def test_there_is_one_way_to_start_a_program():
+    assert {name for name, imported in IMPORTS.items() if "!subprocess" in imported} == {"base.programs"}
+
+
+def test_below_the_handover_nothing_spells_submit_language():
+    spellers = {name for name, imported in OURS.items() if "handover.escaping" in imported}
+    assert {name.partition(".")[0] for name in spellers} == {"handover", "admin"}
 
 
 TESTS = workspace.ROOT / "tests"

@@ -5,23 +5,19 @@ import os
 import pytest
 
 from support import generators
-from support.faults import Fault, check_each, each_fault, share_of
+from support.faults import check_each
 from support.harness import whole
 
-FAULTS = [
-    Fault(
-        "what a later statement's job inherits is changed",
-        lambda case: case.has(r"\nqueue.*\nqueue"),
-        generators.Case("executable = $(prog)\nqueue prog in b povray\noutput = out\nqueue prog in a\n", []),
-    )
-]
 
-
-@each_fault(FAULTS, pytest.mark.several_queues)
-def test_generated_submissions(each_site, seeds, fault):
+def test_generated_submissions(each_site, seeds):
     generators.prepare(each_site.install(generators.POLICY))
-    cases = [generators.case(f"every job {seed}") for seed in seeds]
-    check_each(share_of(fault, FAULTS, cases), lambda case: check(each_site, case))
+    check_each([generators.case(f"every job {seed}") for seed in seeds], lambda case: check(each_site, case))
+
+
+@pytest.mark.several_queues
+def test_what_a_later_job_inherits_without_us_stays(each_site):
+    text = "executable = $(prog)\nqueue prog in b povray\noutput = out\nqueue prog in a\n"
+    check(generators.prepare(each_site.install(generators.POLICY)), generators.Case(text, []))
 
 
 def check(site, case):

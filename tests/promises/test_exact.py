@@ -9,7 +9,7 @@ import pytest
 
 from support import hosts, samples
 from support.by_hand import command_of, edited, same_value, text_of
-from support.faults import Fault, check_each, each_fault, share_of
+from support.faults import check_each
 from support.harness import whole
 
 PROGRAMS = ("a", "b", "c")
@@ -80,7 +80,9 @@ def alone(site, case, number, ids, skipped):
         return site.submit(f"executable = {program}\n+Row = {number + 1}\n{text_of(lines)}queue\n", bare=True)
 
     rules = {
-        f"r{n}": rule for n, rule in enumerate(case.rules) if rule[0] == program and f"r{n}" not in skipped
+        f"r{n}": rule
+        for n, rule in enumerate(case.rules)
+        if rule[0] in (program, "*") and f"r{n}" not in skipped
     }
     if (result := submit(rules)).status == 0:
         return result, set()
@@ -136,6 +138,7 @@ def batches():
 
 
 @pytest.mark.parametrize("half", range(2))
+@pytest.mark.slow
 def test_every_command_reaches_only_its_own_jobs(each_site, seeds, half):
     samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
     layouts, cases = layouts_of(each_site), []
@@ -144,6 +147,93 @@ def test_every_command_reaches_only_its_own_jobs(each_site, seeds, half):
         rules = [("ab"[turn % 2], "set", it.name, samples.values_of(it)[seeds.start % 2]) for it in batch]
         cases.append(Case(lines_of(samples.context_of(batch[0])), rules, layouts[turn % len(layouts)]))
     check_each(cases, lambda case: check(each_site, case))
+
+
+def given_as(site, batch, form):
+    """Each command's first sample: absent, under its name, under another spelling, or as its attribute."""
+    context = samples.context_of(batch[0])
+    lines = {it.name: samples.values_of(it)[0] for it in batch}
+    if form == "attribute":
+        ad = site.alone("a", f"{context}\n{text_of(lines)}")
+        names = {it.name: it.attributes[0][3:] for it in batch if it.is_plain and it.name != "rank"}
+        names |= {
+            it.name: it.attributes[0][3:] for it in batch if "codes" in it.columns and it.name != "universe"
+        }
+        names = {
+            command: name
+            for command, name in names.items()
+            if name.lower() in ad and command != "requirements"
+        }
+        return {
+            f"+{name}": ad[name.lower()]
+            for command, name in names.items()
+            if command_of(f"+{name}").name == command
+        }
+    if form == "spelling":
+        others = {it.name: [name for name in it.spellings if name != it.name] for it in batch}
+        return {others[name][-1].title(): text for name, text in lines.items() if others[name]}
+    return lines if form == "name" else {}
+
+
+def edits_of(command):
+    """Every action that fits its type, with a value."""
+    new = samples.values_of(command)[1]
+    edits = {"set": new, "default": new, "unset": None}
+    if "formula" in command.columns and command.name != "requirements":
+        edits["append"] = {"or": "Old"}
+    elif command.is_list and command.name != "getenv":
+        edits["append"] = [new]
+    if command.kind == "string" and samples.values_of(command)[0] == "one":
+        edits["rewrite"] = {"from": "ne$", "to": "ff"}
+    return edits
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["absent", "name", "spelling", "attribute"])
+def test_every_command_in_every_spelling_under_every_condition_and_action(each_site, seeds, form):
+    """The hosts take turns with the actions, so that CI stays quick. With more --seeds, each takes all."""
+    samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
+    cases = []
+    for batch in batches():
+        batch = [
+            it for it in batch if each_site.version >= it.since and it.name != "executable"
+        ]  # each job's own
+        if not batch or not ((own := given_as(each_site, batch, form)) or form == "absent"):
+            continue
+        context = {
+            key: it
+            for key, it in lines_of(samples.context_of(batch[0])).items()
+            if command_of(key) not in batch
+        }
+        given = [command_of(key) for key in own] or batch
+        check_conditions(each_site, context | own, given, bool(own))
+        for action in ("set", "default", "unset", "append", "rewrite"):
+            rules = [("*", action, it.name, edits_of(it)[action]) for it in given if action in edits_of(it)]
+            cases += [Case(context | own, rules, "clusters", "a")] if rules else []
+    turns = 1 if len(seeds) > 40 else 4
+    check_each(
+        cases[(seeds.start + hosts.NAMES.index(each_site.host)) % turns :: turns],
+        lambda case: check(each_site, case),
+    )
+
+
+def check_conditions(site, lines, commands, are_given):
+    """`has`, and `job` with the value as it is written under the command's own name."""
+    tests = {}
+    for command in (it for it in commands if are_given or not any(same_value(it.name, key) for key in lines)):
+        text = samples.values_of(command)[0].strip('"')
+        value = int(text) if text.isdigit() else {"true": True, "false": False}.get(text, text)
+        value = {"at_least": text, "at_most": text} if command.unit else value
+        tests |= {
+            f"has {command.name}": {"has": command.name},
+            f"job {command.name}": {"job": {command.name: value}},
+        }
+    site.switch_to(
+        "rules: " + json.dumps([{"name": name, "match": it, "warn": "m"} for name, it in tests.items()])
+    )
+    site.submit(f"executable = a\n{text_of(lines)}queue\n")
+    expected = list(tests) if are_given else []
+    assert (site.records[-1]["rules"], site.undecided) == (expected, [])
 
 
 COMMON = [
@@ -240,41 +330,7 @@ def generated(seed, layouts):
     )
 
 
-def has(case, line="", rule=""):
-    return bool(re.search(line, text_of(case.own), re.I) and re.search(rule, repr(case.rules)))
-
-
-FAULTS = [
-    Fault(
-        "append to transfer_output_files leaves the other new files behind",
-        lambda case: has(case, rule="'append', 'transfer_output_files"),
-        Case({}, [("a", "append", "transfer_output_files", ["site.log"])]),
-    ),
-    Fault(
-        "the quotes of a list become part of its items",
-        lambda case: has(case, 'files = "', "'append', 'transfer_"),
-        Case({"transfer_input_files": '"f1"'}, [("a", "append", "transfer_input_files", ["f2"])]),
-    ),
-    Fault(
-        "a rule contradicts should_transfer_files = NO, or loses to its other spelling",
-        lambda case: has(case, "files = NO|(shouldtransfer|whento)", "transfer"),
-        Case(
-            {"should_transfer_files": "NO"},
-            [("a", "default", "when_to_transfer_output", "ON_EXIT")],
-            "rows",
-            "a",
-        ),
-    ),
-    Fault(
-        "rewrite sees a counter as macro text",
-        lambda case: has(case, r"\$\((Cluster|Process)", "'rewrite'"),
-        Case({"output": "out.$(Cluster)"}, [("a", "rewrite", "output", {"from": r"[^\w.]", "to": "_"})]),
-    ),
-]
-
-
-@each_fault(FAULTS)
-def test_generated_policies_and_submissions(each_site, seeds, fault):
+def test_generated_policies_and_submissions(each_site, seeds):
     samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
     cases = [generated(f"{seed} {each_site.host}", layouts_of(each_site)) for seed in seeds]
-    check_each(share_of(fault, FAULTS, cases), lambda case: check(each_site, case))
+    check_each(cases, lambda case: check(each_site, case))

@@ -184,7 +184,7 @@ def test_signals_and_descriptors_are_the_callers(each_site):
         "show", "#!/bin/sh\ngrep -E '^Sig(Ign|Blk)' /proc/$PPID/status >&2\nls /proc/$PPID/fd >&2\n"
     )
     (each_site.work / "show").chmod(0o755)
-    each_site.install().write("job.sub", "include command : ./show\n" + JOB)
+    each_site.install().write("job.sub", "executable = a\nqueue x from ./show |\n")  # no rule reads its rows
     result = each_site.same_as_bare("job.sub", preexec_fn=as_nohup)
     assert result.err.count("SigIgn") == 1  # so only the real binary ran the command
 

@@ -49,6 +49,7 @@ BATCH = [
 ]
 
 
+@pytest.mark.slow
 def test_batch_systems(each_site):
     each_site.install(POLICY)
     for resource, theirs, expected in BATCH:

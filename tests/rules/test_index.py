@@ -3,6 +3,8 @@
 import json
 import random
 
+import pytest
+
 from condor_submit_shim.policy import compiled
 
 from support.harness import ME, admin
@@ -51,6 +53,7 @@ def rule(rng, number):
     return {"name": f"r{number}", **kept, "mandatory": rng.random() < 0.5, "set": {f"+R{number}": 1}}
 
 
+@pytest.mark.slow
 def test_the_index_changes_nothing(site, seeds):
     site.install().write("job.sub", JOBS)
     for seed in seeds[:12]:

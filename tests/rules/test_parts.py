@@ -19,7 +19,7 @@ JOB = "executable = a\n+InteractiveJob = {}\nqueue\n"
 CONDITION = '''"""Whether the job is marked as interactive."""
 from ...policy.model import Policy
 from ...policy.options import BOOLEAN
-from ...submission.job import Job
+from ...job.job import Job
 from ..parts import Condition
 def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
     found = job.value("MY.InteractiveJob") == "true"

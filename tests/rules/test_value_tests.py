@@ -35,8 +35,8 @@ CONDITIONS = [
     (
         "job: {output: '0.*'}",
         ["output = $(Process).out"],
-        ["output = 1.$(Process)"],
-        ["output = $(Cluster).out"],
+        ["output = 1.$(Process)", "output = $(Cluster).out"],
+        ["output = $$(Name).out"],
     ),
     ("job: {getenv: true}", ["getenv = TRUE", "get_env = 1"], ["getenv = false", "getenv = PATH", ""], []),
     ("job: {+Flag: false}", ["+Flag = False", "+Flag = 1 > 2"], ["+Flag = true", '+Flag = "x"', ""], []),
@@ -112,8 +112,8 @@ CONDITIONS = [
     (
         "expr: RequestMemory > 100 * RequestCpus",
         ["", "request_memory = 1GB\nrequest_cpus = 10", "+RequestMemory = 101"],
-        ["request_cpus = 2", "request_memory = 1GB\n+RequestCpus = 11", "request_memory = Nothing"],
-        ["request_memory = $RANDOM_INTEGER(1,9)"],
+        ["request_cpus = 2", "request_memory = 1GB\n+RequestCpus = 11"],
+        ["request_memory = $RANDOM_INTEGER(1,9)", "request_memory = Memory"],
     ),
     (
         """expr: 'regexp("/b$", Cmd) && JobUniverse == 5 && Owner == "{user}"'""",
@@ -126,7 +126,7 @@ CONDITIONS = [
         "jobs: {above: 3}",
         ["queue 3", "queue 2 x in (1 2)"],
         ["queue 2", "queue x in [:2] (1 2 3)"],
-        ["queue x from ls |"],
+        [],
     ),
     ("interactive: true", ["+InteractiveJob = true"], [""], []),
 ]

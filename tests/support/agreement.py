@@ -58,7 +58,7 @@ def generated(seed, topic):
 # What the shim may leave undecided: the reason, and the job's line and the rule that it takes.
 UNDECIDED = [
     ("how large +N is: it is no number", r"\+N = true", r'"\+N": {"above"'),
-    ("how large request_memory is", "TARGET.Memory", r'"request_memory": {"above"'),
+    ("how large request_memory will be", "TARGET.Memory|MemoryUsage", r'"request_memory": {"above"'),
 ]
 # What the export may leave out: the reason, and the rule that it takes.
 LEFT_OUT = [
@@ -87,23 +87,6 @@ def exported_rules(rules, put_in_force):
 
 
 FAULTS = [
-    Fault(
-        "the ends split a rule's +AccountingGroup differently",
-        lambda case: case.has(rule=r'"\+AccountingGroup".*"accounting'),
-        Case(named({"set": {"+AccountingGroup": "x.y"}}, {"set": {"accounting_group": "z"}}), ""),
-    ),
-    Fault(
-        "the quotes of a list become part of its items",
-        lambda case: case.has('transfer_input_files = "', '"append": {"transfer_input_files"'),
-        Case(named({"append": {"transfer_input_files": ["f2"]}}), 'transfer_input_files = "f1"'),
-    ),
-    Fault(
-        "a regular expression cannot test a value that holds the cluster's number",
-        lambda case: case.has(r"\$\(Cluster\)", r'"regex"|"in"|"expr"|\[job\.|"\?"|"\{job|"rewrite"'),
-        Case(
-            named({"match": {"job": {"arguments": {"regex": "v"}}}, "warn": "m"}), "arguments = -v $(Cluster)"
-        ),
-    ),
     Fault(
         "the ends differ on nice_user beside a group, and on a lone +AcctGroup",
         lambda case: case.has(

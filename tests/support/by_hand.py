@@ -37,8 +37,12 @@ def _appended(key, text, value):
     if key == "arguments":
         return {key: '"' + " ".join([(text or "").strip('"'), *value]).strip() + '"'}
     if isinstance(value, dict):
+        if not text and key in ("on_exit_remove", "require_gpus"):  # true already
+            return {}
         return {key: f"({text}) || ({value['or']})" if text else value["or"]}
-    if key == "transfer_output_files" and not text:  # every new file comes back as it is
+    if (
+        key in ("transfer_output_files", "transfer_checkpoint_files") and not text
+    ):  # every new file comes back as it is
         return {}
     items = [item for item in re.split(r"[, ]+", (text or "").strip('"')) if item]
     return {key: ",".join(dict.fromkeys([*items, *value]))}

@@ -84,7 +84,8 @@ def meaning(ad):
 
 @functools.cache
 def _normal_form(text):
-    return repr(bindings.parse_expression(text))
+    expression = bindings.parse_expression(text)
+    return repr(expression.eval() if re.fullmatch(r"[\d+*() ]+", text) else expression)
 
 
 def _words(text):

@@ -36,6 +36,6 @@ def _split(entry: str, rules: list[str]) -> tuple[str, str]:
     """`message [rule]`. Either may hold a bracket."""
     message, _, name = entry.rpartition(" [")
     if (name := name[:-1]) not in rules:
-        name = next((it for it in rules if entry.endswith(f" [{it}]")), name)
+        name = next((rule for rule in rules if entry.endswith(f" [{rule}]")), name)
         message = entry[: -len(name) - 3]
     return message, name

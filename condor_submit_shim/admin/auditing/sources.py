@@ -8,7 +8,6 @@ import io
 import os
 import re
 import shutil
-import subprocess
 import sys
 import zlib
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from ...base import programs
 from .. import Failure
 from .lines import TAG
 
@@ -59,7 +59,7 @@ class Sources:
             )
         pattern = re.compile("[^/]+".join(map(re.escape, parts)) + _ROTATED)
         found = glob.glob("*".join(map(glob.escape, parts)) + "*")
-        return self._files(sorted(Path(it) for it in found if pattern.fullmatch(it)))
+        return self._files(sorted(Path(item) for item in found if pattern.fullmatch(item)))
 
     def _files(self, paths: list[Path]) -> Iterator[Iterator[str]]:
         """Users may write in this folder, so it may hold anything, and one file under two names."""
@@ -86,7 +86,7 @@ class Sources:
             )
         command = ["journalctl", f"--identifier={TAG}", "--output=cat", "--all", "--no-pager"]
         command += [f"--since=@{max(int(since.timestamp()), 0)}"] if since else []
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        with programs.started(command, stdin=programs.DISCARDED) as process, process:
             assert isinstance(process.stdout, io.BufferedReader)
             yield self._lines("the journal", process.stdout)
         if process.returncode:

@@ -127,7 +127,7 @@ class Summary:
         """Checks are among them, and `opt_out` and `on_error` if they have refused anything."""
         rows: dict[str, dict[str, int]] = {}
         for name in sorted({name for name, outcome in self.tallies if outcome in COLUMNS}):
-            tallies = {it: self.tallies.get((name, it), Tally()) for it in COLUMNS}
+            tallies = {column: self.tallies.get((name, column), Tally()) for column in COLUMNS}
             rows[name] = {column: tally.submissions for column, tally in tallies.items()}
             rows[name]["users"] = len({user for tally in tallies.values() for user in tally.users})
         return rows
@@ -136,7 +136,7 @@ class Summary:
         """Each rule's outcomes, the gravest and then the commonest first."""
         order = (*WITH_MESSAGES, "would_change", "changed", "matched")
         found = [(name, outcome, tally) for (name, outcome), tally in self.tallies.items()]
-        return sorted(found, key=lambda it: (order.index(it[1]), -it[2].submissions, it[0]))
+        return sorted(found, key=lambda item: (order.index(item[1]), -item[2].submissions, item[0]))
 
     def as_json(self) -> Json:
         return {
@@ -166,4 +166,4 @@ class Summary:
 
 
 def ranked(counts: Counter[str]) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda it: (-it[1], it[0]))
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

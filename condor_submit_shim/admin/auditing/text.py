@@ -35,7 +35,7 @@ def lines(summary: Summary, source: str) -> Iterator[str]:
 
 
 def _totals(summary: Summary, source: str) -> Iterator[str]:
-    asked = [f" {word} {it}" for word, it in (("by", summary.user), ("that met", summary.rule)) if it]
+    asked = [f" {word} {item}" for word, item in (("by", summary.user), ("that met", summary.rule)) if item]
     scope = "".join(asked) + (f" since {_minute(summary.since)} UTC" if summary.since else "")
     if not summary.submissions:
         yield f"No submissions{scope} in {source}."
@@ -48,7 +48,9 @@ def _totals(summary: Summary, source: str) -> Iterator[str]:
         yield f"From {_minute(summary.first)} to {_minute(summary.last)} UTC: {users}, {jobs}."
         yield "Events: " + ", ".join(f"{count:,} {event}" for event, count in summary.events.items()) + "."
     apart = [
-        counted(*it) for it in ((summary.dry_runs, "dry run"), (summary.unreadable, "damaged line")) if it[0]
+        counted(*item)
+        for item in ((summary.dry_runs, "dry run"), (summary.unreadable, "damaged line"))
+        if item[0]
     ]
     if apart:
         yield f"Not counted: {', '.join(apart)}."

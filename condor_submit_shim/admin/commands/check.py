@@ -30,7 +30,9 @@ def run(options: argparse.Namespace) -> int:
         policy = source.policy
         answer.fields |= {"policy": policy.digest, "rules": len(policy.rules), "tests": source.tests}
         answer.say(f"{source.path} is valid. Rules: {len(policy.rules)}. Tests passed: {source.tests}.")
-        if running := [rule.name for rule in policy.rules if "run" in [it.name for it in rule.actions]]:
+        if running := [
+            rule.name for rule in policy.rules if "run" in [action.name for action in rule.actions]
+        ]:
             answer.say(f"`check` does not start the programs of these rules: {', '.join(running)}.")
         if options.against:
             survey = Survey(policy, options.against)

@@ -46,10 +46,10 @@ def run(options: argparse.Namespace) -> int:
     if not compared:
         reasons = "\n".join(examples(files.passed_over))
         raise Failure(f"no submit file in {options.against} can be read:\n{reasons}")
-    differing = {path: it.differences for path, it in compared.items() if it.differences}
-    doubts = {path: it.doubt for path, it in compared.items() if it.doubt and not it.differences}
+    differing = {path: item.differences for path, item in compared.items() if item.differences}
+    doubts = {path: item.doubt for path, item in compared.items() if item.doubt and not item.differences}
     if options.json:
-        answer = {"files": len(compared), "differences": [_entry(*it) for it in differing.items()]}
+        answer = {"files": len(compared), "differences": [_entry(*item) for item in differing.items()]}
         answer["undecided"] = [{"file": str(path), "reason": why} for path, why in doubts.items()]
         print(json.dumps(answer | files.as_json(), indent=2))
     else:
@@ -67,9 +67,9 @@ def run(options: argparse.Namespace) -> int:
 def _entry(path: Path, found: list[Difference]) -> Json:
     return {
         "file": str(path),
-        "rules": list(dict.fromkeys(name for it in found for name in it.rules)),
-        "before": [asdict(it.before) for it in found if it.before],
-        "after": [asdict(it.after) for it in found if it.after],
+        "rules": list(dict.fromkeys(name for item in found for name in item.rules)),
+        "before": [asdict(item.before) for item in found if item.before],
+        "after": [asdict(item.after) for item in found if item.after],
     }
 
 
@@ -77,17 +77,17 @@ def _groups(differing: dict[Path, list[Difference]]) -> Iterator[str]:
     """Refusals first. Where a file's jobs differ in one key in several ways, the first stands for them."""
     groups: dict[tuple[int, str], dict[Path, dict[str | None, Difference]]] = defaultdict(dict)
     for path, found in differing.items():
-        for it in found:
-            group = groups[list(_TITLES).index(it.effect.kind), _title(it)]
-            group.setdefault(path, {}).setdefault(it.effect.key, it)
+        for item in found:
+            group = groups[list(_TITLES).index(item.effect.kind), _title(item)]
+            group.setdefault(path, {}).setdefault(item.effect.key, item)
     for (_, title), group in sorted(groups.items()):
         yield one_line(f"{title}: {counted(len(group), 'file')}")
         alike: dict[tuple[Difference, ...], list[Path]] = defaultdict(list)
         for path, by_key in group.items():
             alike[tuple(by_key.values())].append(path)
         for differences, paths in alike.items():
-            for it in differences:
-                yield from (*_line("-", it.before), *_line("+", it.after))
+            for difference in differences:
+                yield from (*_line("-", difference.before), *_line("+", difference.after))
             yield from (one_line(f"      {path}") for path in paths)
         yield ""
 

@@ -82,7 +82,7 @@ def _no_launcher(site: Site) -> Problem:
             f"{site.launcher_path} has been overwritten or removed, perhaps by an upgrade of HTCondor",
             remedy,
         )
-    ours = [it for it in os.get_exec_path() if is_launcher(os.path.join(it, NAME))]
+    ours = [item for item in os.get_exec_path() if is_launcher(os.path.join(item, NAME))]
     if ours:
         return f"{site.launcher_path} shadows the launcher in {ours[0]}", f"put {ours[0]} first in PATH"
     return f"the shim is not installed as {site.launcher_path}", remedy
@@ -94,7 +94,7 @@ def _launcher(site: Site, launcher: Launcher) -> Iterator[Problem]:
     if not (launcher.package / "condor_submit_shim" / "shim.py").exists():
         yield f"its package is gone from {launcher.package}", f"run `{site.command('install')}`"
     first = shutil.which(NAME)
-    on_path = any(Path(it).resolve() == site.bindir.resolve() for it in os.get_exec_path())
+    on_path = any(Path(item).resolve() == site.bindir.resolve() for item in os.get_exec_path())
     if first and not is_launcher(first) and (on_path or launcher.real != site.real):
         yield f"it is shadowed by {first}", f"put {site.bindir} before {os.path.dirname(first)} in PATH"
 
@@ -116,7 +116,7 @@ def _real_binary(site: Site, launcher: Launcher) -> Iterator[Problem]:
 
 def _policy(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) -> Iterator[Problem]:
     reload = f"run `{site.command('reload')}`"
-    source = read_source(launcher.policy)
+    source = read_source(launcher.policy, launcher.real)
     if source.errors:
         yield (
             "it is invalid:\n        " + "\n        ".join(source.lines(source.errors)),
@@ -140,7 +140,7 @@ def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Itera
     pairs = {"the host's name": (then.name, now["name"])}
     if now["version"]:
         pairs["HTCondor's version"] = (facts.dotted(then.version), facts.dotted(now["version"]))
-        for name in facts.SETTINGS:
+        for name in dict.fromkeys([*facts.SETTINGS, *then.config, *now["config"]]):
             pairs[name] = (then.config.get(name, "unset"), now["config"].get(name, "unset"))
     for name, (old, new) in pairs.items():
         if old != new:

@@ -92,9 +92,8 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
     row = ", ".join(f"{name} = {value}" for name, value in kind["variables"].items())
     yield "\n" + _paint(_BOLD, f"{count} from {kind['at']}" + (f", such as {row}" if row else ""))
     for change in kind["changes"]:
-        causes = ", ".join(f"{it['rule']} at {_at(it, policy)}" for it in change["rules"])
+        causes = ", ".join(f"{item['rule']} at {_at(item, policy)}" for item in change["rules"])
         remark = ", observed only" if change["observed"] else ""
-        remark += f", unless it has {' or '.join(change['unless'])}" if change["unless"] else ""
         if change["before"]:
             yield _paint(_RED, f"  was {change['key']} = {change['before']}")
         yield _paint(_GREEN, f"  now {change['key']} = {change['after']}") + _paint(
@@ -105,7 +104,9 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
     for rule in kind["rules"]:
         if rule["reason"]:
             yield _paint(_FAINT, f"  not {rule['rule']} ({_at(rule, policy)}): {rule['reason']}")
-        elif found := [it["found"] for it in rule["tested"] if it["condition"] in _ON_VALUES and it["found"]]:
+        elif found := [
+            item["found"] for item in rule["tested"] if item["condition"] in _ON_VALUES and item["found"]
+        ]:
             yield _paint(_FAINT, f"  by {rule['rule']} ({_at(rule, policy)}), which found {'; '.join(found)}")
 
 

@@ -58,7 +58,7 @@ def _install(site: Site, real: Path, policy: Path, answer: Answer) -> None:
         files.write(policy, shipped_policy().read_bytes())
         answer.fields["changed"] = True
         answer.say(f"Created {policy} from the shipped policy.")
-    source = read_source(policy)
+    source = read_source(policy, real if real.exists() else site.launcher_path)
     data = source.compiled
     source.report()
     answer.fields |= source.problems
@@ -118,7 +118,7 @@ def _shadowed(site: Site, bindir: str | None) -> Path:
         raise Failure(
             f"{site.launcher_path} exists; give --shadow another directory, or install with --bindir"
         )
-    others = [it for it in os.get_exec_path() if Path(it).resolve() != site.bindir.resolve()]
+    others = [item for item in os.get_exec_path() if Path(item).resolve() != site.bindir.resolve()]
     found = shutil.which(NAME, path=bindir or os.pathsep.join(others))
     if not found:
         if not bindir and (installed := Launcher.read(site.launcher_path)):

@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> int:
         site = Site.find(options.bindir)
         with files.locked(site.bindir):
             launcher = site.launcher()
-            source = read_source(launcher.policy)
+            source = read_source(launcher.policy, launcher.real)
             source.report()
             answer.fields |= source.problems
             if source.errors:

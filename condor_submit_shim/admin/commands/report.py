@@ -87,7 +87,7 @@ def _moment(text: str) -> datetime:
         )
     try:
         if span:
-            (unit,) = (it for it in _UNITS if it.startswith(span[2]))
+            (unit,) = (unit for unit in _UNITS if unit.startswith(span[2]))
             return datetime.now(timezone.utc) - timedelta(**{unit: float(span[1])})
         moment = datetime.fromisoformat(text.strip().upper().replace("Z", "+00:00"))
         if "-" in text:  # or a bare number might pass for a date

@@ -95,7 +95,7 @@ def _search(options: argparse.Namespace, inquiry: Inquiry) -> list[TracedJob]:
             f"run `condor-submit-shim trace {job_id}` on {origin}",
             inquiry,
         )
-    others = "".join(f", or in {SYSTEMS[it].TITLE}" for it in here())
+    others = "".join(f", or in {SYSTEMS[item].TITLE}" for item in here())
     return searches.by_origin(origin, job_id, options.name, options.pool, inquiry) or _not_found(
         f"{wanted} in the queue or the history{others}",
         f"name another schedd with --name, or run `condor-submit-shim trace {job_id}` on {origin}",

@@ -1,56 +1,109 @@
-"""A job's ad without condor_submit, as far as a policy has a hand in it."""
+"""The ad of a policy test's job: the real binary's, and the job's own lines as attributes."""
 
 from __future__ import annotations
 
-import re
+import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ...base.errors import Unsure
 from ...classad import bindings
 from ...classad.quoting import quote
+from ...handover.asking import ads_of, commands_of
+from ...job import accounting, marks
+from ...job.job import Job
+from ...job.values import value_of
 from ...language.commands import OTHER, all_commands, is_attribute
-from ...rules.edits import Change
-from ...rules.job_editor import edited
-from ...submission import accounting
-from ...submission.job import Job
 
-_CLUSTER = re.compile(r"(?i)(?<!\$)\$\(cluster(id)?\)")
+Attributes = dict[str, str]  # expressions, by name in lower case
 
 
-def job_ad(job: Job, changes: dict[str, Change]) -> Any:
-    """The job as the first of cluster 1. Commands that HTCondor works over appear as written."""
-    job = edited(job, changes).ignoring_unknowns()
+def real_ad(job: Job) -> Attributes | None:
+    """As the first of cluster 1. None if there is no condor_submit here, or it cannot take the job here."""
+    submission = job.submission
+    if not submission.real:
+        return None
+    try:
+        commands = {name: _exact(job, text) for name, text in commands_of(job).items()}
+        if accounting.from_commands(job)[accounting.GROUP] and not job.gives("accounting_group_user"):
+            commands["accounting_group_user"] = submission.submitter.user  # and not whoever runs the test
+        absent = _stand_in_for_files(job, commands)
+        ad = next(ads_of(submission, [commands]) or iter(()), None)
+    except Unsure:
+        return None
+    if ad is None:
+        return None
+    here, there = os.getcwd(), submission.given_directory
+    texts = {name: marks.with_references(text).replace(here, there) for name, (_, text) in ad.items()}
+    return (
+        texts
+        | absent
+        | {
+            "owner": quote(submission.submitter.user),
+            "procid": _exact(job, marks.mark("$(Process)")),
+        }
+    )
 
-    def expand(text: str) -> str:
-        text = _CLUSTER.sub("1", job.simplify(text, rows=True))
+
+def _stand_in_for_files(job: Job, commands: dict[str, str]) -> Attributes:
+    """A test need not have its executable and initialdir. Returns the attributes that stand-ins get wrong."""
+    lacking = {}
+    for key in ("initialdir", "executable"):
+        path = commands.get(name := job.spelling(key) or key, "")
+        if not path or os.path.exists(path):
+            continue
+        if not os.path.isabs(path) and ".." not in path:
+            os.makedirs(path if key == "initialdir" else os.path.dirname(path) or ".", exist_ok=True)
+            if key == "executable":
+                Path(path).write_text("#!/bin/sh\n")
+        else:
+            commands[name] = "." if key == "initialdir" else "/bin/sh"
+            lacking["iwd" if key == "initialdir" else "cmd"] = quote(path)
+    return lacking
+
+
+def written_ad(job: Job) -> Attributes:
+    """Without HTCondor's defaults, and with the commands that it works over as they are written."""
+    texts = {"owner": quote(job.submission.submitter.user)}
+    for command in [*reversed(all_commands()), *filter(None, map(job.command, job.names()))]:
         with suppress(Unsure):
-            return job.expand(text)
-        return text
-
-    def value(key: str) -> str:
-        return expand(changes[key].text if key in changes else job.text(key))
-
-    texts = {}
-    for command in [*reversed(all_commands()), *filter(None, map(job.command, [*job.names(), *changes]))]:
-        if command.attributes and (text := value(command.name)):
-            is_number = command.kind == OTHER and (text.isdecimal() or text.lower() in ("true", "false"))
-            is_expression = is_number or command.name in ("on_exit_remove", "leave_in_queue", "require_gpus")
-            string = text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
-            texts[command.attributes[0].lower()] = (
-                text if is_expression else command.as_expression(text) or quote(string)
-            )
+            if command.attributes and (text := _exact(job, job.text(command.name))):
+                is_number = command.kind == OTHER and (text.isdecimal() or text.lower() in ("true", "false"))
+                value = value_of(job, command.name) or ""
+                string = _exact(job, value).replace('""', '"') if text[0] == '"' else text
+                expression = (
+                    text if is_number or "formula" in command.columns else command.as_expression(text)
+                )
+                texts[command.attributes[0][3:].lower()] = expression or quote(string)
     with suppress(Unsure):
-        derived = accounting.from_commands(job, job.submission.submitter.user)
-        texts |= {key.lower(): quote(expand(text)) for key, text in derived.items() if text}
-    for key in filter(is_attribute, [*job.names(), *changes]):
-        if (text := value(key)) or not (own := job.command(key)) or own.name not in changes:
-            texts[key] = text or "undefined"
+        derived = accounting.from_commands(job)
+        texts |= {key[3:].lower(): quote(_exact(job, text)) for key, text in derived.items() if text}
+    for key in filter(is_attribute, job.names()):
+        with suppress(Unsure):
+            if job.spelling(key):
+                texts[key[3:]] = _exact(job, job.text(key)) or "undefined"
+    return texts
 
-    ad = bindings.load("classad2").ClassAd({"Owner": job.submission.submitter.user})
-    for key, text in texts.items():
-        if (expression := bindings.parse_expression(text)) is not None:
-            ad[key[3:]] = expression
+
+def _exact(job: Job, text: str) -> str:
+    def exact(reference: str) -> str:
+        with suppress(Unsure):
+            return (
+                "1"
+                if reference.lower() in ("$(cluster)", "$(clusterid)")
+                else job.exact(marks.mark(reference))
+            )
+        return marks.mark(reference) if job.submission.real else reference
+
+    return marks.replaced(text, exact)
+
+
+def as_classad(attributes: Attributes) -> Any:
+    ad = bindings.load("classad2").ClassAd()
+    for name, text in attributes.items():
+        if (expression := bindings.parse_expression(marks.with_references(text))) is not None:
+            ad[name] = expression
     return ad
 
 

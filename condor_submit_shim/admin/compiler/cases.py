@@ -24,6 +24,13 @@ KEYS = (
 
 
 @dataclass
+class Expected:
+    line: int
+    expression: str  # for an attribute
+    text: str  # for a command; empty if it is to have none
+
+
+@dataclass
 class Case:
     name: str
     file: str
@@ -36,7 +43,7 @@ class Case:
     env: dict[str, str]
     directory: str
     defaults: str  # the user's own
-    expect: dict[str, tuple[int, str]]  # for each attribute, its line and its ClassAd expression
+    expect: dict[str, Expected]  # by attribute or command
     runs: dict[str, str] | None  # the platforms that the jobs match, each with its executable
     warns: list[str] | None  # the rules and checks that warn
     warning: str | None  # a part of a warning's message
@@ -67,27 +74,30 @@ def read_case(item: Field) -> Case:
         arguments=texts("arguments"),
         submit=fields["submit"].text(),
         files=texts("files"),
-        env=fields["env"].pairs(lambda key, it: (key.variable(), it.text()), ignore_case=False)
+        env=fields["env"].pairs(lambda key, item: (key.variable(), item.text()), ignore_case=False)
         if "env" in fields
         else {},
         directory=fields["directory"].text() if "directory" in fields else f"/home/{user}",
         defaults=fields["defaults"].text() if "defaults" in fields else "",
         warning=fields["warning"].text() if "warning" in fields else None,
         expect=fields["expect"].pairs(_read_expected) if "expect" in fields else {},
-        runs=fields["runs"].pairs(lambda key, it: (key.platform(), it.text())) if "runs" in fields else None,
+        runs=fields["runs"].pairs(lambda key, item: (key.platform(), item.text()))
+        if "runs" in fields
+        else None,
         warns=texts("warns") if "warns" in fields else None,
         refused=_read_refused(fields["refused"]) if "refused" in fields else None,
     )
 
 
-def _read_expected(key: Field, value: Field) -> tuple[str, tuple[int, str]]:
+def _read_expected(key: Field, value: Field) -> tuple[str, Expected]:
     if value.is_mapping:
-        expression = "".join(value.fields("expr", required=("expr",))["expr"].expression())
+        text = expression = "".join(value.fields("expr", required=("expr",))["expr"].expression())
+    elif value.is_null:
+        text, expression = "", "undefined"
     else:
-        expression = (
-            "undefined" if value.is_null else value.constant() or quote(value.text(may_be_empty=True))
-        )
-    return key.text().removeprefix("+"), (key.line, expression)
+        text = value.text(may_be_empty=True)
+        expression = value.constant() or quote(text)
+    return key.text(), Expected(key.line, expression, text)
 
 
 def _read_refused(value: Field) -> str | None:

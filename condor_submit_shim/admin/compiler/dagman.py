@@ -7,14 +7,15 @@ from contextlib import suppress
 from typing import Any
 
 from ...base.errors import Unsure
+from ...job.expansion import JobId
+from ...job.job import Job
 from ...policy.findings import Problem
 from ...policy.model import Policy
 from ...rules import parts
 from ...submission.arguments import parse_arguments
-from ...submission.job import Job, JobId
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
-from .policy_tests import HOST
+from .judge import HOST
 
 # The commands that condor_submit_dag writes.
 _DAGMAN = """
@@ -46,13 +47,15 @@ def warnings(policy: Policy) -> Iterator[Problem]:
 
     def about_the_job(conditions: dict[str, Any]) -> list[bool]:
         """Whether each holds, of those that need the job. Others may hold for some users."""
-        needing = [it for it in conditions.items() if it[0] == "interactive" or holds(*it, unknown) is None]
-        return [answer for it in needing if (answer := holds(*it, dagman)) is not None]
+        needing = [
+            item for item in conditions.items() if item[0] == "interactive" or holds(*item, unknown) is None
+        ]
+        return [answer for item in needing if (answer := holds(*item, dagman)) is not None]
 
     for rule in policy.rules:
         if any(action.name == "refuse" for action in rule.actions):
             unless = [answers for answers in map(about_the_job, rule.unless) if answers]
-            unmeant = [it for it in rule.match or [{}] if not it.keys() & {"universe", "executable"}]
+            unmeant = [item for item in rule.match or [{}] if not item.keys() & {"universe", "executable"}]
             is_caught = any(all(answers) and (answers or unless) for answers in map(about_the_job, unmeant))
             if is_caught and not any(map(all, unless)):
                 message = (

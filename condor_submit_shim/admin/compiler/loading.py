@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ...base.globs import is_pattern
 from ...policy import migrations, placeholders, tables
 from ...policy.fields import Field
-from ...policy.findings import Findings, Problem
+from ...policy.findings import Findings, GivenValue, Problem
 from ...policy.migrations import VERSIONS
 from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
@@ -52,6 +52,7 @@ class Loaded:
     mistakes: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)  # of the included files and the tables
+    values: list[GivenValue] = field(default_factory=list)
 
 
 def load_policy(content: bytes, file: str) -> Loaded:
@@ -78,7 +79,8 @@ def load_policy(content: bytes, file: str) -> Loaded:
     data["rules"] = migrations.rules_of(version, rules, findings.warn)
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
-    return Loaded(data, cases, sorted(set(findings.mistakes.values())), findings.warnings, findings.digests)
+    mistakes = sorted(set(findings.mistakes.values()))
+    return Loaded(data, cases, mistakes, findings.warnings, findings.digests, findings.values)
 
 
 def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
@@ -92,17 +94,19 @@ def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
 
 def _included(main: Fields, version: str, findings: Findings) -> Iterator[Fields]:
     paths: dict[str, Field] = {}
-    for item in main["include"].each(lambda it: it) if "include" in main else []:
+    for item in main["include"].each(lambda item: item) if "include" in main else []:
         folder = os.path.dirname(item.file)
         found = glob.glob(os.path.join(glob.escape(folder), item.text()))
         if item.text().endswith("*"):
-            found = [it for it in found if not _LEFTOVER.search(it)]
+            found = [item for item in found if not _LEFTOVER.search(item)]
         if not found and not is_pattern(item.text()):
             item.fail(f"there is no file {item.text()} to include; give a path relative to the policy")
         paths |= {
-            os.path.normpath(it): item for it in found if os.path.realpath(it) != os.path.realpath(item.file)
+            os.path.normpath(entry): item
+            for entry in found
+            if os.path.realpath(entry) != os.path.realpath(item.file)
         }
-    for path in sorted(paths, key=lambda it: (os.path.basename(it), it)):
+    for path in sorted(paths, key=lambda item: (os.path.basename(item), item)):
         try:
             top = _top_of(document.read(Path(path), document.MAX_BYTES, findings), path, findings)
         except OSError as error:
@@ -163,7 +167,7 @@ def _read_shared(files: list[Fields], findings: Findings) -> Data:
 
 def _read_export(value: Field) -> dict[str, str]:
     given = value.fields("to", "users", required=("to",))
-    return {key: os.path.join(os.path.dirname(value.file), it.text()) for key, it in given.items()}
+    return {key: os.path.join(os.path.dirname(value.file), item.text()) for key, item in given.items()}
 
 
 def _read_host(value: Field) -> str:
@@ -241,7 +245,7 @@ def _read_rule(item: Field, mode: str, names: Fields) -> Data:
 def _read_conditions(value: Field | None) -> list[Data]:
     """A mapping, or a list of them."""
     entries = []
-    for item in [] if not value else value.each(lambda it: it):
+    for item in [] if not value else value.each(lambda item: item):
         fields = item.fields(*CONDITIONS)
         if item is not value and not item.entries():
             item.fail(f"this entry of {item.name} has no condition; give it one, or remove it")

@@ -1,4 +1,4 @@
-"""Runs a policy's own `tests:`, with no pool and no condor_submit."""
+"""Runs a policy's own `tests:`. They need no pool, and use condor_submit if there is one."""
 
 from __future__ import annotations
 
@@ -12,38 +12,34 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import Unsure
-from ...base.host import Host
 from ...classad import bindings
 from ...classad.expression import rules_out
 from ...decide import decide
 from ...decide.plan import Plan
+from ...handover import ask
+from ...job.changes import Change
+from ...job.expansion import JobId
+from ...job.job import Job
 from ...language.default_clauses import lifted_by
 from ...policy.findings import Problem
 from ...policy.model import Platform, Policy
-from ...rules.edits import REFUSAL, WARNING, Change
+from ...rules.notes import REFUSAL, WARNING
 from ...rules.placement import is_platform
 from ...submission.arguments import parse_arguments
-from ...submission.job import Job, JobId
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
-from .ads import evaluate, job_ad
+from .ads import as_classad, evaluate, written_ad
 from .cases import Case
+from .expectations import unmet
+from .judge import HOST, Judge
 
 _JOBS = 200  # of one test
-# The same on every machine, so that a policy passes or fails wherever it is checked.
-HOST = Host(
-    "submit.example.org",
-    (25, 0, 0),
-    {"OPSYS": "LINUX", "ARCH": "X86_64"},
-    "/usr/bin/condor_submit",
-    "requestcpus=1\nrequestmemory=128\nrequestdisk=DiskUsage\njobprio=0",
-)
 
 
-def failures(policy: Policy, case: Case) -> list[Problem]:
-    submission = Submission(
-        parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups), HOST, case.env
-    )
+def failures(policy: Policy, case: Case, judge: Judge) -> list[Problem]:
+    arguments, submitter = parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups)
+    submission = Submission(arguments, submitter, HOST, judge.environment | case.env, judge.real)
+    submission.ask = ask if judge.real else None
     submission.text, submission.defaults, submission.given_directory = (
         case.submit,
         case.defaults,
@@ -94,17 +90,12 @@ def _compare(policy: Policy, case: Case, submission: Submission) -> Iterator[tup
     if not jobs and (case.expect or case.runs):
         yield case.line, "its description queues no job"
     for job, changes in jobs:
-        ad = job_ad(job, changes)
-        for name, (line, text) in case.expect.items():
-            actual = ad.lookup(name) if name in ad else bindings.parse_expression("undefined")
-            if _spelled(actual) != _spelled(bindings.parse_expression(text)):
-                yield line, f"expected {name} to be {text}, and it is {_spelled(actual)}"
-        if case.runs is not None and (runs := _runs(policy, ad)) != case.runs:
+        yield from unmet(case.expect, job.edited(changes))
+        if (
+            case.runs is not None
+            and (runs := _runs(policy, as_classad(written_ad(job.edited(changes))))) != case.runs
+        ):
             yield case.line, f"expected it to run as {case.runs}, and it runs as {runs}"
-
-
-def _spelled(expression: Any) -> str:
-    return repr(bindings.load("classad2").ExprTree(expression))
 
 
 def _jobs(plan: Plan, submission: Submission) -> Iterator[tuple[Job, dict[str, Change]]]:

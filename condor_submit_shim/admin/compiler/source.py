@@ -19,8 +19,9 @@ from ...policy.model import Policy
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
-from . import dagman, document
-from .loading import load_policy
+from . import dagman, document, trial
+from .judge import Judge, find_judge
+from .loading import Loaded, load_policy
 from .policy_tests import failures
 
 if TYPE_CHECKING:
@@ -43,7 +44,10 @@ class Source:
         return {"policy": self.data, "digest": self.digest, "digests": self.digests}
 
     def lines(self, problems: list[Problem], label: str = "") -> list[str]:
-        return [printable(f"{self.shown(it.file)}:{it.line}: {label}{it.message}") for it in problems]
+        return [
+            printable(f"{self.shown(problem.file)}:{problem.line}: {label}{problem.message}")
+            for problem in problems
+        ]
 
     def shown(self, file: str) -> str:
         """A file's path, as relative as the policy's own was given."""
@@ -57,7 +61,10 @@ class Source:
     def problems(self) -> Data:
         """For `--json`."""
         return {
-            name: [{"file": self.shown(it.file), "line": it.line, "message": it.message} for it in problems]
+            name: [
+                {"file": self.shown(problem.file), "line": problem.line, "message": problem.message}
+                for problem in problems
+            ]
             for name, problems in (("errors", self.errors), ("warnings", self.warnings))
         }
 
@@ -68,7 +75,8 @@ class Source:
         return Policy(self.data, digest=self.digest)
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, real: Path | None = None) -> Source:
+    """`real` is the binary to hold it against, if that is not the one on PATH."""
     file = str(path.absolute())
     try:
         with path.open("rb") as stream:
@@ -78,10 +86,22 @@ def read_source(path: Path) -> Source:
             path, "", {}, 0, [Problem(file, 1, f"cannot read the policy: {error.strerror}; check the path")]
         )
     loaded = load_policy(content, file)
-    errors = loaded.mistakes or [it for case in loaded.cases for it in failures(Policy(loaded.data), case)]
+    errors = loaded.mistakes or _failures(loaded, real)
     warnings = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
     digest = hashlib.sha256(content + "".join(map(repr, loaded.digests.items())).encode()).hexdigest()
     return Source(path, digest, loaded.data, len(loaded.cases), errors, warnings, loaded.digests)
+
+
+def _failures(loaded: Loaded, real: Path | None) -> list[Problem]:
+    policy, judge = Policy(loaded.data), find_judge(real) if loaded.values or loaded.cases else Judge()
+    rejected = set(trial.problems(policy, loaded.values, judge))
+    lines = {(problem.file, problem.line) for problem in rejected}
+    causes = [
+        warning for warning in loaded.warnings if (warning.file, warning.line) in lines
+    ]  # such as a slip
+    return sorted({*rejected, *causes}) or [
+        problem for case in loaded.cases for problem in failures(policy, case, judge)
+    ]
 
 
 def installed_policy() -> Path:

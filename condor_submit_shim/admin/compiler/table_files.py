@@ -179,7 +179,7 @@ def _from_json(table: _Table, text: str) -> None:
         values = (
             value if type(value) is list else [] if value is None and not isinstance(data, Pairs) else [value]
         )
-        if not all(isinstance(it, (str, int, float)) and "\0" not in str(it) for it in [key, *values]):
+        if not all(isinstance(item, (str, int, float)) and "\0" not in str(item) for item in [key, *values]):
             table.fail(line, "a table holds only text, numbers, booleans and lists of those")
         elif not all(map(_fits_a_classad, values)):
             table.fail(

@@ -128,7 +128,9 @@ def without_headings(rows: Iterable[Row], name: str, remarks: Remarks) -> Iterat
 
 
 def _names_columns(cells: list[str], others: list[list[str]], name: str) -> bool:
-    if all(_COLUMN_NAME.fullmatch(it) or it.lower() in (name.lower(), name.lower()[:-1]) for it in cells):
+    if all(
+        _COLUMN_NAME.fullmatch(cell) or cell.lower() in (name.lower(), name.lower()[:-1]) for cell in cells
+    ):
         return bool(others or cells[1:])
     are_amounts = sum(len(row) > 1 and row[1].lstrip("-")[:1].isdigit() for row in others) > len(others) * 0.7
     is_word = len(cells) > 1 and not any(map(str.isdigit, cells[1]))

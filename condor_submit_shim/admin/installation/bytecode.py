@@ -59,7 +59,7 @@ def _name(path: Path) -> str:
 def _inventory(sources: object) -> bytes:
     """It changes with any source, and with any file of the cache."""
     files = [Path(CACHE, ROUTINE), *sorted(Path(CACHE).glob(f"{PACKAGE}.*"))]
-    return ascii((sources, [stamp(os.path.relpath(it, ROOT)) for it in files if it.exists()])).encode()
+    return ascii((sources, [stamp(os.path.relpath(file, ROOT)) for file in files if file.exists()])).encode()
 
 
 def _write(path: Path, content: bytes) -> None:
@@ -78,7 +78,10 @@ def _compiled(name: str, paths: dict[str, str]) -> CodeType | None:
 
 def _without_lines(code: CodeType) -> CodeType:
     """Line numbers are a fifth of the bytecode, and a submission never prints a traceback."""
-    constants = tuple(_without_lines(it) if isinstance(it, CodeType) else it for it in code.co_consts)
+    constants = tuple(
+        _without_lines(constant) if isinstance(constant, CodeType) else constant
+        for constant in code.co_consts
+    )
     return code.replace(co_consts=constants, **{_LINE_TABLE: b""})  # type: ignore[arg-type]
 
 
@@ -109,7 +112,7 @@ class _Lean(ast.NodeTransformer):
         if not node.level:
             return node
         source = resolve_name("." * node.level + (node.module or ""), self.package)
-        lines = [f"{it.asname or it.name} = {self._look_up(source, it.name)}" for it in node.names]
+        lines = [f"{name.asname or name.name} = {self._look_up(source, name.name)}" for name in node.names]
         return ast.parse("\n".join(lines)).body
 
     def _look_up(self, source: str, name: str) -> str:

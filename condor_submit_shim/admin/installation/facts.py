@@ -6,12 +6,15 @@ import os
 import re
 import shutil
 import socket
-import subprocess
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...base import programs
+from ...language import templates
 from ...language.macro_set import HOST_MACROS
+from ...submission.dry_run import DRY_RUN, NO_CREDENTIALS
 from ..steps import log
 
 if TYPE_CHECKING:
@@ -31,6 +34,8 @@ SETTINGS = (
     "SUBMIT_ATTRS",
     "SUBMIT_EXPRS",
     "SUBMIT_FACTORY_JOBS_BY_DEFAULT",
+    "SUBMIT_PREVENT_MULTI_QUEUE",
+    "SUBMIT_TEMPLATE_NAMES",
     "TRANSFORM_FACTORY_AND_JOB_ADS",
 )
 _OF_THE_PROBE = (
@@ -43,6 +48,13 @@ _OF_THE_PROBE = (
     "TransferExecutable",
 )
 _PROBE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\nqueue\n"
+
+
+@dataclass
+class Result:
+    returncode: int
+    stdout: str
+    stderr: str
 
 
 def learn(real: Path, launcher: Path) -> Data:
@@ -66,14 +78,11 @@ def full_name() -> str:
         return name
 
 
-def dry_run(program: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    """Submit a trivial job, to no schedd. Its ad is on stdout.
-
-    With a cluster number given, the real binary does not even look for a schedd, which may be down.
-    """
+def dry_run(program: Path, *options: str) -> Result:
+    """Submit a trivial job, to no schedd. Its ad is on stdout."""
     with tempfile.TemporaryDirectory() as directory:
         Path(directory, "probe.sub").write_text(_PROBE)
-        return run([str(program), *options, "-dry-run:cluster=1", "-", "probe.sub"], directory)
+        return run([str(program), *options, DRY_RUN, "-", "probe.sub"], directory)
 
 
 def version_in(output: str) -> tuple[int, ...]:
@@ -89,33 +98,52 @@ def tool_beside(real: Path, name: str) -> str | None:
     return shutil.which(name, path=os.pathsep.join([str(real.resolve().parent), str(real.parent)]))
 
 
-def run(command: list[str], directory: str = "/") -> subprocess.CompletedProcess[str]:
-    result = _run(command, directory, dict(os.environ))
+def run(command: list[str], directory: str = "/") -> Result:
+    result = _run(command, directory, {**os.environ, **NO_CREDENTIALS})
     if result.returncode and "CONDOR_CONFIG" in result.stderr:  # a host with the tools and no pool
-        return _run(command, directory, {**os.environ, "CONDOR_CONFIG": os.devnull})
+        return _run(command, directory, {**os.environ, **NO_CREDENTIALS, "CONDOR_CONFIG": os.devnull})
     return result
 
 
-def _run(command: list[str], directory: str, environment: dict[str, str]) -> subprocess.CompletedProcess[str]:
+def _run(command: list[str], directory: str, environment: dict[str, str]) -> Result:
     try:
-        return subprocess.run(
-            command,
-            cwd=directory,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=30,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return subprocess.CompletedProcess(command, 127, "", str(error))
+        done = programs.run(command, 30, environment, cwd=directory)
+    except (OSError, programs.Failed) as error:
+        return Result(127, "", f"{command[0]}: {error}")
+    return Result(done.status, done.output.decode(errors="replace"), done.errors.decode(errors="replace"))
 
 
 def _settings(real: Path) -> dict[str, str]:
-    tool = tool_beside(real, "condor_config_val") or shutil.which("condor_config_val")
-    if not tool:
+    found = tool_beside(real, "condor_config_val") or shutil.which("condor_config_val")
+    if not found:
         return {}
+    tool = [os.path.abspath(found), "-subsystem", "SUBMIT"]
+    settings = _values(tool, list(SETTINGS))
+    return settings | _templates(tool, settings.get("SUBMIT_TEMPLATE_NAMES", ""))
+
+
+def _values(tool: list[str], names: list[str]) -> dict[str, str]:
     # Only -verbose names each value, which tells us those that are not defined.
-    output = run([os.path.abspath(tool), "-subsystem", "SUBMIT", "-verbose", *SETTINGS]).stdout
+    printed = _printed(run([*tool, "-verbose", *names]).stdout) if names else {}
+    return {name: value for name, value in printed.items() if name in names}
+
+
+def _printed(output: str) -> dict[str, str]:
     found = re.findall(r"(?ms)^(?:SUBMIT\.)?(\w+) (?:= ([^\n]+)|@=end\n(.*?)\n@end)$", output)
-    return {name.upper(): line or lines for name, line, lines in found if name.upper() in SETTINGS}
+    return {name.upper(): line or lines for name, line, lines in found}
+
+
+def _templates(tool: list[str], names: str) -> dict[str, str]:
+    """As in the real binary, a reference is expanded only if the configuration defines its name."""
+    wanted = [templates.SETTING + name.upper() for name in re.findall(r"\w+", names)]
+    unexpanded = _printed(run([*tool, "-dump", templates.SETTING]).stdout) if wanted else {}
+    bodies = {name: body for name, body in unexpanded.items() if name in wanted}
+    reference = re.compile(r"(?<!\$)\$\(([A-Za-z_]\w*)(?::[^()]*)?\)")
+    defined = _values(
+        tool,
+        [name.upper() for name in reference.findall("\n".join(bodies.values())) if name.upper() != "DOLLAR"],
+    )
+    return {
+        name: reference.sub(lambda found: defined.get(found[1].upper(), found[0]), body)
+        for name, body in bodies.items()
+    }

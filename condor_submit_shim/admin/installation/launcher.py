@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 import os
 import re
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...base import programs
 from ...handover.process import LAUNCHER_MARK, is_launcher
 from .. import Failure
 
@@ -50,6 +50,7 @@ except Exception:  # a missing or half-upgraded package must not stop any job
 ''')
 sys.exit(main(REAL, COMPILED, sys.argv[1:]))
 """
+_WARM_SECONDS = 600
 _WARM = """
 import sys
 sys.path.append(sys.argv[1])
@@ -77,7 +78,9 @@ class Launcher:
             return None
         text = os.fsdecode(path.read_bytes())
         try:
-            paths = {name: ast.literal_eval(it) for name, it in re.findall(r"(?m)^([A-Z]+) = (.*)$", text)}
+            paths = {
+                name: ast.literal_eval(item) for name, item in re.findall(r"(?m)^([A-Z]+) = (.*)$", text)
+            }
             python = text[2:].split()[0]
             return cls(
                 Path(python), *(Path(paths[name]) for name in ("PACKAGE", "POLICY", "COMPILED", "REAL"))
@@ -90,7 +93,7 @@ class Launcher:
         package = self.package / PACKAGE.name
         if os.access(package, os.W_OK):
             command = [str(self.python), "-IS", "-X", "no_debug_ranges", "-c", _WARM, str(self.package)]
-            subprocess.run(command, umask=0o022, stdin=subprocess.DEVNULL, capture_output=True)
+            programs.run(command, _WARM_SECONDS, os.environ, umask=0o022)
 
     def script(self) -> bytes:
         paths = {name: str(path) for name, path in vars(self).items()}

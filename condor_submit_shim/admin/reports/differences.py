@@ -11,11 +11,14 @@ from dataclasses import dataclass, field
 
 from ...base.errors import Unreadable, Unsure
 from ...decide.plan import JobEdits, Plan
+from ...job.changes import Change
+from ...job.expansion import JobId
+from ...job.job import Job
+from ...job.marks import with_references
 from ...language.commands import shown
 from ...policy.model import Policy, fill
-from ...rules.edits import MARK, OPTION, Change, Note
 from ...rules.matching import MATCHED
-from ...submission.job import Job, JobId
+from ...rules.notes import MARK, OPTION, Note
 from ...submission.submission import Submission
 from .submit_files import PassOver, SubmitFile
 
@@ -48,7 +51,7 @@ class Difference:
 
     @property
     def rules(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for it in (self.after, self.before) if it for name in it.rules))
+        return tuple(dict.fromkeys(name for item in (self.after, self.before) if item for name in item.rules))
 
 
 @dataclass
@@ -76,7 +79,7 @@ def _differences(submission: Submission, before: Plan, after: Plan) -> list[Diff
         if len(found) > _PER_FILE:
             break
     others = (_paired(old, new) for old, new in zip(_others(before), _others(after)))
-    return [*list(found)[:_PER_FILE], *[it for kind in others for it in kind][:_PER_FILE]]
+    return [*list(found)[:_PER_FILE], *[item for kind in others for item in kind][:_PER_FILE]]
 
 
 def _notes(kind: str, notes: list[Note]) -> list[Effect]:
@@ -90,9 +93,13 @@ def _others(plan: Plan) -> list[list[Effect]]:
         for edits in plan.edits
         for note in edits.enforced_notes(OPTION)
     ]
-    matched = {it.rule: None for edits in plan.edits for it in edits.outcomes if it.result == MATCHED}
+    matched = {
+        outcome.rule: None for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED
+    }
     programs = [
-        Effect("program", None, " ".join(fill(it, "{{{}}}".format) for it in action.setting[0]), (rule.name,))
+        Effect(
+            "program", None, " ".join(fill(item, "{{{}}}".format) for item in action.setting[0]), (rule.name,)
+        )
         for rule in matched
         for action in rule.actions
         if action.name == "run" and not rule.observes
@@ -103,9 +110,9 @@ def _others(plan: Plan) -> list[list[Effect]]:
 def _paired(before: list[Effect], after: list[Effect]) -> Iterator[Difference]:
     """Those that only one side has. One that goes and one that comes, by the same rule, make a pair."""
     old, new = set(before), set(after)
-    gone = [it for it in dict.fromkeys(before) if it not in new]
-    for effect in (it for it in dict.fromkeys(after) if it not in old):
-        former = next((it for it in gone if it.rules == effect.rules), None)
+    gone = [item for item in dict.fromkeys(before) if item not in new]
+    for effect in (item for item in dict.fromkeys(after) if item not in old):
+        former = next((item for item in gone if item.rules == effect.rules), None)
         if former:
             gone.remove(former)
         yield Difference(former, effect)
@@ -125,7 +132,7 @@ def _jobs(submission: Submission, before: Plan, after: Plan) -> Iterator[tuple[J
             for step in range(max(old.steps, new.steps)):
                 if (pair := (old.edits_of(row, step), new.edits_of(row, step))) not in seen:
                     seen.add(pair)
-                    yield Job(submission, JobId(statement.index, nth, step)).ignoring_unknowns(), *pair
+                    yield Job(submission, JobId(statement.index, nth, step)), *pair
 
 
 def _values(job: Job, before: JobEdits, after: JobEdits) -> list[Difference]:
@@ -134,16 +141,13 @@ def _values(job: Job, before: JobEdits, after: JobEdits) -> list[Difference]:
         old, new = (_value(job, change.key, edits.changes.get(name)) for edits in (before, after))
         if old != new and name not in _MARKS:
             found.append(Difference(old, new))
-    return [it for it in found if it.rules] or found  # one without a rule only serves another change
+    return [item for item in found if item.rules] or found  # one without a rule only serves another change
 
 
 def _value(job: Job, key: str, change: Change | None) -> Effect:
-    text = change.text if change else ""
     try:
-        text = job.simplify(text if change else job.text(key))
+        text = with_references((job.edited({key.lower(): change}) if change else job).text(key, rows=False))
     except (Unreadable, Unsure):
-        text = text if change else "(unknown)"
-    if change and change.unless:
-        text += " (unless the job sets it)"
-    rules = tuple(dict.fromkeys(it.name for it in change.locations)) if change else ()
+        text = "(unknown)"
+    rules = tuple(dict.fromkeys(location.name for location in change.locations)) if change else ()
     return Effect("value", shown(key), text or None, rules)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from ...base.errors import OverLimit, Unsure
 from ...decide.plan import JobEdits, Plan, QueuePlan
 from ...handover.route import Handover
+from ...job import marks
+from ...job.changes import OBSERVED, Change
+from ...job.expansion import JobId
+from ...job.job import Job
 from ...language.commands import shown
 from ...language.description import Statement
 from ...policy.model import Policy, PolicyLocation
 from ...rules import parts
-from ...rules.edits import OBSERVED, Change, Note
 from ...rules.matching import EXCEPTED, MATCHED, UNKNOWN, Finding, Outcome
-from ...submission.job import Job
+from ...rules.notes import Note
 from ...submission.submission import Submission
 
 Json = dict[str, Any]
@@ -47,13 +50,8 @@ def _notes(notes: list[Note], policy: Policy) -> list[Json]:
 
 def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
     """Autoclusters that the same rules change in the same way are shown as one kind of job."""
-    counts: dict[JobEdits, int | None] = {}
-    for queue in plan.queues:
-        for edits, count in _counts(submission.description.statements[queue.statement], queue).items():
-            counts[edits] = _sum(counts.get(edits, 0), count)
     kinds: dict[str, Json] = {}
-    for edits in plan.edits:
-        job = Job(submission, edits.job)
+    for job, edits, count in _autoclusters(submission, plan):
         changes = [_change(job, change, policy) for change in edits.all_changes if change.locations]
         if (key := repr((edits.rules, changes))) not in kinds:
             outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
@@ -66,7 +64,7 @@ def _kinds(policy: Policy, submission: Submission, plan: Plan) -> list[Json]:
                     _place(rule.location, policy) | _outcome(outcomes.get(rule)) for rule in policy.rules
                 ],
             }
-        kinds[key]["count"] = _sum(kinds[key]["count"], counts[edits])
+        kinds[key]["count"] = _sum(kinds[key]["count"], count)
     return list(kinds.values())
 
 
@@ -74,32 +72,44 @@ def _sum(left: int | None, right: int | None) -> int | None:
     return None if left is None or right is None else left + right
 
 
-def _counts(statement: Statement, queue: QueuePlan) -> dict[JobEdits, int | None]:
+def _autoclusters(submission: Submission, plan: Plan) -> Iterator[tuple[Job, JobEdits, int | None]]:
+    """Those of each statement, with their first job and their number of jobs."""
+    for queue in plan.queues:
+        counts, firsts = _counts(submission.description.statements[queue.statement], queue)
+        for edits in queue.edits:
+            yield Job(submission, firsts.get(edits) or JobId(queue.statement)), edits, counts.get(edits)
+
+
+def _counts(statement: Statement, queue: QueuePlan) -> tuple[dict[JobEdits, int], dict[JobEdits, JobId]]:
     try:
         rows, steps = statement.selected(), statement.steps()
     except (Unsure, OverLimit):
-        return dict.fromkeys(queue.edits)
-    found = Counter(queue.edits_of(row, step) for row in rows for step in range(queue.steps) if queue.edits)
-    return {edits: found[edits] * steps // queue.steps for edits in queue.edits}
+        return {}, {}
+    counts, firsts = dict.fromkeys(queue.edits, 0), dict[JobEdits, JobId]()
+    for nth, row in enumerate(rows if queue.edits else ()):
+        for step in range(queue.steps):
+            counts[edits := queue.edits_of(row, step)] += steps // queue.steps
+            firsts.setdefault(edits, JobId(statement.index, nth, step))
+    return counts, firsts
 
 
 def _variables(job: Job) -> dict[str, str]:
     with suppress(Unsure, OverLimit):
-        return {name: job.text(name) for name in job.statement.queue.variables}
+        return {name: job.expansion.field(name) for name in job.statement.queue.variables}
     return {}
 
 
 def _change(job: Job, change: Change, policy: Policy) -> Json:
-    known = job.ignoring_unknowns()
     before = None
     with suppress(Unsure):
-        before = known.simplify(known.text(change.key)) or None
+        before = marks.with_references(job.text(change.key, rows=False)) or None
+    after = job.edited({change.key.lower(): change}).text(change.key, rows=False)
     return {
         "key": shown(change.key),
         "before": before,
-        "after": job.simplify(change.text),
-        "rules": [_place(it, policy) for it in change.locations],
-        "unless": [shown(name) for name in change.unless],
+        "after": marks.with_references(after),
+        "rules": [_place(location, policy) for location in change.locations],
+        "unless": [],  # a change never depends on what the shim has not read
         "observed": change.mode == OBSERVED,
     }
 
@@ -110,8 +120,13 @@ def _outcome(outcome: Outcome | None) -> Json:
         "matched": outcome is not None and outcome.result == MATCHED,
         "reason": _why_not(outcome) if outcome else "the user has opted out",
         "tested": [
-            {"condition": it.condition, "wanted": _wanted(it), "found": _text(it.found), "holds": it.holds}
-            for it in (outcome.findings if outcome else [])
+            {
+                "condition": finding.condition,
+                "wanted": _wanted(finding),
+                "found": _text(finding.found),
+                "holds": finding.holds,
+            }
+            for finding in (outcome.findings if outcome else [])
         ],
     }
 
@@ -122,9 +137,8 @@ def _why_not(outcome: Outcome) -> str | None:
     if outcome.result == UNKNOWN:
         return f"the shim cannot know {outcome.unknown}"
     if outcome.result == EXCEPTED:
-        return (
-            f"its `unless` holds ({'; '.join(f'{it.condition}: {_wanted(it)}' for it in outcome.findings)})"
-        )
+        held = "; ".join(f"{finding.condition}: {_wanted(finding)}" for finding in outcome.findings)
+        return f"its `unless` holds ({held})"
     return "; ".join(_failure(finding) for finding in outcome.findings if not finding.holds)
 
 
@@ -143,5 +157,5 @@ def _text(value: object, separator: str = ", ") -> str:
     if isinstance(value, list):
         return separator.join(map(_text, value))
     if isinstance(value, dict):
-        return ", ".join(f"{shown(key)} = {_text(it)}" for key, it in value.items())
+        return ", ".join(f"{shown(key)} = {_text(item)}" for key, item in value.items())
     return "(not set)" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -78,7 +78,9 @@ class SubmitFiles:
     def each(self, examine: Callable[[SubmitFile], T]) -> dict[Path, T]:
         """`examine` runs in the file's folder, and may raise PassOver."""
         host, _ = this_host()
-        environment = {name: it for name, it in os.environ.items() if name not in ("HOME", OPT_OUT_VARIABLE)}
+        environment = {
+            name: item for name, item in os.environ.items() if name not in ("HOME", OPT_OUT_VARIABLE)
+        }
         results = {}
         with Progress() as progress:
             for number, (path, owner) in enumerate(self._owners.items(), 1):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...decide.plan import Plan
 from ...policy.model import Policy
 from ...rules.checks import CHECKS
-from ...rules.edits import REFUSAL, UNDECIDED, WARNING
+from ...rules.notes import REFUSAL, UNDECIDED, WARNING
 from ..answer import Json
 from .submit_files import PassOver, SubmitFile, SubmitFiles, examples
 
@@ -49,7 +49,9 @@ class Survey:
 
     def _counts(self) -> dict[str, dict[str, int]]:
         names = [*(rule.name for rule in self._policy.rules), *CHECKS, *(name for name, _ in self._found)]
-        return {name: {it: len(self._found.get((name, it), ())) for it in _COLUMNS} for name in names}
+        return {
+            name: {column: len(self._found.get((name, column), ())) for column in _COLUMNS} for name in names
+        }
 
 
 def _effects(plan: Plan) -> Iterator[tuple[str, str, str]]:
@@ -57,7 +59,9 @@ def _effects(plan: Plan) -> Iterator[tuple[str, str, str]]:
     for edits in plan.edits:
         yield from ((name, "matches", "") for name in edits.rules)
         yield from (
-            (at.name, "changes", "") for it in edits.intended_changes().values() for at in it.locations
+            (at.name, "changes", "")
+            for change in edits.intended_changes().values()
+            for at in change.locations
         )
         for column, kind in _NOTES.items():
             yield from ((note.location.name, column, note.message) for note in edits.intended_notes(kind))

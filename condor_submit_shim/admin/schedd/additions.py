@@ -52,25 +52,28 @@ class Additions:
             settable(key, self._out.host)
             if has_a_default(key) or resource_of(key):
                 raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-            return self._operand(name, "||" if kind == "or" else "&&", setting)
+            is_absorbed = command and command.columns.get("absent") == ("true" if kind == "or" else "false")
+            return self._operand(name, "||" if kind == "or" else "&&", setting, bool(is_absorbed))
         templates = list(setting.values()) if kind == "variables" else setting
-        if any("$" in "".join(it[::2]) for it in templates):
+        if any("$" in "".join(template[::2]) for template in templates):
             raise NotExportable(NEEDS_CONDOR_SUBMIT)
         reads = set().union(*map(self._values.reads, templates))
         if kind == "variables":
-            return Addition([line for it in setting.items() for line in self._variable(*it)], reads)
+            return Addition([line for item in setting.items() for line in self._variable(*item)], reads)
         if command and command.name == "arguments":
             return Addition(self._arguments(templates), reads)
-        has_urls = any("://" in it[0] for it in templates)  # their schemes go into the requirements
+        has_urls = any(
+            "://" in template[0] for template in templates
+        )  # their schemes go into the requirements
         if has_urls or not (command and command.name == "transfer_input_files"):
             settable(key, self._out.host)
-        lines = [line for it in templates for line in self._item(name, it)]
+        lines = [line for template in templates for line in self._item(name, template)]
         return Addition(lines, reads, is_made=any_of(list(map(self._values.are_set, templates))))
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> Addition:
         command, name = command_for(key), attribute_of(key)
         stays_in_registries = all(
-            it.startswith("^docker://") and to[0].startswith("docker://") for it, to in steps
+            step.startswith("^docker://") and to[0].startswith("docker://") for step, to in steps
         )
         if not (command and command.name == "container_image" and stays_in_registries):
             settable(key, self._out.host)
@@ -95,7 +98,8 @@ class Additions:
             text = f"{function}({by_characters(string(pattern), name)}, {text}, {self._values.string(to)})"
         return text
 
-    def _operand(self, name: str, operator: str, template: Template) -> Addition:
+    def _operand(self, name: str, operator: str, template: Template, is_absorbed: bool) -> Addition:
+        """With `is_absorbed`, what an absent attribute means stays as it is, as in `false && ours`."""
         made = self._expressions.of(template)
         is_none = is_absent(name)
         if name.lower() in PERIODIC:
@@ -111,7 +115,7 @@ class Additions:
         lines = [
             *made.preparing,
             *only_if(f"!({is_none}) && !({is_there})", combining),
-            *only_if(is_none, [f"SET {name} {made.text}"]),
+            *([] if is_absorbed else only_if(is_none, [f"SET {name} {made.text}"])),
         ]
         is_anywhere = f'regexp(strcat({ours}), strcat("(", unparse({name}), ")"))'
         return Addition(
@@ -138,11 +142,13 @@ class Additions:
         return only_if(self._values.are_set(template), lines)
 
     def _arguments(self, templates: list[Template]) -> list[str]:
-        ours = joined([piece for it in templates for piece in ('" "', _word(self._values.string(it)))])
+        ours = joined(
+            [piece for template in templates for piece in ('" "', _word(self._values.string(template)))]
+        )
         converted = replaced("Args", ("'", "''" * 2))
         theirs = f'(isString(Args) && (Arguments ?: "") == "" ? {converted} : Arguments ?: "")'
         # Compared without quotes, which condor_submit moves about.
-        whole, end = (replaced(it, ("'", "")) for it in (f'strcat(" ", {theirs})', ours))
+        whole, end = (replaced(item, ("'", "")) for item in (f'strcat(" ", {theirs})', ours))
         is_there = f"substr({whole}, -size({end})) =?= {end}"
         lines = [f'EVALSET Arguments replace("^ ", strcat({theirs}, {ours}), "")', "DELETE Args"]
         are_set = " && ".join(map(self._values.are_set, templates))

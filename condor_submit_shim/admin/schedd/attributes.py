@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ...base.errors import NotExportable
 from ...base.host import Host
+from ...job.accounting import HALVES
 from ...language.commands import Command, command_for, is_attribute, is_htcondors_own, shown
-from ...submission.accounting import HALVES
 
 NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
 # HTCondor filled these in until 10.8.
@@ -25,25 +25,11 @@ DEFAULTS: dict[str, str | None] = {
     **dict.fromkeys(("leavejobinqueue", "onexitremove", "transfererr", "transferin", "transferout")),
     **dict.fromkeys(("streamerr", "streamout", "maxhosts", "minhosts", "buffersize", "bufferblocksize")),
 }
-# The text of each gives its attribute, but HTCondor derives more from it, or takes it only in one universe.
-_WITH_SIDE_EFFECTS = frozenset(
-    """checkpoint_destination checkpoint_exit_code container_is_common container_target_dir
-    docker_network_type dont_encrypt_input_files dont_encrypt_output_files encrypt_execute_directory
-    encrypt_input_files encrypt_output_files output_destination requirements transfer_checkpoint_files
-    transfer_container transfer_plugins want_io_proxy want_job_networking arc_application
-    batch_extra_submit_args gce_metadata
-    globus_rsl aws_access_key_id_file aws_secret_access_key_file gs_access_key_id_file s3_access_key_id_file
-    gs_secret_access_key_file s3_secret_access_key_file preserve_relative_paths jar_files""".split()  # noqa: SIM905
-)
-# The starts of the names of other commands whose attributes have a say in the requirements.
+# The starts of the names of commands whose attributes have a say in the requirements.
 _SHAPING = (
     *("require_", "gpus_", "container_", "docker_", "transfer_", "should_", "deferral_", "cron_"),
     *("tool_", "vm_", "universe", "cuda_version", "when_to_transfer_output"),
 )
-# An older condor_submit takes these for plain macros.
-_SINCE = {"docker_pull_policy": (10, 2), "ulog_execute_attrs": (10, 5), "periodic_vacate": (23, 2)}
-_SINCE |= {"starter_debug": (23, 4), "docker_override_entrypoint": (23, 6), "primary_unix_group": (24, 2)}
-_SINCE |= {"mount_under_scratch": (24, 3), "submit_event_notes_attrs": (25, 11)}
 
 
 def attribute_of(key: str) -> str:
@@ -73,9 +59,9 @@ def settable(key: str, host: Host) -> Command | None:
     if is_attribute(key):
         if _shapes_requirements(command) if command else _is_derived(key):
             raise NotExportable(f"condor_submit derives the job's requirements from {shown(key)}")
-    elif not command or command.name in _WITH_SIDE_EFFECTS or not (command.is_plain or key in HALVES):
+    elif not command or "derives" in command.columns or not (command.is_plain or key in HALVES):
         raise NotExportable(NEEDS_CONDOR_SUBMIT)
-    elif host.is_before(*_SINCE.get(command.name, ())):
+    elif host.is_before(*command.since):
         raise NotExportable("this host's HTCondor does not have that command")
     return command
 
@@ -87,7 +73,7 @@ def resource_of(key: str) -> str:
 
 
 def _shapes_requirements(command: Command) -> bool:
-    return command.name in _WITH_SIDE_EFFECTS or command.name.startswith(_SHAPING)
+    return "derives" in command.columns or command.name.startswith(_SHAPING)
 
 
 def _is_derived(key: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...base.errors import NotExportable
 from ...base.host import Host
-from ...language.escaping import literal
+from ...handover.escaping import literal
 from ...policy.model import Policy
 from .. import Failure
 from . import rules
@@ -38,7 +38,7 @@ def export_of(policy: Policy, host: Host, users_file: Path | None) -> Export:
     texts = {USERS_FILE: _users_conf(users, users_file), TRANSFORM_FILE: _transform_conf(transform, lines)}
     header = f"{HEADER} Export again when the policy or the accounts change."
     files = {
-        name: "\n".join([header, *it, ""]).encode(errors="surrogateescape") for name, it in texts.items()
+        name: "\n".join([header, *item, ""]).encode(errors="surrogateescape") for name, item in texts.items()
     }
     return Export(files, lines, transform.left_out, [user.user for user in users.users])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...submission.accounting import HALVES
+from ...job.accounting import HALVES
 from . import requirements
 from .attributes import resource_of
 from .syntax import is_absent, keeping_text, only_if, string
@@ -46,15 +46,17 @@ def _resource_clause(resource: str, transform: Transform) -> list[str]:
     supply = rf"TARGET\.{resource}|countMatches\(MY\.Require{resource},TARGET\.Available{resource}\)"
     clause = rf"\((?:{supply}) >= {request}\)"
     enough = f"TARGET.{resource} >= {request}"
+    forms = [f"clause = {enough}"]
     if resource.lower() == "disk":
         clause = rf"(?:\(versionGE\([^|]*\|\| {clause}\)|{clause})"
-        if not transform.host.is_before(25, 12):
-            enough = f'versionGE(split(TARGET.CondorVersion)[1], "25.12.0") || ({enough})'
+        if not transform.host.is_before(25, 12):  # but not for a job that runs on the submit host
+            newer = f'clause = versionGE(split(TARGET.CondorVersion)[1], "25.12.0") || ({enough})'
+            forms += only_if("!member(JobUniverse, {7, 12})", [newer])
     has_clause = _in_requirements(clause)
 
     matching = f"countMatches(MY.Require{resource}, TARGET.Available{resource})"
     adding = [
-        f"clause = {enough}",
+        *forms,
         *only_if(f"!{is_absent(f'Require{resource}')}", [f"clause = {matching} >= {request}"]),
         *requirements.combined("Requirements", "&&", "$(clause)", transform.spare("Requirements")),
     ]

@@ -54,20 +54,20 @@ class ScheddEditor:
     # The primitive edits.
 
     def set(self, key: str, value: Setting, when: str = "true") -> None:
-        with self.editing(key, shows := self._settings.shows(key, value)):
+        with self.editing(key, looks_made := self._settings.looks_made(key, value)):
             lines = self._settings.assign(key, value)
             # The user is set beside the group that the job asks for. And a job that inherits a
             # default would be spared it, and so what has to be derived from it.
             is_per_job = key == "accounting_group_user" or (when != "true" and has_derived(key))
             reads = self._values.reads(value[1])
-            self.write(lines, key, reads=reads, when=when, shows=shows, is_per_job=is_per_job)
+            self.write(lines, key, reads=reads, when=when, looks_made=looks_made, is_per_job=is_per_job)
             if value == ("command", [""]):
                 self._note_removal(key)
             else:
                 self._note_value(key, f"({when}) && {self.are_set(value[1])}")
 
     def default(self, key: str, value: Setting) -> None:
-        with self.editing(key, self._settings.shows(key, value)):
+        with self.editing(key, self._settings.looks_made(key, value)):
             self.set(key, value, when=f"!({self.has(key)}) || {self.was_unset(key)}")
 
     def unset(self, key: str) -> None:
@@ -77,7 +77,7 @@ class ScheddEditor:
             else "true"
         )
         with self.editing(key, gone):
-            self.write(self._settings.remove(key), key, shows=gone)
+            self.write(self._settings.remove(key), key, looks_made=gone)
             self._note_removal(key)
 
     def append(self, key: str, kind: str, setting: Any) -> None:
@@ -87,7 +87,7 @@ class ScheddEditor:
                 made.lines,
                 key,
                 reads=made.reads,
-                shows=made.seems_made,
+                looks_made=made.seems_made,
                 adds=True,
                 operator=made.operator,
                 is_per_job=attribute_of(key) == "Arguments",  # they would be added twice
@@ -115,7 +115,7 @@ class ScheddEditor:
         tests = [is_platform(platform, spell) for platform in chosen]
         # `builds` may have narrowed it to some of these platforms.
         present = requirements.has_clause(
-            requirements.text_of_some([it for test in tests for it in _spellings(test)])
+            requirements.text_of_some([spelling for test in tests for spelling in _spellings(test)])
         )
         adding = self._adding(any_of(tests), list(PLATFORM_TIES))
         if all(platform.opsys.upper() != "WINDOWS" for platform in chosen):
@@ -127,7 +127,7 @@ class ScheddEditor:
         from_windows = f"member(JobUniverse, {{7, 12}}) && {requirements.TIED_TO_WINDOWS}"
         self.write(self._untying(list(PLATFORM_TIES)), "MY.Requirements", when=from_windows, adds=True)
         edit = self._write_requirements([*preparing, *only_if(f"!{present}", adding)], set())
-        edit.is_last, edit.shows = True, "true"
+        edit.is_last, edit.looks_made = True, "true"
         edit.writes = edit.writes | {"run_on"}
         for earlier in self._out.edits:  # of the rules that match, only the last counts
             if "run_on" in earlier.writes:
@@ -191,7 +191,7 @@ class ScheddEditor:
             made = self._additions.rewrite(key, steps)
             when = f"{self._out.is_fresh} || {self._additions.is_stable(key, steps)}"
             self.write(
-                made.lines, key, reads=made.reads, when=when, shows=made.seems_made, checks_itself=True
+                made.lines, key, reads=made.reads, when=when, looks_made=made.seems_made, checks_itself=True
             )
 
     # Lines of the transform.
@@ -231,22 +231,29 @@ class ScheddEditor:
             )
             self.refuse_if(f"!{self.account_is_known} && ({when})", string(message))
 
-    def leave_out(self, what: str, reason: str, keys: list[str] | None = None, shows: str = "true") -> None:
+    def leave_out(
+        self, what: str, reason: str, keys: list[str] | None = None, looks_made: str = "true"
+    ) -> None:
         self._out.left_out.append(f"rule {self._rule.rule.name}, {what}: {reason}")
-        self.only_in_the_shim(keys or [], shows)
+        self.only_in_the_shim(keys or [], looks_made)
 
-    def only_in_the_shim(self, keys: list[str], shows: str = "true") -> None:
+    def only_in_the_shim(self, keys: list[str], looks_made: str = "true") -> None:
         self.edits.append(
-            Edit(self._rule, [], {name for key in keys for name in attributes_behind(key)}, shows=shows)
+            Edit(
+                self._rule,
+                [],
+                {name for key in keys for name in attributes_behind(key)},
+                looks_made=looks_made,
+            )
         )
 
     @contextmanager
-    def editing(self, key: str, shows: str = "true") -> Iterator[None]:
+    def editing(self, key: str, looks_made: str = "true") -> Iterator[None]:
         """What cannot be exported costs only this key."""
         try:
             yield
         except NotExportable as reason:
-            self.leave_out(shown(key), str(reason), [key], shows)
+            self.leave_out(shown(key), str(reason), [key], looks_made)
 
     def _note_removal(self, key: str) -> None:
         """For `was_unset`. Of a job from the shim, a rule that is not mandatory takes nothing more."""
@@ -279,7 +286,7 @@ class ScheddEditor:
 
     def _write_requirements(self, lines: list[str], reads: Any) -> Edit:
         return self.write(
-            lines, "MY.Requirements", reads=reads, when=_MATCHES_MACHINES, adds=True, shows="true"
+            lines, "MY.Requirements", reads=reads, when=_MATCHES_MACHINES, adds=True, looks_made="true"
         )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ...language.escaping import literal
+from ...handover.escaping import literal
 from .syntax import ODD_ESCAPE, any_of, for_macro, in_modern_string, is_string_constant, replaced, string
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Expressions:
             is_in_string = "".join(template[:at:2]).replace('\\"', "").count('"') % 2 == 1
             texts = self._texts(template[at], is_in_string)
             names = [self._out.new_name("value_") for _ in texts]
-            made.preparing += [f"EVALMACRO {name} = {for_macro(it)}" for name, it in zip(names, texts)]
+            made.preparing += [f"EVALMACRO {name} = {for_macro(item)}" for name, item in zip(names, texts)]
             made.text += f"$({names[0]})" + literal(template[at + 1])
             made.to_evaluate += f"$({names[1]})" + literal(template[at + 1])
         return made

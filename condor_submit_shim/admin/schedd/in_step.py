@@ -100,8 +100,8 @@ def problems(in_force: Compiled, real: Path, reload: str) -> Iterator[tuple[str,
     words = ["-subsystem", "SCHEDD", "-verbose", f"JOB_TRANSFORM_{MAP}", f"SUBMIT_REQUIREMENT_{MAP}", *_LISTS]
     output = facts.run([tool, *words]).stdout if tool else ""
     settings = {
-        it[1].upper(): it
-        for it in re.finditer(r"(?ms)^(?:SCHEDD\.)?(\w+) (?:= |@=)(.*?)^ # at: ([^\n,]*)", output)
+        found[1].upper(): found
+        for found in re.finditer(r"(?ms)^(?:SCHEDD\.)?(\w+) (?:= |@=)(.*?)^ # at: ([^\n,]*)", output)
     }
     transform = settings.get(f"JOB_TRANSFORM_{MAP}".upper())
     if not transform:
@@ -126,8 +126,8 @@ def problems(in_force: Compiled, real: Path, reload: str) -> Iterator[tuple[str,
                 f"the export is overridden: {name} leaves it out",
                 f"in {where}, write `{name} = $({name}) ...`",
             )
-    sources = {it[3] for name, it in settings.items() if name not in _LISTS}
-    if foreign := [it for it in sorted(sources) if not is_ours(Path(it))]:
+    sources = {item[3] for name, item in settings.items() if name not in _LISTS}
+    if foreign := [source for source in sorted(sources) if not is_ours(Path(source))]:
         yield (
             f"the export is overridden in {foreign[0]}",
             f"take the settings that end in {MAP} out of that file",

@@ -56,11 +56,15 @@ class UserMap:
         """The value for the string `key`, in any letter case; undefined if there is none."""
         values = {spelling: value for name, value in values.items() for spelling in _spellings(name)}
         if len(values) <= _INLINE:
-            branches = "".join(f"{key} == {string(name)} ? {string(it)} : " for name, it in values.items())
+            branches = "".join(
+                f"{key} == {string(name)} ? {string(item)} : " for name, item in values.items()
+            )
             return f"(!isString({key}) ? undefined : {branches}undefined)"
         if all(values.values()):
             return f"(isString({key}) ? {self._column(what, f'toLower({key})', lambda: values)} : undefined)"
-        padded = self.per_key(what, key, {name: f"={it}" for name, it in values.items()})  # a map holds no ""
+        padded = self.per_key(
+            what, key, {name: f"={item}" for name, item in values.items()}
+        )  # a map holds no ""
         return f"(isString({padded}) ? substr({padded}, 1) : undefined)"
 
     def has_key(self, what: Hashable, key: str, names: Iterable[str]) -> str:
@@ -77,7 +81,7 @@ class UserMap:
         if what not in self._numbers:
             number = len(self._numbers)
             self._lines += [
-                f"* {_word(f'{number}:{name}')} {_word(it)}" for name, it in values().items() if it
+                f"* {_word(f'{number}:{name}')} {_word(item)}" for name, item in values().items() if item
             ]
             self._numbers[what] = number
         return f'userMap("{MAP}", strcat("{self._numbers[what]}:", {key}))'

@@ -22,7 +22,7 @@ def replacing_function(pattern: str, replacement: str) -> str:
     """`replace` or `replaceAll`, whichever does what Python's `sub` does."""
     elements = _ELEMENT.findall(portable(pattern))
     pairs = list(zip(elements, [*elements[1:], ""]))
-    has_optional_group = "|" in elements or any(it == ")" and _is_optional(after) for it, after in pairs)
+    has_optional_group = "|" in elements or any(pair == ")" and _is_optional(after) for pair, after in pairs)
     if "\\" in re.sub(r"\\[1-9](?!\d)", "", replacement) or ("\\" in replacement and has_optional_group):
         raise NotExportable(f"a schedd cannot replace by {replacement}")
     if elements[0] == "^" and "|" not in elements and "(?m" not in pattern:

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING
 from ...base.errors import NotExportable, NotSet
 from ...classad.bindings import modern
 from ...classad.quoting import quote
+from ...handover.escaping import literal
+from ...job.expansion import JobId
+from ...job.job import Job
+from ...job.values import Value
 from ...language.commands import KIB, MIB, OTHER, TEXT, command_for, is_attribute, shown
-from ...language.escaping import literal
 from ...policy.model import fill
 from ...policy.placeholders import alternatives, split
 from ...rules import placeholders
 from ...rules.accounting.at_schedd import asked_for
 from ...submission.arguments import parse_arguments
-from ...submission.job import Job, JobId
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
-from ...submission.values import Datum
 from .attributes import DEFAULTS, attribute_of
 from .syntax import is_absent, is_string_constant, joined, string
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from ...policy.model import Template
     from .transform import Transform
 
-    View = Callable[[Datum], str]
+    View = Callable[[Value], str]
 
 # Ways to write a value down. The map holds one column for each that is used.
 VIEWS: dict[str, View] = {
@@ -37,17 +38,6 @@ VIEWS: dict[str, View] = {
     "shown": placeholders.for_people,
     "members": lambda value: "|".join([value] if value.items is None else value.items),
 }
-# Commands that HTCondor works over, and whose attribute still holds what the user wrote.
-_AS_WRITTEN = (
-    "input",
-    "output",
-    "error",
-    "container_image",
-    "docker_image",
-    "max_retries",
-    "project_name",
-    "transfer_input_files",
-)
 # HTCondor's own formulas for a request that a job leaves out.
 _FORMULAS = {"requestmemory": "^ifThenElse[(]MemoryUsage", "requestdisk": "^DiskUsage$|TransferInputSizeMB"}
 
@@ -90,7 +80,7 @@ class Placeholders:
                 "arguments", 'isString(Args) && (Arguments ?: "") == "" ? Args : Arguments'
             )
             return JobValue(f'({text} ?: "") != ""', f'(({text} ?: "") != "" ? {text} : undefined)')
-        is_worked_over = command and command.kind in (TEXT, OTHER) and command.name not in _AS_WRITTEN
+        is_worked_over = command and command.kind in (TEXT, OTHER) and "as-written" not in command.columns
         if key.lower() == "my.accountinggroup":
             is_worked_over = False
         if not name or ((is_worked_over or DEFAULTS.get(name.lower(), "") is None) and not in_message):
@@ -113,12 +103,12 @@ class Placeholders:
         return (
             options[0]
             if len(options) == 1
-            else "(" + "".join(f"isString({it}) ? {it} : " for it in options) + "undefined)"
+            else "(" + "".join(f"isString({option}) ? {option} : " for option in options) + "undefined)"
         )
 
     def string(self, template: Template, convert: Callable[[str], str] | None = None) -> str:
         """Undefined if a placeholder has no value. `convert` is applied to each piece, as an expression."""
-        pieces = [self.value(it) if at % 2 else string(it) for at, it in enumerate(template)]
+        pieces = [self.value(piece) if at % 2 else string(piece) for at, piece in enumerate(template)]
         return (convert or str)(joined(pieces))
 
     def message(self, template: Template) -> str:
@@ -129,7 +119,10 @@ class Placeholders:
                 return '"(not known)"'
 
         return joined(
-            [piece(it) if at % 2 else string(re.sub(r"\s*\n\s*", " ", it)) for at, it in enumerate(template)]
+            [
+                piece(item) if at % 2 else string(re.sub(r"\s*\n\s*", " ", item))
+                for at, item in enumerate(template)
+            ]
         )
 
     def evaluated(self, template: Template) -> str:
@@ -142,7 +135,7 @@ class Placeholders:
                 return f"eval({self.value(next(values), 'typed')})" if found[0] == "\0" else literal(found[0])
             parts = found[0][1:-1].replace('\\"', '"').split("\0")
             return joined(
-                [it for part in parts[:-1] for it in (string(part), self.value(next(values)))]
+                [item for part in parts[:-1] for item in (string(part), self.value(next(values)))]
                 + [string(parts[-1])]
             )
 
@@ -176,7 +169,7 @@ class Placeholders:
         submission.read()
         return Job(submission, JobId(0))
 
-    def _resolve(self, placeholder: str, user: Submitter, given: dict[str, str] | None = None) -> Datum:
+    def _resolve(self, placeholder: str, user: Submitter, given: dict[str, str] | None = None) -> Value:
         if re.search(r"(^|[\[|])(job\.|env\.|jobs\b)", placeholder):
             raise NotExportable(f"{{{placeholder}}} cannot be worked out for each account")
         return placeholders.resolve(placeholder, self.sample("", user), self._out.policy, given)
@@ -192,8 +185,8 @@ class Placeholders:
             return 'strcat("\\"", Owner, "\\"")' if view == "typed" else "Owner"
         if key and not re.search(r"\bgroups?\b", key):
             entries = out.policy.table(name).entries()
-            values = {it: _at(Datum.of(value), index) for it, (_, value) in entries.items()}
-            column = {it: show(value) for it, value in values.items() if value is not None}
+            values = {item: _at(Value.of(value), index) for item, (_, value) in entries.items()}
+            column = {item: show(value) for item, value in values.items() if value is not None}
             return out.define(
                 "entry", out.users.per_key((name, index, view), out.define("key", self.value(key)), column)
             )
@@ -232,6 +225,6 @@ def _each_alternative(placeholder: str) -> list[tuple[str, bool]]:
     return [(text, following == "user") for text, following in zip(texts, [*texts[1:], ""])]
 
 
-def _at(value: Datum, index: int | None) -> Datum | None:
+def _at(value: Value, index: int | None) -> Value | None:
     items = [value] if value.items is None else value.items
     return value if index is None else items[index] if index < len(items) else None

@@ -66,7 +66,9 @@ def _add_conditions(transform: Transform, editor: ScheddEditor, exported: Export
 
 def _any_entry(editor: ScheddEditor, entries: list[dict[str, Any]]) -> str:
     return (
-        "(" + " || ".join(" && ".join(_test(editor, *it) for it in entry.items()) for entry in entries) + ")"
+        "("
+        + " || ".join(" && ".join(_test(editor, *item) for item in entry.items()) for entry in entries)
+        + ")"
     )
 
 
@@ -95,7 +97,7 @@ def _add_actions(editor: ScheddEditor, rule: Rule) -> None:
         except NotExportable as reason:
             del editor.edits[done:]
             editor.leave_out(
-                action.name, str(reason), part.keys(action.setting), part.shows(editor, action.setting)
+                action.name, str(reason), part.keys(action.setting), part.looks_made(editor, action.setting)
             )
 
 
@@ -103,8 +105,12 @@ def _readers_first(transform: Transform, edits: list[Edit], rule: Rule) -> list[
     """A placeholder sees the job as the earlier rules left it, and not as its own rule does."""
     ordered: list[Edit] = []
     for edit in edits:
-        at = next((at for at, it in enumerate(ordered) if it.lines and it.writes & edit.reads), len(ordered))
-        if edit.lines and any(edit.writes & (it.writes | it.reads) - {"requirements"} for it in ordered[at:]):
+        at = next(
+            (at for at, item in enumerate(ordered) if item.lines and item.writes & edit.reads), len(ordered)
+        )
+        if edit.lines and any(
+            edit.writes & (item.writes | item.reads) - {"requirements"} for item in ordered[at:]
+        ):
             transform.left_out.append(
                 f"rule {rule.name}, {', '.join(sorted(edit.writes))}: it reads what its own rule changes"
             )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
+from ...handover.escaping import literal
+from ...job.accounting import HALVES
 from ...language.commands import (
     EXPRESSION,
     KIB,
@@ -17,9 +19,7 @@ from ...language.commands import (
     is_attribute,
     shown,
 )
-from ...language.escaping import literal
 from ...language.lines import list_items
-from ...submission.accounting import HALVES
 from .attributes import NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
 from .derived import derived_from
 from .syntax import as_limits, escaped, keeping_text, only_if, printed, string
@@ -73,25 +73,25 @@ class Settings:
             ]
         return lines + derived_from(command.name if command else key, self._out)
 
-    def shows(self, key: str, value: Setting) -> str:
+    def looks_made(self, key: str, value: Setting) -> str:
         """Whether the job has the value that this setting gives, as far as that can be told."""
         (kind, template), name = value, attribute_of(key)
         if len(template) > 1 or not name or "$" in template[0] or not template[0]:
-            return self._shows_roughly(name, value)
+            return self._looks_made_roughly(name, value)
         command = None if is_attribute(key) else command_for(key)
         if command and command.name == "executable":
             return f"regexp({string(escaped(template[0].removeprefix('./')) + '$')}, Cmd)"
         if command and command.name == "concurrency_limits":  # condor_submit respells and sorts them
             limits = list_items(template[0])
             return " && ".join(
-                [f'stringListIMember({string(it)}, {name} ?: "")' for it in limits] or ["true"]
+                [f'stringListIMember({string(limit)}, {name} ?: "")' for limit in limits] or ["true"]
             )
         if kind == "string" or (command and command.name in HALVES):
             return f"{name} =?= {string(template[0])}"
         text = command.as_expression(template[0]) if command else template[0]
         return f"unparse({name}) =?= {printed(literal(text))}" if text else "true"
 
-    def _shows_roughly(self, name: str, value: Setting) -> str:
+    def _looks_made_roughly(self, name: str, value: Setting) -> str:
         kind, template = value
         try:
             if kind == "string" and not self._values.reads(template) and "".join(template[::2]):

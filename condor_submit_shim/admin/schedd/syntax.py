@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 
 from ...classad.bindings import modern
-from ...language.escaping import literal
+from ...handover.escaping import literal
 
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 _KEYWORDS = {

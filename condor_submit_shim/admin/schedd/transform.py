@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from ...base.host import Host
 from ...policy.model import Policy, Rule
-from ...rules.edits import MARK
+from ...rules.notes import MARK
 from .maps import UserMap
 from .syntax import any_of, for_macro, in_modern_string, names_in, only_if
 
@@ -49,7 +49,7 @@ class Edit:
     writes: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)  # apart from the value that it adds to
     when: str = "true"
-    shows: str = "true"  # whether the shim may have made it
+    looks_made: str = "true"  # whether the shim may have made it
     adds: bool = False  # to the attribute's value, and not again if that has it already
     operator: str = ""  # by which it adds to an expression
     is_settled: bool = False  # making it again changes nothing, although it reads what it writes
@@ -114,7 +114,7 @@ class Transform:
     def reads(self, expression: str) -> set[str]:
         """The attributes that it depends on, through any macros."""
         names = names_in(expression) | {name for name in self._reads if f'"$({name})"' in expression}
-        return {it for name in names for it in self._reads.get(name, {name})} - {
+        return {item for name in names for item in self._reads.get(name, {name})} - {
             "owner",
             "dollar",
             "jobsubmitmethod",
@@ -125,26 +125,30 @@ class Transform:
         writing = []
         twice = self.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
         left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
-        for edit in sorted((it for it in self.edits if it.lines), key=lambda it: it.is_last):
+        for edit in sorted((edit for edit in self.edits if edit.lines), key=lambda item: item.is_last):
             gates = self._gates(edit)
             if twice and (edit.writes & left_to_jobs or not self._suits_a_cluster(edit)):
                 gates.append(f"!({_IS_CLUSTER})")
                 left_to_jobs |= edit.writes - {"requirements"}
-            flag = self.flag("applies", " && ".join(it for it in gates if it != "true"))
+            flag = self.flag("applies", " && ".join(gate for gate in gates if gate != "true"))
             writing += [f"if {flag}", *(f"  {line}" for line in edit.lines), "endif"]
         holding = _HOLDING if any(REFUSAL in line for line in writing) else []
-        is_needed = "true" if any(it.lines and it.rule.rule.mandatory for it in self.edits) else self.is_fresh
+        is_needed = (
+            "true" if any(edit.lines and edit.rule.rule.mandatory for edit in self.edits) else self.is_fresh
+        )
         return [f"REQUIREMENTS {is_needed if writing else 'false'}", *self.reading, *writing, *holding]
 
     def _gates(self, edit: Edit) -> list[str]:
         gates = [edit.rule.matched, f"({edit.when})", self.flag("fresh", self.is_fresh)]
         if edit.rule.rule.mandatory:
-            gates[2] = f"({gates[2]} || !{any_of([self._shows(it) for it in self._bearing_on(edit)])})"
+            gates[2] = (
+                f"({gates[2]} || !{any_of([self._looks_made(item) for item in self._bearing_on(edit)])})"
+            )
         return gates
 
     def _bearing_on(self, edit: Edit) -> list[Edit]:
         """The edits after which the shim's job no longer tells what `edit` should do to it."""
-        index = next(at for at, it in enumerate(self.edits) if it is edit)
+        index = next(at for at, item in enumerate(self.edits) if item is edit)
         return [
             other
             for at, other in enumerate(self.edits)
@@ -157,24 +161,29 @@ class Transform:
             or (at > index and other.writes & edit.writes and not edit.commutes_with(other))
         ]
 
-    def _shows(self, edit: Edit) -> str:
+    def _looks_made(self, edit: Edit) -> str:
         is_clear = not any(other.writes & edit.rule.reads for other in self.edits)
         tests = [
             edit.rule.matched if is_clear else "true",
             "true" if edit.rule.rule.mandatory else self.not_opted_out,
         ]
         return self.flag(
-            "shim_made", " && ".join(f"({it})" for it in [*tests, edit.shows] if it != "true") or "true"
+            "shim_made",
+            " && ".join(f"({item})" for item in [*tests, edit.looks_made] if item != "true") or "true",
         )
 
     def _suits_a_cluster(self, edit: Edit) -> bool:
         if not edit.writes:
             return True
-        others = [it for it in self.edits if it is not edit and it.lines]
-        is_read = any(edit.writes & (it.rule.reads | it.reads | self.reads(it.when)) for it in others)
+        others = [item for item in self.edits if item is not edit and item.lines]
+        is_read = any(
+            edit.writes & (other.rule.reads | other.reads | self.reads(other.when)) for other in others
+        )
         if "requirements" in edit.writes:  # a request's own clause depends on what they mention
-            is_read |= any(name.startswith("request") for it in others for name in it.writes)
-        is_added_to = any(it.adds and edit.writes & it.writes and not edit.commutes_with(it) for it in others)
+            is_read |= any(name.startswith("request") for other in others for name in other.writes)
+        is_added_to = any(
+            other.adds and edit.writes & other.writes and not edit.commutes_with(other) for other in others
+        )
         is_fixed = not edit.rule.reads and (not edit.reads or (edit.is_settled and edit.reads <= edit.writes))
         return (
             is_fixed

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable, Unsure
 from ...classad.expression import evaluate
-from ...language.commands import EXPRESSION, KIB, MIB, command_for, shown, size_in_bytes
-from ...rules.value_tests import TRUTHS, Tester, unit_of
-from ...submission.paths import normalized
-from ...submission.values import FILE_LISTS, WORD_LISTS, value_of
+from ...job.known import known_value
+from ...job.paths import normalized
+from ...language.commands import EXPRESSION, KIB, MIB, command_for, commands_with, shown, size_in_bytes
+from ...rules.value_tests import TRUTHS, Tester
 from .patterns import portable
 from .placeholders import JobValue
 from .syntax import any_of, by_characters, escaped, joined, regex_for, replaced, string
@@ -21,18 +21,12 @@ if TYPE_CHECKING:
     from .transform import Transform
 
 _OPERATORS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
-_PATHS = {"initialdir": "Iwd", "input": "In", "output": "Out", "error": "Err", "log": "UserLog"}
-_PATHS |= {
-    "transfer_input_files": "TransferInput",
-    "container_image": "ContainerImage",
-    "jar_files": "JarFiles",
+# The executable and the remaps have forms of their own.
+_PATHS = {
+    command.name: command.attributes[0].removeprefix("MY.")
+    for command in commands_with("path")
+    if command.name not in ("executable", "transfer_output_remaps")
 }
-_PATHS |= {
-    "dagman_log": "DAGManNodesLog",
-    "x509userproxy": "x509userproxy",
-    "scitokens_file": "ScitokensFile",
-}
-_PATHS |= {"output_directory": "OutputDirectory", "public_input_files": "PublicInputFiles"}
 
 
 class ValueTests:
@@ -48,7 +42,7 @@ class ValueTests:
         if key == "files":
             raise NotExportable("a schedd can test `files` only with `under`")
         value = self._placeholders.job_value(key)
-        if name in (*FILE_LISTS, *WORD_LISTS):
+        if command and command.is_list:
             return (
                 f'regexp({joined([string("(^|,) *(?=[^, ])"), self._item(test)])}, {value.text} ?: "", "i")'
             )
@@ -70,21 +64,21 @@ class ValueTests:
             job = self._placeholders.sample(f"{key} = {value.default}")
             try:
                 is_sure = value.default != "{user}" and not _has_placeholders(test)
-                if is_sure and not Tester(job, self._out.policy, key).passes(test, value_of(job, key)):
+                if is_sure and not Tester(job, self._out.policy, key).passes(test, known_value(job, key)):
                     return
             except Unsure:
                 pass
             raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
 
     def _scalar(self, key: str, test: Test, value: JobValue) -> str:
-        return "(" + " && ".join(self._entry(key, name, it, value) for name, it in test.items()) + ")"
+        return "(" + " && ".join(self._entry(key, name, item, value) for name, item in test.items()) + ")"
 
     def _entry(self, key: str, name: str, setting: Any, value: JobValue) -> str:
         text, placeholders = value.text, self._placeholders
         if name == "not":
             return "!" + self._scalar(key, setting, value)
         if name == "is":
-            return any_of([self._is(key, it, value) for it in setting])
+            return any_of([self._is(key, entry, value) for entry in setting])
         if name == "regex":
             return f"regexp({by_characters(string(portable(setting)), text)}, {text})"
         if name == "in" and setting in self._out.policy.tables:
@@ -119,7 +113,7 @@ class ValueTests:
         if len(template) > 1:
             return _number(JobValue("true", self._placeholders.string(template)), key)
         size = size_in_bytes(template[0])
-        return repr(evaluate(template[0]) if size is None else -(-size // unit_of(command_for(key))))
+        return repr(evaluate(template[0]) if size is None else -(-size // _unit_of(key)))
 
     def _item(self, test: Test) -> str:
         """A look-ahead for the start of an item of a list with commas, which passes `test`."""
@@ -127,10 +121,10 @@ class ValueTests:
         for name, setting in test.items():
             if name == "not":
                 pieces += [string("(?!"), self._item(setting), string(")")]
-            elif name == "under" and all(len(it) == 1 for it in setting):
+            elif name == "under" and all(len(entry) == 1 for entry in setting):
                 folders = "|".join(escaped(normalized(folder).rstrip("/")) for (folder,) in setting)
                 pieces.append(string(f"(?=(?:{folders})(?:/|,|$))"))
-            elif name == "is" and all(isinstance(it, list) and len(it) == 1 for it in setting):
+            elif name == "is" and all(isinstance(entry, list) and len(entry) == 1 for entry in setting):
                 pieces.append(
                     string(f"(?=(?:{'|'.join(regex_for(glob, '[^,]') for (glob,) in setting)}) *(?:,|$))")
                 )
@@ -146,8 +140,8 @@ class ValueTests:
 
         return joined(
             [
-                quoted(self._placeholders.value(it)) if at % 2 else string(regex_for(it, wildcard))
-                for at, it in enumerate(template)
+                quoted(self._placeholders.value(piece)) if at % 2 else string(regex_for(piece, wildcard))
+                for at, piece in enumerate(template)
             ]
         )
 
@@ -155,7 +149,7 @@ class ValueTests:
         """Absolute, with commas between them."""
         runs_here = "TransferExecutable =!= false || member(JobUniverse, {7, 12})"
         remaps = replaced('(TransferOutputRemaps ?: "")', ("(^|;)[^=;]*= *", ","))
-        every = [*(f'({it} ?: "")' for it in _PATHS.values()), f'({runs_here} ? Cmd ?: "" : "")', remaps]
+        every = [*(f'({path} ?: "")' for path in _PATHS.values()), f'({runs_here} ? Cmd ?: "" : "")', remaps]
         paths = every if name == "files" else [f'({_PATHS.get(name, "Cmd")} ?: "")']
         text = replaced(
             joined([piece for path in paths for piece in ('","', path)]),
@@ -183,7 +177,7 @@ def _number(value: JobValue, key: str) -> str:
     letters = string(r"\1\2\2\3\3\3\4\4\4\4")  # as many as the unit's power of 1024
     power = f'size(regexps("^[^KMGT]*(K?)(M?)(G?)(T?).*", {text}, {letters}, "i"))'
     digits = f'real(regexps("^([-0-9.]+).*", {text}, "\\\\1"))'
-    sized = f"ceiling({digits} * pow(1024.0, {power}) / {unit_of(command_for(key))})"
+    sized = f"ceiling({digits} * pow(1024.0, {power}) / {_unit_of(key)})"
     parsed = (
         f'regexp("^-?[0-9]+([.][0-9]+)?$", {text}) ? real({text}) : '
         f'regexp("^[0-9.]+ *[KMGT]B?$", {text}, "i") ? {sized} : undefined'
@@ -196,23 +190,28 @@ def _number(value: JobValue, key: str) -> str:
     )
 
 
+def _unit_of(key: str) -> int:
+    command = command_for(key)
+    return command.unit if command and command.unit else 1
+
+
 def _only(test: Test, name: str) -> bool:
-    return all(it == name or (it == "not" and _only(test[it], name)) for it in test)
+    return all(item == name or (item == "not" and _only(test[item], name)) for item in test)
 
 
 def _is_numeric(test: Test) -> bool:
     return all(
         name in _OPERATORS
-        or (name == "not" and _is_numeric(it))
-        or (name == "is" and not any(isinstance(one, list) for one in it))
-        for name, it in test.items()
+        or (name == "not" and _is_numeric(item))
+        or (name == "is" and not any(isinstance(one, list) for one in item))
+        for name, item in test.items()
     )
 
 
 def _is_about_registries(test: Test) -> bool:
-    globs = [it[0] if isinstance(it, list) else "" for it in test.get("is", [])]
+    globs = [item[0] if isinstance(item, list) else "" for item in test.get("is", [])]
     return test.get("regex", "").startswith("^docker://") or (
-        bool(globs) and all(it.startswith("docker://") for it in globs)
+        bool(globs) and all(glob.startswith("docker://") for glob in globs)
     )
 
 
@@ -223,7 +222,8 @@ def _has_placeholders(test: Test) -> bool:
         if name in ("in", "regex"):
             return name == "in" and ("[" in setting or setting == "groups")
         return any(
-            isinstance(it, list) and len(it) > 1 for it in (setting if name in ("is", "under") else [setting])
+            isinstance(entry, list) and len(entry) > 1
+            for entry in (setting if name in ("is", "under") else [setting])
         )
 
     return any(within(name, setting) for name, setting in test.items())

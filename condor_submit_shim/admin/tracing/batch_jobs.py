@@ -103,8 +103,8 @@ def _fill_in(sent: list[tuple[Ad, Remote]], records: list[Record]) -> list[str]:
         by_id.setdefault(re.sub(r"^([0-9]+)[_+][^@]*", r"\1", record.job_id), []).append(record)
     unknown = []
     for ad, remote in sent:
-        if ours := [it for it in by_id.get(remote.job_id or "", []) if came_from(it, ad)]:
-            record = next((it for it in ours if it.state in ("running", "pending")), ours[-1])
+        if ours := [item for item in by_id.get(remote.job_id or "", []) if came_from(item, ad)]:
+            record = next((each for each in ours if each.state in ("running", "pending")), ours[-1])
             remote.state, remote.reason, remote.exit_code = record.state, record.reason, record.exit_code
             remote.hold_reason = record.reason if record.is_held else None
         else:

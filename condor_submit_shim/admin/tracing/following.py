@@ -22,7 +22,7 @@ def follow(ads: list[Ad], inquiry: Inquiry, *, are_local: bool) -> list[TracedJo
         if job.remote and not job.remote.job_id and "UserLog" in ad:
             log = Path(ad.get("Iwd", ""), ad["UserLog"]), ad["ClusterId"]
             if log not in logs:
-                logs[log] = {it.job_id: it for it in _from_users_log(*log, inquiry.warnings)}
+                logs[log] = {item.job_id: item for item in _from_users_log(*log, inquiry.warnings)}
             if (logged := logs[log].get(job.job_id)) and logged.remote:
                 logged.remote.last_seen_state = job.remote.last_seen_state
                 job.remote = logged.remote
@@ -42,7 +42,7 @@ def _to_schedds(pairs: list[tuple[Ad, Remote]], inquiry: Inquiry, are_local: boo
         constraint = " || ".join(dict.fromkeys(f"({_sent_as(ad, remote)})" for ad, remote in sent))
         found = find_jobs(schedd, pool, constraint, inquiry, only_one=len(sent) == 1)
         for ad, remote in sent:
-            if twin := next((it for it in found if _is_twin(ad, remote, it)), None):
+            if twin := next((item for item in found if _is_twin(ad, remote, item)), None):
                 there = from_ad(twin)
                 remote.job_id, remote.state, remote.exit_code = there.job_id, there.state, there.exit_code
                 remote.reason = remote.hold_reason = there.hold_reason

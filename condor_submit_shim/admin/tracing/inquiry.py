@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import signal
-import subprocess
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ...base import programs
 from .. import steps
 
 ANSWER_SECONDS = 4
@@ -46,8 +44,8 @@ class Inquiry:
             return ""
         steps.log("ask", command=command)
         try:
-            status, output, complaint = _run(command, {**environment, "LC_ALL": "C"}, seconds)
-        except subprocess.TimeoutExpired:
+            done = programs.run(command, seconds, {**environment, "LC_ALL": "C"})
+        except programs.Failed:
             self._silent.add(program)
             self.warn(who, f"did not answer: no reply from {program} in {seconds:g} s")
         except FileNotFoundError:
@@ -55,29 +53,10 @@ class Inquiry:
         except OSError as error:
             self.warn(who, f"cannot be asked: {program}: {error.strerror}")
         else:
-            if not status:
+            output, complaint = (text.decode(errors="replace") for text in (done.output, done.errors))
+            if not done.status:
                 return output
             if not any(words in complaint + output for words in means_none):
-                lines = complaint.strip().splitlines() or [f"{program} ended with status {status}"]
+                lines = complaint.strip().splitlines() or [f"{program} ended with status {done.status}"]
                 self.warn(who, f"did not answer: {lines[-1]}")
         return ""
-
-
-def _run(command: list[str], environment: Mapping[str, str], seconds: float) -> tuple[int, str, str]:
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=environment,
-        encoding="utf-8",
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        try:
-            output, complaint = process.communicate(timeout=seconds)
-        except BaseException:
-            with suppress(ProcessLookupError):  # sites wrap these commands in scripts
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
-    return process.returncode, output, complaint

@@ -122,7 +122,9 @@ def from_record(record: Record, source: str) -> TracedJob:
 
 
 def origin_in(record: Record) -> Origin | None:
-    host, cluster, proc = (record.tags.get(it) for it in ("SubmitHost", "SubmitClusterID", "SubmitProcID"))
+    host, cluster, proc = (
+        record.tags.get(item) for item in ("SubmitHost", "SubmitClusterID", "SubmitProcID")
+    )
     return Origin(host, f"{cluster}.{proc}" if proc else cluster, True) if host and cluster else None
 
 

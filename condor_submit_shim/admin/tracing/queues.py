@@ -59,14 +59,14 @@ def is_on_this_host(ad: Ad) -> bool:
 
 def full_name(name: str, known: list[str]) -> str:
     """The schedd that `name` stands for. Raises LookupError."""
-    by_name = {it.lower(): it for it in known}
+    by_name = {item.lower(): item for item in known}
     local, at, host = name.lower().rpartition("@")
     if name.lower() in by_name:
         return by_name[name.lower()]
     # As condor_q does, let the resolver complete a short name or follow an alias.
     if (resolved := local + at + _canonical(host).lower()) in by_name:
         return by_name[resolved]
-    longer = sorted(it for key, it in by_name.items() if key.startswith(f"{name.lower()}."))
+    longer = sorted(item for key, item in by_name.items() if key.startswith(f"{name.lower()}."))
     if len(longer) > 1:
         raise LookupError(f"that could be {' or '.join(longer)}")
     if not longer:
@@ -105,7 +105,7 @@ def _plain(ad: Any, source: str) -> Ad:
     """Without the values of another type, which a user can give to most attributes."""
     values = {name: ad.eval(name) for name in _ATTRIBUTES if name in ad}
     return {"Source": source} | {
-        name: it
-        for name, it in values.items()
-        if (type(it) is str and name not in _NUMBERS) or (type(it) is int and name not in _TEXTS)
+        name: item
+        for name, item in values.items()
+        if (type(item) is str and name not in _NUMBERS) or (type(item) is int and name not in _TEXTS)
     }

@@ -1,8 +1,8 @@
-"""The export. A request is read from the ad as submission/accounting.py reads it from the file."""
+"""The export. A request is read from the ad as job/known.py reads it from the file."""
 
 from __future__ import annotations
 
-from ...submission.accounting import ATTRIBUTES
+from ...job.accounting import ATTRIBUTES
 from ..conditions import grid_type
 from .membership import allowed_group_at_schedd
 
@@ -54,8 +54,8 @@ def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> No
     ]
     reads = {"acctgroup", "acctgroupuser", "accountinggroup"} if mode != "override" else set()
     lines = schedd.only_if(f"isString({honoured}) || {schedd.are_set(template)}", lines)
-    shows = f'AccountingGroup =?= strcat({charged}, ".", {login})'
-    schedd.write(lines, *ATTRIBUTES, reads=reads, shows=shows, is_settled=True, uses=template)
+    looks_made = f'AccountingGroup =?= strcat({charged}, ".", {login})'
+    schedd.write(lines, *ATTRIBUTES, reads=reads, looks_made=looks_made, is_settled=True, uses=template)
 
 
 def asked_for(define: Callable[[str, str], str]) -> str:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from ...base.errors import NotSet
 from ...classad.quoting import guarded
-from ...language.escaping import literal
-from ...submission.accounting import valid_name
-from ..edits import REFUSAL
+from ...job.accounting import valid_name
+from ..notes import REFUSAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,12 +21,12 @@ def allowed_group(editor: JobEditor, template: Template, group: str, subgroups: 
     allowed = []
     for name in submitter.groups:
         try:
-            allowed.append(valid_name(editor.fill(template, group=name)))
+            allowed.append(valid_name(editor.filler.text(template, group=name)))
         except NotSet:  # a table has no entry for this group
             pass
     for name in allowed:
         if name.lower() == group.lower() or (subgroups and group.lower().startswith(f"{name.lower()}.")):
-            return literal(guarded(name + valid_name(group[len(name) :])))
+            return guarded(name + valid_name(group[len(name) :]))
     choices = ", ".join(dict.fromkeys(allowed))
     editor.note(
         REFUSAL, f"{submitter.user} may not charge the accounting group {group}; use one of: {choices}"

@@ -6,7 +6,6 @@ from __future__ import annotations
 
 from ...language.commands import EXPRESSION, canonical, command_for, is_attribute
 from ...policy import options
-from ...submission.values import FILE_LISTS, WORD_LISTS
 from ..parts import Action
 
 TYPE_CHECKING = False
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
     from ..back_ends import Editor
 
     Addition = tuple[str, Any]  # "variables", "items", "or" or "and", and what to add
-
-_EXPRESSIONS = ("on_exit_remove", "leave_in_queue", "require_gpus", "retry_until")  # beside the plain ones
 
 
 def edit(editor: Editor, additions: dict[str, Addition]) -> None:
@@ -48,7 +45,7 @@ def _takes_an_operand(field: Field) -> bool:
     command = command_for(canonical(field.name))
     if not command:
         return options.is_mapping(field)
-    is_expression = command.kind == EXPRESSION or command.name in _EXPRESSIONS
+    is_expression = command.kind == EXPRESSION or "formula" in command.columns
     if is_expression and not options.is_mapping(field):
         _needs_one_operator({}, field)
     return is_expression
@@ -62,7 +59,7 @@ def _needs_one_operator(given: dict[str, Template], field: Field) -> None:
 def _needs_a_list(_: object, field: Field) -> None:
     key = canonical(field.name)
     command = command_for(key)
-    if not (command.name in ("arguments", *FILE_LISTS, *WORD_LISTS) if command else is_attribute(key)):
+    if not (command.name == "arguments" or command.is_list if command else is_attribute(key)):
         field.fail(
             f"{field.name} is neither a list nor an expression, so nothing can be added to it; use `set`"
         )

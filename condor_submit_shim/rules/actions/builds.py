@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
+from ...base import reasons
 from ...base.errors import Unsure
 from ...classad.expression import machine_attribute, rules_out, tokenize
 from ...classad.quoting import quote
-from ...language.escaping import literal
+from ...job.universe import matches_machines, universe_of
 from ...language.macros import NAME_CHARS
 from ...policy import options
-from ...submission.job import is_true
 from ..binaries import is_foreign
+from ..build_sizes import count_largest
 from ..parts import Action
 from ..placement import is_platform
-from ..sizes import count_largest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def _needs_platforms(_: str, field: Field) -> None:
         field.fail("builds: as-written needs a `platforms` table")
 
 
-def shows(schedd: Schedd, setting: str | dict[str, Template]) -> str:
+def looks_made(schedd: Schedd, setting: str | dict[str, Template]) -> str:
     endings = [] if isinstance(setting, str) else [template[-1] or "*" for template in setting.values()]
     return schedd.matches('Cmd ?: ""', ["*$$(*", *(f"*{ending}" for ending in endings if ending != "*")])
 
@@ -42,40 +42,42 @@ def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:
     # A virtual machine's executable is only a label.
     if (
         editor.submission.arguments.interactive
-        or not job.matches_machines
-        or job.universe == "vm"
+        or not matches_machines(job)
+        or universe_of(job) == "vm"
         or job.uses_shell
     ):
         return
     files = _as_written(editor) if isinstance(setting, str) else _from_templates(editor, setting)
-    if files and editor.transfers_executable:
+    if files and editor.edited.transfers_executable:
         files = {name: file for name, file in files.items() if os.path.isfile(file)}
         if isinstance(setting, str):
             files = _without_strays(editor, files)
     if files:  # a later rule's `run_on` may still narrow them down
-        editor.choose_builds = editor.location, lambda: _choose(editor, files, isinstance(setting, str))
+        editor.draft.new_placement().builds = editor.location, files, isinstance(setting, str)
 
 
 def _from_templates(editor: JobEditor, templates: dict[str, Template]) -> dict[str, str]:
-    executable = editor.value("executable").rstrip()
+    executable = editor.edited.value("executable")
     if not executable or "$$(" in executable:
         return {}
     names = {"executable": executable, "stem": os.path.splitext(executable)[0]}
     platforms = editor.policy.platforms
     return {
-        name: editor.fill(template, None, opsys=platforms[name].opsys, arch=platforms[name].arch, **names)
+        name: editor.job.exact(
+            editor.filler.text(template, opsys=platforms[name].opsys, arch=platforms[name].arch, **names)
+        )
         for name, template in templates.items()
     }
 
 
 def _as_written(editor: JobEditor) -> dict[str, str]:
-    executable = editor.job.simplify(editor.text("executable"), rows=True).lower()
+    executable = editor.edited.text("executable").lower()
     if "$$(opsys)" not in executable and "$$(arch)" not in executable:
         return {}
-    requirements = editor.job.simplify(editor.text(editor.requirements_key), rows=True)
+    requirements = editor.edited.text(editor.requirements_key)
     if any(machine_attribute(token) in ("opsys", "arch") for _, token in tokenize(requirements)):
         return {}
-    executable = editor.value("executable").rstrip()
+    executable = editor.edited.value("executable")
     files = {name: _on(platform, executable) for name, platform in editor.policy.platforms.items()}
     return {name: file for name, file in files.items() if "$$(" not in file}
 
@@ -99,26 +101,28 @@ def _without_strays(editor: JobEditor, files: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
+def choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
     """Set the executable, and let the job run only where it has a build."""
-    files = {name: file for name, file in files.items() if not editor.platforms or name in editor.platforms}
+    allowed = editor.draft.placement.platforms
+    files = {name: file for name, file in files.items() if not allowed or name in allowed}
     if not files:
         return
     editor.check_veto(editor.requirements_key)
-    spools = editor.submission.arguments.spools or is_true(editor.job, "copy_to_spool")
-    if spools and editor.transfers_executable:
+    spools = editor.submission.arguments.spools or editor.job.is_true("copy_to_spool")
+    if spools and editor.edited.transfers_executable:
         first = _first_allowed(editor, list(files))  # the file is sent now, before any machine is known
         files, as_written = {first: files[first]}, False
     if not as_written:
-        editor.write("executable", _choice(editor, files))
-    editor.platforms, editor.platforms_location = dict(files), editor.location
-    if editor.transfers_executable and (as_written or len(set(files.values())) > 1):
+        editor.write("executable", choice := _choice(editor, files), choice)
+    placement = editor.draft.new_placement()
+    placement.platforms, placement.location = dict(files), editor.location
+    if editor.edited.transfers_executable and (as_written or len(set(files.values())) > 1):
         count_largest(editor, list(files.values()))
 
 
 def _first_allowed(editor: JobEditor, names: list[str]) -> str:
     """By the user's own requirements. If they rule out all, a check says so."""
-    requirements = editor.job.simplify(editor.text(editor.requirements_key), rows=True)
+    requirements = editor.edited.text(editor.requirements_key)
     for name in names:
         platform = editor.policy.platforms[name]
         if not rules_out(f"({requirements})", {"opsys": platform.opsys, "arch": platform.arch}):
@@ -130,24 +134,24 @@ def _choice(editor: JobEditor, files: dict[str, str]) -> str:
     """An executable that the schedd resolves at match time."""
     paths = list(files.values())
     if len(set(paths)) == 1:
-        return literal(paths[0])
-    if editor.transfers_executable and len({os.path.isabs(path) for path in paths}) > 1:
+        return paths[0]
+    if editor.edited.transfers_executable and len({os.path.isabs(path) for path in paths}) > 1:
         paths = [os.path.abspath(path) for path in paths]
     # What the names share, the user's own text with it, stays outside the expression.
     head = os.path.commonprefix(paths).rstrip(_WORD)
     tail = os.path.commonprefix([path[len(head) :][::-1] for path in paths]).rstrip(_WORD)[::-1]
     *others, (_, choice) = zip(files, (_string(path[len(head) : len(path) - len(tail)]) for path in paths))
     for name, middle in reversed(others):
-        test = is_platform(editor.policy.platforms[name], editor.expression)
+        test = is_platform(editor.policy.platforms[name], editor.filler.expression)
         choice = f"ifThenElse(({test}) =?= true, {middle}, {choice})"
     # The schedd ends the expression at the first "])".
-    return f"{literal(head)}$$([{choice.replace('])', '] )')}]){literal(tail)}"
+    return f"{head}$$([{choice.replace('])', '] )')}]){tail}"
 
 
 def _string(text: str) -> str:
     if '"' in text or "])" in text or "\\\\" in text or text.endswith("\\"):
-        raise Unsure(f"how to choose a build named {text} at match time")
-    return literal(quote(text))
+        raise Unsure(reasons.BUILD_NAME, name=text)
+    return quote(text)
 
 
 _OPTION = options.either(
@@ -155,4 +159,6 @@ _OPTION = options.either(
     options.mapping(options.PLATFORM, options.template("executable", "stem", "opsys", "arch")),
     options.choice("as-written", hint="or a file name for each platform").checked(_needs_platforms),
 )
-PART = Action(_OPTION, apply, export="it needs the user's files", keys=lambda _: ["executable"], shows=shows)
+PART = Action(
+    _OPTION, apply, export="it needs the user's files", keys=lambda _: ["executable"], looks_made=looks_made
+)

@@ -19,7 +19,7 @@ def _check(words: list[Template], field: Field) -> None:
 
 
 def apply(editor: JobEditor, words: list[Template]) -> None:
-    editor.add_options([editor.fill(word) for word in words])
+    editor.add_options([editor.job.exact(editor.filler.text(word)) for word in words])
 
 
 PART = Action(one_or_more(TEMPLATE).checked(_check), apply, export="they are for condor_submit")

@@ -6,14 +6,18 @@ from __future__ import annotations
 
 import re
 
+from ...base import reasons
 from ...base.errors import Unsure
-from ...classad.quoting import guarded, quote, unguarded
+from ...classad.quoting import guarded, inert, quote, unguarded
+from ...job import accounting
+from ...job.expansion import same_but_for_stand_ins
+from ...job.known import known_value
+from ...job.values import value_of
 from ...language.commands import is_attribute, shown
-from ...language.escaping import LIVE, literal
 from ...policy.model import fill
 from ...policy.options import KEY, REGEX, TEMPLATE_OR_EMPTY, fields, mapping, one_or_more, required
-from ...submission.values import value_of
 from ..parts import Action
+from ..templates import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,34 +53,61 @@ def apply(editor: JobEditor, steps: dict[str, list[Step]]) -> None:
 
 
 def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
-    job = editor.edited_job().with_live_counters()
+    job, command = editor.edited, editor.job.command(key)
+    attribute = job.winning_attribute(key)
     value = value_of(job, key)
-    if value is None:
+    is_computed_string = (
+        attribute and value is not None and value.expression and not (command and command.is_plain)
+    )
+    if (command and command.name in accounting.HALVES) or is_computed_string:
+        value = known_value(job, key)
+    if value is None or value.is_a_bare_word:
         return
-    command = job.command(key)
-    before: list[str] = [value] if value.items is None or not command else list(value.items)
-    after = before
-    for step in steps:
-        after = [_replace(editor, text, *step) for text in after]
-    if after == before:
+    items: list[str] = list(value.each) if command else [value]
+
+    def rewritten() -> str:
+        """A line break, which no value holds, if nothing has changed."""
+        before = after = [job.exact(as_text(item)) for item in items]
+        for step in steps:
+            after = [_replace(editor, text, *step) for text in after]
+        if any(_at_match_time(old) != _at_match_time(new) for old, new in zip(before, after) if "$$(" in old):
+            raise Unsure(reasons.AT_MATCH_TIME, key=shown(key))
+        return "\n" if after == before else ",".join(filter(None, after))
+
+    text = job.expansion.for_any_cluster(rewritten, same_but_for_stand_ins)
+    if text == "\n":
         return
-    text = ",".join(filter(None, after))
-    if not all(re.match(r"\w+\)", piece) for piece in text.split(LIVE)[1:]):
-        raise Unsure(f"what becomes of the job's number in {shown(key)}")
-    attribute = job.winning_attribute(key) if command else key if is_attribute(key) else None
-    if attribute:
-        editor.write(attribute, unguarded(literal(text if value.expression else quote(text))), public=False)
+    if command and "codes" in command.columns:  # the rule has seen the command's word, and not its code
+        attribute = None
+    name = attribute or (command.name if command and key.lower() != accounting.SUBMITTER.lower() else key)
+    if is_attribute(name):
+        editor.write(name, unguarded(text if value.expression else quote(text)), None)
     else:
-        name = command.name if command and key.lower() != "my.accountinggroup" else key
-        is_quoted = job.value(name).startswith('"') and not value.startswith('"')
-        text = literal(quote(text) if is_attribute(name) else f'"{text}"' if is_quoted else text)
-        editor.write(name, text.replace(guarded("$$("), "$$(DOLLARDOLLAR)("), public=False)
+        text = text.replace(guarded("$$("), inert("$$("))
+        editor.write(
+            name,
+            f'"{text}"'
+            if value.is_quoted or (value.items and not text and key.endswith("output_files"))
+            else text,
+            None,
+        )
+
+
+def _at_match_time(text: str) -> list[str]:
+    """What the schedd will fill in. A rewrite may go around that, but must not break it."""
+    return re.findall(r"\$\$\((?:\[.*?\]|[^)]*)\)", text)
 
 
 def _replace(editor: JobEditor, text: str, pattern: str, template: Template) -> str:
+    def placeholder(name: str) -> str:
+        return guarded(editor.job.exact(as_text(editor.filler.placeholder(name))))
+
     def replacement(found: re.Match[str]) -> str:
-        pieces = [found.expand(piece) if at % 2 == 0 else piece for at, piece in enumerate(template)]
-        return fill(pieces, editor.placeholder, lambda value, _: guarded(value))
+        pieces = [
+            found.expand(piece) if at % 2 == 0 and "\\" in piece else piece
+            for at, piece in enumerate(template)
+        ]
+        return fill(pieces, placeholder)
 
     return editor.submission.patterns.replace(pattern, replacement, text)
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from ...base import limits, reasons, unix
 from ...base.errors import Unsure
+from ...classad.quoting import inert
+from ...job import marks
+from ...job.expansion import STATEMENT
 from ...language.commands import canonical, is_attribute
 from ...policy import options
 from ...submission.arguments import unfit_as_options
-from ..edits import AUDIT, REFUSAL
+from ..notes import AUDIT, REFUSAL
 from ..parts import Action
 
 TYPE_CHECKING = False
@@ -33,17 +37,18 @@ def _check_command(words: list[Template], field: Field) -> None:
 def apply(editor: JobEditor, program: Program) -> None:
     words, seconds = program
     submission, name = editor.submission, words[0][0]
-    if editor.is_observing or not submission.is_real:
+    if (editor.rule and editor.rule.observes) or not submission.is_real:
         editor.note(AUDIT, f"{name} is not started here; in a real submission it may change more")
         return
-    if editor.job.statement.is_empty() or any(note.kind == REFUSAL for note in editor.notes):
+    editor.draft.reads.add(STATEMENT)
+    if editor.job.statement.is_empty() or any(note.kind == REFUSAL for note in editor.draft.notes):
         return
     if editor.location not in submission.answers:  # the first job that the rule matches fills the words in
-        submission.answers[editor.location] = _ask(editor, [editor.fill(word) for word in words], seconds)
+        submission.answers[editor.location] = _ask(editor, [_word(editor, word) for word in words], seconds)
     answer = submission.answers[editor.location]
     if isinstance(answer, str):
-        raise Unsure(f"what {name} has to say: it {answer}")
-    editor.used_private = False
+        raise Unsure(reasons.PROGRAM, program=name, problem=answer)
+    editor.filler.used_private = False
     for kind, say in {"refuse": editor.refuse, "warn": editor.warn}.items():
         if answer.get(kind):
             say([answer[kind]])
@@ -51,6 +56,18 @@ def apply(editor: JobEditor, program: Program) -> None:
         for key, value in answer.get(kind, {}).items():
             edit(key, value)
     editor.add_options(answer.get("options", []))
+
+
+def _word(editor: JobEditor, template: Template) -> str:
+    """What has no value yet, such as $(Cluster), is given as the user wrote it."""
+
+    def exact(reference: str) -> str:
+        try:
+            return editor.job.exact(marks.mark(reference))
+        except Unsure:
+            return reference
+
+    return marks.replaced(editor.filler.text(template), exact)
 
 
 def _ask(editor: JobEditor, command: list[str], seconds: float) -> dict[str, Any] | str:
@@ -63,14 +80,25 @@ def _ask(editor: JobEditor, command: list[str], seconds: float) -> dict[str, Any
     question = {
         "user": submission.submitter.user,
         "groups": submission.submitter.groups,
-        "host": editor.host,
+        "host": editor.filler.host,
         "arguments": submission.arguments.given,
         "directory": submission.directory,
         "dry_run": submission.arguments.is_dry_run,
     }
     try:
-        output = programs.output_of(command, json.dumps(question).encode(), submission.environ, seconds)
-        return _checked(json.loads(output) if output.strip() else {})
+        done = programs.run(
+            command,
+            seconds,
+            submission.environ,
+            json.dumps(question).encode(),
+            errors=None if unix.isatty(2) else programs.DISCARDED,
+            most_bytes=limits.PROGRAM_OUTPUT_BYTES,
+        )
+        if done.status:
+            return f"ended with status {done.status}"
+        return _checked(json.loads(done.output) if done.output.strip() else {})
+    except OSError as error:
+        return f"cannot be started ({error.strerror})"
     except programs.Failed as failure:
         return str(failure)
     except (ValueError, RecursionError):
@@ -90,14 +118,12 @@ def _checked(answer: Any) -> dict[str, Any]:
     if problem := "options are strings" if {*map(type, words)} - {str} else unfit_as_options(words):
         raise TypeError(problem)
     for kind in answer.keys() & {"set", "default"}:
-        answer[kind] = {canonical(key): _setting(canonical(key), it) for key, it in answer[kind].items()}
+        answer[kind] = {canonical(key): _setting(canonical(key), item) for key, item in answer[kind].items()}
     return dict(answer)
 
 
 def _setting(key: str, value: Any) -> Setting:
     """As the action `set` reads it from YAML. A string is text through and through."""
-    from ...language.escaping import inert
-
     if not (key[3:] if is_attribute(key) else key).isidentifier() or key.lower() in (
         "queue",
         "include",
@@ -109,7 +135,7 @@ def _setting(key: str, value: Any) -> Setting:
             raise TypeError(f"the value of {key} is not a ClassAd expression")
         return "expression", [value["expr"]]
     if isinstance(value, str):
-        return ("string", [value]) if is_attribute(key) else ("command", [inert(value)])
+        return ("string", [value]) if is_attribute(key) else ("text", [inert(value)])
     if isinstance(value, (bool, int, float)) and abs(value) < 1 << 63:
         return "expression", [str(value).lower()]
     raise TypeError(f"the value of {key} is no string, number, boolean or expr")

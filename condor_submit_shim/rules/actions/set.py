@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def _read_scalar(field: Field) -> Setting:
     if not is_attribute(canonical(field.name)):
-        return "command", field.template(may_be_empty=True)
+        return "command", field.given(field.template(may_be_empty=True))
     constant = field.constant()
     return ("expression", [constant]) if constant else ("string", field.template(may_be_empty=True))
 

@@ -5,7 +5,7 @@ so that the job works by hand and fails in a DAG.
 from __future__ import annotations
 
 from ...base import unix
-from ...language.escaping import literal
+from ...job.universe import universe_of
 from ..parts import Check, Mistake
 
 TYPE_CHECKING = False
@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
     folder = (editor.submission.arguments.file or "").rpartition("/")[0]
-    if editor.job.simplify(editor.text("executable")).startswith("/") or not editor.transfers_executable:
+    if editor.edited.text("executable", rows=False).startswith("/") or not editor.edited.transfers_executable:
         return
-    executable = editor.value("executable")
+    executable = editor.edited.value("executable")
     beside = f"{folder}/{executable}"
-    if not unix.exists(executable) and unix.is_file(beside) and editor.job.universe != "vm":
+    if not unix.exists(executable) and unix.is_file(beside) and universe_of(editor.job) != "vm":
         yield Mistake(
             "executable",
             f"{executable} is looked for in the working directory, not beside the submit file, "
             f"so it will not be found; write `executable = {beside}`",
-            literal(beside),
+            beside,
         )
 
 

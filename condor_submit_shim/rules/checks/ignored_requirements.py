@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...job.universe import grid_resource_of
 from ..parts import Check, Mistake
 
 TYPE_CHECKING = False
@@ -21,12 +22,12 @@ _INSTEAD = {
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    resource = editor.job.grid_resource
+    resource = grid_resource_of(editor.job)
     # With $$() in its resource, a grid job is matched to a site, and requirements choose which.
     if not resource or resource[0] not in _INSTEAD or "$$(" in " ".join(resource):
         return
     key = editor.requirements_key
-    if editor.job.simplify(editor.text(key)).strip("() ").lower() not in ("", "true"):
+    if editor.edited.text(key, rows=False).strip("() ").lower() not in ("", "true"):
         yield Mistake(
             key,
             f"a grid job of type {resource[0]} ignores requirements, so it may run anywhere there; "

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
     key, text = requirements_of(editor)
-    platforms = [editor.policy.platforms[name] for name in editor.platforms]
+    platforms = [editor.policy.platforms[name] for name in editor.draft.placement.platforms]
     whole = f"({text})"
     if not rules_out(whole, {}) and all(  # a plain `false` parks a job on purpose
         rules_out(whole, {"opsys": platform.opsys, "arch": platform.arch}) for platform in platforms
     ):
-        allowed = ", ".join(f"{it.name} ({it.opsys}, {it.arch})" for it in platforms)
+        allowed = ", ".join(f"{platform.name} ({platform.opsys}, {platform.arch})" for platform in platforms)
         example = f'OpSys == "{platforms[0].opsys}" && Arch == "{platforms[0].arch}"'
         yield Mistake(
             key,

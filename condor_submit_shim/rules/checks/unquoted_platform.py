@@ -5,13 +5,12 @@ attribute.
 from __future__ import annotations
 
 from ..parts import Check, Mistake
-from . import as_checked
+from . import requirements_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ...submission.job import Job
     from ..job_editor import JobEditor
 
 _SYSTEMS = ("LINUX", "WINDOWS", "macOS", "OSX", "FREEBSD")
@@ -21,12 +20,8 @@ _BOUNDARIES = ("", "(", ")", "&&", "||", "?", ":", ",")
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    key, names = editor.requirements_key, _platform_names(editor)
-    usual = tuple([(name, f'{attribute.lower()}=="{name}"') for name, (attribute, _) in names.items()])
-    if key.lower() not in editor.changes and not editor.job.ask(_is_suspect, key, usual):
-        return
-    text = as_checked(editor.job, editor.text(key))
-    if "opsys" not in text.lower() and "arch" not in text.lower():
+    key, text = requirements_of(editor)
+    if not _is_suspect(editor, text.lower()):
         return
     mistakes = list(_mistakes(editor, text))
     mended = text
@@ -39,13 +34,16 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
         yield Mistake(key, f"`{text[begin:end]}` {effect}; write `{correct}`", mended)
 
 
-def _is_suspect(job: Job, key: str, usual: tuple[tuple[str, str], ...]) -> bool:
+def _is_suspect(editor: JobEditor, text: str) -> bool:
     """Whether the requirements name a platform, other than in its usual comparison."""
-    text = as_checked(job, job.text(key)).lower()
     if "opsys" not in text and "arch" not in text:
         return False
     text = text.replace(" ", "")
-    return any(name in text.replace(comparison, " ") for name, comparison in usual if name in text)
+    return any(
+        name in text.replace(f'{attribute.lower()}=="{name}"', " ")
+        for name, (attribute, _) in _platform_names(editor).items()
+        if name in text
+    )
 
 
 def _mistakes(editor: JobEditor, text: str) -> Iterator[tuple[int, int, str]]:
@@ -64,7 +62,7 @@ def _mistakes(editor: JobEditor, text: str) -> Iterator[tuple[int, int, str]]:
             continue
         proper, spelling = names[name]
         quoted = value.startswith('"')
-        if (given != proper.lower()) if quoted else not editor.job.ignoring_unknowns().spelling(f"MY.{name}"):
+        if (given != proper.lower()) if quoted else not editor.job.spelling(f"MY.{name}"):
             yield begin, last + len(right), f'{attribute[: -len(given)]}{proper} {operator} "{spelling}"'
 
 

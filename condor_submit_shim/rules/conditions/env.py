@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from ...job.values import Value
 from ...policy.options import VARIABLE, mapping
-from ...submission.values import Datum
 from .. import value_tests
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..value_tests import Test
 
 
@@ -18,7 +18,7 @@ def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[s
     found: dict[str, str | None] = {}
     for name, one in tests.items():
         text = found[name] = job.submission.environ.get(name) or None
-        if not value_tests.Tester(job, policy, f"${name}").passes(one, Datum(text) if text else None):
+        if not value_tests.Tester(job, policy, f"${name}").passes(one, Value(text) if text else None):
             return False, found
     return True, found
 

@@ -9,8 +9,8 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
 
 
@@ -27,7 +27,7 @@ def indexed(globs: list[str]) -> tuple[str, list[str]]:
 
 
 def texts(_: str, job: Job) -> list[str]:
-    path = job.value("executable").rstrip()
+    path = job.value("executable")
     return [path, path.replace("\\", "/").rpartition("/")[2]]
 
 

@@ -4,24 +4,25 @@ have the pool's defaults.
 
 from __future__ import annotations
 
-from ...base.errors import NotSet
+from ...base import reasons
+from ...base.errors import NotSet, Unsure
 from ...classad.expression import UNDEFINED, tokenize
+from ...classad.quoting import guarded
+from ...job.ad import own_attribute
+from ...job.evaluation import Scope, range_of
 from ...language.commands import all_commands, command_for
 from ...policy.model import fill
 from ...policy.options import EXPRESSION
-from ..job_ad import attribute_of, evaluate_in
 from ..parts import Condition
 from ..placeholders import resolve
 from ..templates import in_expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy, Template
-    from ...submission.job import Job
     from ..back_ends import Schedd
-
-_WORDS = ("true", "false", "undefined", "error", "is", "isnt")
 
 
 def _warn_of_slips(_: Template, field: Field) -> None:
@@ -40,17 +41,35 @@ def _warn_of_slips(_: Template, field: Field) -> None:
 
 def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
     try:
-        text = fill(template, lambda name: resolve(name, job, policy), in_expression).replace("\0", "")
+        text = fill(template, lambda name: resolve(name, job, policy), in_expression)
     except NotSet:
         return False, {}
-    value = evaluate_in(job, text)
-    tokens = [token for _, token in tokenize(text)]
-    names = [it.removeprefix("MY.") for it, following in zip(tokens, [*tokens[1:], ""]) if following != "("]
-    found = {
-        it: attribute_of(job, it.lower()) for it in names if it.isidentifier() and it.lower() not in _WORDS
+    scope = Scope(job, job.exact(text.replace(guarded("$$("), "$$(")))
+    ranges = {name: range_of(job, own) for name in scope.attributes if (own := _open_expression(scope, name))}
+    # It is decided if it comes out the same at both ends of what the job's open expressions may be.
+    answers = {
+        _holds(scope.value({name: str(ends[end]) for name, ends in ranges.items()}))
+        for end in ((0, 1) if ranges else (0,))
     }
-    # As in a job's policy expressions, a number other than 0 is true.
-    return value is not UNDEFINED and not isinstance(value, str) and bool(value), found
+    if len(answers) > 1:
+        raise Unsure(reasons.NO_VALUE_YET, key=next(iter(ranges)))
+    names = [token.removeprefix("MY.") for _, token in tokenize(scope.expression)]
+    return answers.pop(), {
+        name: scope.attributes[name.lower()] for name in names if name.lower() in scope.attributes
+    }
+
+
+def _open_expression(scope: Scope, name: str) -> str | None:
+    """The job's own, if it stands for an amount. A formula is for later, and a bare word is undefined."""
+    command, own = scope.job.command(f"MY.{name}"), own_attribute(scope.job, name)
+    if not own or (command and "formula" in command.columns) or (own.isidentifier() and not command):
+        return None
+    return own if scope.is_open(own) else None
+
+
+def _holds(value: object) -> bool:
+    """As in a job's policy expressions, a number other than 0 is true."""
+    return value is not UNDEFINED and not isinstance(value, str) and bool(value)
 
 
 def export(template: Template, schedd: Schedd) -> str:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from ...base.globs import matches_any
+from ...job.universe import grid_resource_of
 from ...policy.options import TEXT, one_or_more
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
 
 IN_AD = '(JobUniverse == 9 ? toLower(split(GridResource ?: "-")[0]) : undefined)'
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
-    name = "".join(job.grid_resource[:1])
+    name = "".join(grid_resource_of(job)[:1])
     return bool(name) and matches_any(name, globs), name
 
 

@@ -5,14 +5,14 @@
 from __future__ import annotations
 
 from ...base.globs import matches_any
-from ...base.needles import any_line_matches, as_lines
+from ...base.many_globs import any_line_matches, as_lines
 from .. import names
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ...submission.submitter import Submitter
     from ..back_ends import Schedd
 
@@ -36,7 +36,7 @@ def export(wanted: list[str] | str, schedd: Schedd) -> str:
         return bool(schedd.for_user(["in ", f"{wanted}[group]", ""], user, group=group))
 
     column = schedd.per_user(
-        ("member", wanted), lambda user: "yes" if any(counts(user, it) for it in user.groups) else ""
+        ("member", wanted), lambda user: "yes" if any(counts(user, group) for group in user.groups) else ""
     )
     return f"{schedd.account_is_known} ? isString({column}) : undefined"
 

@@ -8,8 +8,8 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
 
 
@@ -23,7 +23,7 @@ def export(globs: list[str], schedd: Schedd) -> str:
 
 
 def _matches(name: str, globs: list[str]) -> bool:
-    return any(matches_any(it, globs) for it in (name.lower(), name.lower().partition(".")[0]))
+    return any(matches_any(item, globs) for item in (name.lower(), name.lower().partition(".")[0]))
 
 
 PART = Condition(one_or_more(TEXT.then(str.lower)), test, export)

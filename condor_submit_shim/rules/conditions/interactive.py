@@ -7,16 +7,13 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
 
 
 def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
-    found = (
-        job.submission.arguments.interactive
-        or job.ignoring_unknowns().value("MY.InteractiveJob").lower() == "true"
-    )
+    found = job.submission.arguments.interactive or job.value("MY.InteractiveJob").lower() == "true"
     return found == wanted, found
 
 

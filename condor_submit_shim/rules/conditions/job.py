@@ -4,19 +4,21 @@ the job names on the submit host, and `initialdir` is the working directory if i
 
 from __future__ import annotations
 
+from ...base import reasons
 from ...base.errors import Unsure
-from ...language.escaping import LIVE
+from ...job import marks
+from ...job.known import known_value
+from ...job.paths import files_of
+from ...job.values import Value
 from ...policy.options import mapping, text
-from ...submission.paths import files_of
-from ...submission.values import Datum, value_of
 from .. import value_tests
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
     from ..value_tests import Test
 
@@ -30,20 +32,36 @@ def _read_key(key: Field) -> str:
 
 
 def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
-    job = job.with_live_counters()
     found: dict[str, str | None] = {}
+    doubts: list[Unsure] = []
     for key, one in tests.items():
-        values = (
-            [(it, Datum(path)) for it, path in files_of(job)] if key == FILES else [(key, value_of(job, key))]
+        try:
+            passes, found[key] = _test_of(key, one, job, policy)
+        except Unsure as reason:
+            doubts.append(reason)  # a later key may still rule the job out
+        else:
+            if not passes:
+                return False, found
+    if doubts:  # a cap can make do with one open expression, but with no further doubt
+        first, *others = sorted(doubts, key=lambda doubt: doubt.code is reasons.NO_AMOUNT_YET)
+        raise (
+            Unsure(reasons.NO_VALUE_YET, **first.fields)
+            if others and first.code is reasons.NO_AMOUNT_YET
+            else first
         )
-        passing = next(
-            (it for name, it in values if value_tests.Tester(job, policy, name).passes(one, it)), None
-        )
-        texts = [it for _, it in values if it is not None] if passing is None else [passing]
-        found[key] = ", ".join(texts).replace(LIVE, "$(") if texts else None
-        if passing is None:
-            return False, found
     return True, found
+
+
+def _test_of(key: str, test: Test, job: Job, policy: Policy) -> tuple[bool, str | None]:
+    """Whether it passes, and the value that did, or else all."""
+    if key == FILES:
+        values = [(name, Value(path)) for name, path in files_of(job)]
+    else:
+        values = [] if (value := known_value(job, key)) is None else [(key, value)]
+    for name, value in values:
+        if value_tests.Tester(job, policy, name).passes(test, value):
+            return True, marks.with_references(value)
+    return False, marks.with_references(", ".join([value for _, value in values])) if values else None
 
 
 def indexed(tests: dict[str, Test]) -> tuple[str, list[str]] | None:
@@ -52,17 +70,17 @@ def indexed(tests: dict[str, Test]) -> tuple[str, list[str]] | None:
     if (
         key == FILES
         or "is" not in first
-        or not all(isinstance(it, list) and len(it) == 1 for it in first["is"])
+        or not all(isinstance(item, list) and len(item) == 1 for item in first["is"])
     ):
         return None
     return key, [glob.lower() for (glob,) in first["is"]]
 
 
 def texts(key: str, job: Job) -> list[str]:
-    value = value_of(job.with_live_counters(), key)
-    if value and LIVE in value:
-        raise Unsure("a job's number")
-    return [] if value is None else [it.lower() for it in ([value] if value.items is None else value.items)]
+    value = known_value(job, key)
+    if value is not None and (value.is_open or marks.known_start(value) != value):
+        raise Unsure(reasons.NO_VALUE_YET, key=key)
+    return [] if value is None else [item.lower() for item in value.each]
 
 
 def export(tests: dict[str, Test], schedd: Schedd) -> str:

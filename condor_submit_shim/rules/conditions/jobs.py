@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from ...submission.values import Datum
+from ...job.values import Value
 from .. import value_tests
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..value_tests import Test
 
 
 def test(test: Test, job: Job, policy: Policy) -> tuple[bool, int]:
     count = job.submission.job_count()
-    return value_tests.Tester(job, policy, "the number of jobs").passes(test, Datum.of(count)), count
+    return value_tests.Tester(job, policy, "the number of jobs").passes(test, Value.of(count)), count
 
 
 PART = Condition(value_tests.TEST, test, export="a schedd sees one job at a time", show=value_tests.show)

@@ -8,8 +8,8 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.model import Policy
-    from ...submission.job import Job
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:

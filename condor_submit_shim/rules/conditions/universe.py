@@ -5,27 +5,30 @@ with an image is `container`. As in HTCondor, a cluster's first job decides for 
 from __future__ import annotations
 
 from ...base.globs import is_pattern, matches_any
+from ...job.universe import numbers, universe_of
 from ...policy.options import one_or_more, text
-from ...submission.job import UNIVERSE_NUMBERS
 from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy
-    from ...submission.job import Job
     from ..back_ends import Schedd
 
-_NUMBERS = UNIVERSE_NUMBERS | {"standard": 1}
-_NAMES = (*_NUMBERS, "container", "docker")
+
+def _numbers() -> dict[str, int]:
+    return numbers() | {"standard": 1}
 
 
 def _read_name(field: Field) -> str:
-    return field.text().lower() if is_pattern(field.text()) else field.choice(*_NAMES)
+    return (
+        field.text().lower() if is_pattern(field.text()) else field.choice(*_numbers(), "container", "docker")
+    )
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
-    return matches_any(job.universe, globs), job.universe
+    return matches_any(name := universe_of(job), globs), name
 
 
 def indexed(globs: list[str]) -> tuple[str, list[str]]:
@@ -33,11 +36,11 @@ def indexed(globs: list[str]) -> tuple[str, list[str]]:
 
 
 def texts(_: str, job: Job) -> list[str]:
-    return [job.universe]
+    return [universe_of(job)]
 
 
 def export(globs: list[str], schedd: Schedd) -> str:
-    by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _NUMBERS.items())
+    by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _numbers().items())
     name = f'WantDocker =?= true ? "docker" : WantContainer =?= true ? "container" : {by_number} : ""'
     return schedd.matches(schedd.define("universe_name", name), globs)
 

@@ -10,7 +10,7 @@ from ...classad.quoting import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Origin = dict[str, str]  # by attribute name, in submit language
+    Origin = dict[str, str]  # by attribute name; a number is a mark
 
 _DIRECTIVES = {
     "slurm": "#SBATCH",
@@ -29,13 +29,15 @@ _BREAK = "\\n"
 
 def merge(system: str, text: str, origin: Origin) -> str:
     if system == "condor":
-        lines = [f"+{name}={quote(it) if name == 'SubmitHost' else it}" for name, it in origin.items()]
+        lines = [f"+{name}={quote(item) if name == 'SubmitHost' else item}" for name, item in origin.items()]
         return _BREAK.join(filter(None, [text, *lines]))
     directive, lines = _DIRECTIVES[system], text.split(_BREAK)
     is_sge = system == "sge"  # blahp adds no directive for it, and it reads those that follow a command
     end = len(lines) if is_sge else _first_command(lines)
     if system == "flux":
-        ours = " ".join(f"--setattr=user.{name}={it}" for name, it in origin.items() if not _sets(text, name))
+        ours = " ".join(
+            f"--setattr=user.{name}={item}" for name, item in origin.items() if not _sets(text, name)
+        )
         if not ours:
             return text
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...base import reasons
 from ...base.errors import Unsure
 
 TYPE_CHECKING = False
@@ -41,14 +42,14 @@ def _relations(text: str) -> Iterator[tuple[int, int]]:
     while at < len(text):
         char = text[at]
         if not depth and not char.isspace() and char != "(" and text[: at + 1].strip() != "&":
-            raise Unsure("the meaning of the job's RSL, which has text between its relations")
+            raise Unsure(reasons.RSL, problem="which has text between its relations")
         if char in "\"'" or text.startswith("(*", at) or (char == "^" and at + 1 < len(text)):
             # A doubled quote reads as two strings side by side, which ends in the same place.
             opening = 1 if char in "\"'" else 2
             closing = char if opening == 1 else "*)" if char == "(" else text[at + 1]
             at = text.find(closing, at + opening)
             if at < 0:
-                raise Unsure("the end of a string or a comment in the job's RSL")
+                raise Unsure(reasons.RSL, problem="where a string or a comment has no end")
             at += len(closing) - 1
         elif char == "(":
             begin, depth = begin if depth else at, depth + 1
@@ -58,4 +59,4 @@ def _relations(text: str) -> Iterator[tuple[int, int]]:
                 yield begin, at
         at += 1
     if depth:
-        raise Unsure("the meaning of the job's RSL, whose parentheses do not pair up")
+        raise Unsure(reasons.RSL, problem="whose parentheses do not pair up")

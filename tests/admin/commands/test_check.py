@@ -100,8 +100,9 @@ def test_against_a_folder(site):
     result = admin("check", "p.yaml", "--against", "jobs")
     rows = {words[0]: words[1:] for words in map(str.split, result.out.splitlines()[:14]) if words}
     assert (result.status, result.err, rows["Of"][0]) == (0, "", "4")
-    assert (rows["all"], rows["no-b"]) == (["3", "3", "0", "0", "0"], ["1", "0", "0", "1", "1"])
+    assert (rows["all"], rows["no-b"]) == (["2", "2", "0", "0", "0"], ["1", "0", "0", "1", "0"])
     assert "jobs/a.sub:2: `Arch == Linux`" in result.out and "jobs/broken.sub" in result.out
+    assert "jobs/ran.sub: it cannot know the output of `touch ran`" in result.out
     assert not (site.work / "jobs/ran").exists()
 
 
@@ -109,7 +110,7 @@ def test_against_a_folder(site):
     ("rule", "warning"),
     [
         (
-            "default: {request_memroy: 2GB}",
+            "default: {request_memroy: 2}",
             "request_memroy asks for a custom resource, which no machine may have; did you mean request_memory?",
         ),
         ("set: {max_retires: 1}", "max_retires is no submit command; did you mean max_retries?"),

@@ -127,7 +127,10 @@ def test_it_names_the_files_whose_real_ads_differ(site, seeds):
 def test_it_says_where_it_cannot_tell(site):
     site.write("jobs/a.sub", "include command : echo executable = a\nqueue\n")
     result = diff(site, policy(ONLY % "a"), policy(ONLY % "b"))
-    assert result.status == 0 and "(1):\n  jobs/a.sub: the shim cannot know the output of" in result.out
+    assert (
+        result.status == 0
+        and "(1):\n  jobs/a.sub: the shim cannot read the jobs: it cannot know the output of" in result.out
+    )
 
 
 def test_trouble_is_status_2(site):

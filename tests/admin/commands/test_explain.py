@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -44,7 +45,7 @@ def test_the_command_is_the_one_that_runs(site):
     report = json.loads(admin("explain", "--json", "--", "-a", "x = 1", "job.sub").out)
     assert report["command"] == [
         str(site.bin / "condor_submit_real"),
-        *site.run("-a", "x = 1", "job.sub").out.split("\0")[:-1],
+        *re.sub(r"/dev/fd/\d+", "/dev/fd/N", site.run("-a", "x = 1", "job.sub").out).split("\0")[:-1],
     ]
     assert list(report) == [
         *("policy", "user", "groups", "opted_out", "jobs"),

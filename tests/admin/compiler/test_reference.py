@@ -3,6 +3,7 @@ import json
 import random
 
 import jsonschema
+import pytest
 import yaml
 
 from condor_submit_shim.admin.compiler import cases, loading
@@ -26,6 +27,7 @@ def places(value):
         yield from places(value[key])
 
 
+@pytest.mark.slow
 def test_the_schema_and_the_validator_agree_on_mutated_policies():
     """What the schema cannot express, such as whether a platform exists, is the validator's alone."""
     beyond = ("unknown platform", "ClassAd", "is neither", "universe cannot", "takes one word", "also called")

@@ -119,6 +119,7 @@ def test_a_key_without_a_value_is_not_its_own_value(site):
     assert [site.submit(JOB.format(it)).ad.value("Value") for it in ("ann", "cy")] == ["p1", None]
 
 
+@pytest.mark.slow
 def test_a_large_table_has_its_own_file_and_is_read_at_reload(site):
     table = site.write("t.txt", "".join(f"Key{n} {n}\n" for n in range(5000)))
     site.install(f"version: 2\ntables: {{t: {table}}}", LOOK_UP)

@@ -56,7 +56,7 @@ def test_every_spelling_of_a_request(each_site, mode):
     each_site.install(policy(mode))
     for name in SPELLINGS:
         result, group, user = ask(each_site, name, "theirs")
-        if mode == "if-member" and group and name != "expression":  # which cannot be judged, and loses
+        if mode == "if-member" and group:
             message = f"{U} may not charge the accounting group theirs; use one of: {GROUP}"
             assert (result.status, result.out) == (1, "") and message in result.err, name
             result = ask(each_site, name, GROUP.upper())[0]

@@ -1,7 +1,5 @@
 import pytest
 
-from support.harness import admin
-
 
 @pytest.fixture
 def share(each_site):
@@ -53,7 +51,7 @@ def test_paths_in_quoted_arguments_and_in_rows(share):
         "transfer_output_files = x, $(f)\nerror = $(f)/$(Process)",
     ],
 )
-def test_many_rows_of_paths_share_their_texts(share, lines):
+def test_many_rows_of_paths(share, lines):
     site, _ = share
     site.switch_to(r"rules: [{name: r, paths: {'\\server\Production': /p, 'Z:': /z, '\\sérver\é': /é}}]")
     kinds = {
@@ -74,4 +72,3 @@ def test_many_rows_of_paths_share_their_texts(share, lines):
     ours = site.submit(description(kinds, "\\"), "-disable")
     assert (ours.err, len(ours.ads)) == (by_hand.err, 120)
     assert ours.ads == by_hand.ads
-    assert len(admin("explain", "--json", "--", "job.sub").out) < 20_000

@@ -46,8 +46,8 @@ def _records(patterns: list[str], inquiry: Inquiry) -> Iterator[Record]:
     statuses = {
         path.stem: path
         for stage in _STAGES
-        for it in patterns
-        for path in control.glob(f"{stage}/{it}.status")
+        for pattern in patterns
+        for path in control.glob(f"{stage}/{pattern}.status")
     }
     for job_id, status in statuses.items():
         if state := _text(status).strip():  # or it has just moved on
@@ -67,12 +67,14 @@ def _record(job_id: str, state: str, folder: Path) -> Record:
         record.submitted = calendar.timegm(time.strptime(facts.get("starttime", ""), "%Y%m%d%H%M%SZ"))
     with suppress(ElementTree.ParseError):  # other clients describe a job in xRSL
         variables = ElementTree.fromstring(_text(folder / "description")).iterfind(".//{*}Environment")
-        record.tags = {it.findtext("{*}Name", ""): it.findtext("{*}Value", "") for it in variables}
+        record.tags = {
+            variable.findtext("{*}Name", ""): variable.findtext("{*}Value", "") for variable in variables
+        }
     return record
 
 
 def _settings(path: Path) -> dict[str, str]:
-    return {name: it for name, _, it in (line.partition("=") for line in _text(path).splitlines())}
+    return {name: item for name, _, item in (line.partition("=") for line in _text(path).splitlines())}
 
 
 def _text(path: Path) -> str:

@@ -69,7 +69,7 @@ def _records(address: SplitResult, job_ids: list[str], context: ssl.SSLContext) 
     states = _post(address, "status", job_ids, context)
     records = {job["id"]: Record(job["id"], job["state"].lower()) for job in states}
     # The full account of a job lags behind its state, so it is only asked how one ended.
-    ended = [it.job_id for it in records.values() if it.state in ("finished", "failed", "killed")]
+    ended = [record.job_id for record in records.values() if record.state in ("finished", "failed", "killed")]
     for job in _post(address, "info", ended, context) if ended else []:
         record, activity = records[job["id"]], job["info_document"]["ComputingActivity"]
         errors, code = activity.get("Error", []), str(activity.get("ExitCode", ""))

@@ -35,7 +35,7 @@ def with_ids(job_ids: list[str], inquiry: Inquiry) -> Iterator[Record]:
     queued = list(_queued(",".join(job_ids), inquiry))
     yield from queued
     missing = set(job_ids) - {record.job_id for record in queued}
-    for words in [[it] for it in sorted(missing)] if len(missing) <= _ONE_BY_ONE else [[]]:
+    for words in [[item] for item in sorted(missing)] if len(missing) <= _ONE_BY_ONE else [[]]:
         output = inquiry.output_of(
             TITLE,
             ["qacct", "-j", *words],
@@ -84,13 +84,15 @@ def _queued(which: str, inquiry: Inquiry) -> Iterator[Record]:
             is_held=state == "held",
             owner=job.findtext("JB_owner"),
             submitted=int(submitted[:10]) if submitted.isdecimal() else None,  # some add milliseconds
-            tags={it.findtext("VA_variable", ""): it.findtext("VA_value", "") for it in context},
+            tags={item.findtext("VA_variable", ""): item.findtext("VA_value", "") for item in context},
         )
 
 
 def _accounted(output: str) -> Iterator[Record]:
     for block in re.split(r"(?m)^=+$", output)[1:]:
-        fields = {name: it.strip() for name, _, it in (line.partition(" ") for line in block.splitlines())}
+        fields = {
+            name: item.strip() for name, _, item in (line.partition(" ") for line in block.splitlines())
+        }
         failure, status = fields.get("failed", "0"), (fields.get("exit_status", "").split() or [""])[0]
         record = Record(fields.get("jobnumber", ""), "failed", owner=fields.get("owner"))
         if failure != "0":

@@ -79,8 +79,8 @@ def _mark() -> str:
 
 def _environment() -> dict[str, str]:
     """Without the user's habits, such as SQUEUE_USERS, which would hide jobs."""
-    kept = {name: it for name, it in os.environ.items() if not name.startswith(("SQUEUE_", "SACCT_"))}
-    return kept | {"SLURM_TIME_FORMAT": "%s"}
+    neutral = {name: item for name, item in os.environ.items() if not name.startswith(("SQUEUE_", "SACCT_"))}
+    return neutral | {"SLURM_TIME_FORMAT": "%s"}
 
 
 def _rows(output: str, mark: str) -> Iterator[tuple[str, ...]]:
@@ -92,7 +92,9 @@ def _record(row: tuple[str, ...], is_queued: bool) -> Record:
     state, _, by = state.lower().partition(" by ")
     record = Record(job_id.rpartition("\n")[2], state, owner=owner or None)  # a cluster's name may precede it
     record.submitted = int(submitted) if submitted.isdecimal() else None
-    record.tags = {name.strip(): it for name, _, it in (item.partition("=") for item in comment.split(","))}
+    record.tags = {
+        name.strip(): entry for name, _, entry in (item.partition("=") for item in comment.split(","))
+    }
     code, _, signal = status.partition(":")
     if state in ("completed", "failed") and code.isdecimal() and signal == "0":
         record.exit_code = int(code)

@@ -1,7 +1,7 @@
 import fnmatch
 import random
 
-from condor_submit_shim.base.needles import any_line_matches, as_lines
+from condor_submit_shim.base.many_globs import any_line_matches, as_lines
 
 
 def test_many_names_match_as_each_would():

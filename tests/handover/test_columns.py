@@ -4,13 +4,12 @@ import json
 
 import pytest
 
-from support.harness import admin, whole
+from support.harness import whole
 
 MATCHED = [n for n in range(100) if n % 4]
 
 
 def held_against_by_hand(site, texts, own="", key="+Own", queue="queue {}", before="", count=100):
-    """Whether the jobs cut their texts from one string."""
     settings = {n: {"expr": it} if key[0] == "+" else it for n, it in texts.items()}
     rules = [
         {"name": f"r{n}", "match": {"job": {"+N": n}}, "set": {key: it, "+Third": n % 3}}
@@ -29,32 +28,40 @@ def held_against_by_hand(site, texts, own="", key="+Own", queue="queue {}", befo
     by_hand = submit(f"+Third = $(third)\n{key} = $(text)", "n,third,text", rows, bare=True)
     assert submit(f"{key} = {own}" * bool(own), "n", map(str, range(count))) == by_hand
     assert site.records[-1]["event"] == "handed-over"
-    return ".texts" in json.dumps(json.loads(admin("explain", "--json", "--", "job.sub").out))
 
 
 @pytest.mark.parametrize(
-    ("shape", "own", "is_cut"),
+    ("shape", "own"),
+    [('"a, (b) \\\\ # \t$ é{}"', '"own"'), ("{}", "$(Process)"), ("{}", "$INT(n,1%03d) + 1")],
+    ids=["punctuation", "a macro", "a function"],
+)
+def test_each_row_gets_its_text(each_site, shape, own):
+    held_against_by_hand(each_site, {n: shape.format(n) for n in MATCHED}, own)
+
+
+@pytest.mark.parametrize("queue", ["queue 2 {}", "queue {} [3::2]"])
+@pytest.mark.slow
+def test_steps_and_slices(each_site, queue):
+    held_against_by_hand(each_site, {n: str(n) for n in MATCHED}, queue=queue)
+
+
+@pytest.mark.parametrize(
+    "queue",
     [
-        ("{}", "", True),
-        ('"a, (b) \\\\ # {}"', '"own"', True),
-        ('"' + "x" * 95 + '{}"', "", True),
-        ('"' + "x" * 200 + '{}"', "", False),
-        ('"é{}"', "", False),
-        ("{}", "$(Process)", False),
+        "queue 3",
+        "queue 2 x in [1:] (u v w)",
+        "queue 2 x,y from rows",
+        "queue x,y from $(list)",
+        "queue 2 x matching *her",
     ],
-    ids=["numbers", "punctuation", "the longest", "too long", "not ASCII", "a macro"],
 )
-@pytest.mark.slow
-def test_each_row_gets_its_text(each_site, shape, own, is_cut):
-    assert held_against_by_hand(each_site, {n: shape.format(n) for n in MATCHED}, own) == is_cut
-
-
-@pytest.mark.parametrize(
-    ("queue", "count"), [("queue 2 {}", 100), ("queue {} [3:]", 100), ("queue 11 {}", 1000)]
-)
-@pytest.mark.slow
-def test_steps_slices_and_pages(each_site, queue, count):
-    assert held_against_by_hand(each_site, {n: str(n) for n in MATCHED}, queue=queue, count=count)
+def test_the_users_rows_and_counters_stay_as_they_were(each_site, queue):
+    each_site.install("rules: [{name: r, match: {job: {+N: [1, 2]}}, set: {+Chosen: true}}]")
+    each_site.write("rows", "#one 1\n)two, 2 and, more\n-,3\n  four\tC:\\x\n")
+    probe = '+Probe = "$(x)|$(y)|$(Step)|$(Row)|$(ItemIndex)|$(Process)"'
+    each_site.write("job.sub", f"executable = a\nlist = rows\n+N = $(Process)\n{probe}\n{queue}\n")
+    chosen = each_site.same_as_bare("job.sub", changed={"Chosen"}).values("Chosen")
+    assert chosen == [(number in (1, 2)) or None for number in range(len(chosen))]
 
 
 @pytest.mark.parametrize(("key", "shape"), [("request_memory", "{}"), ("executable", "p{}")])
@@ -64,8 +71,4 @@ def test_a_command_after_a_longer_statement(each_site, key, shape):
     each_site.script("p1000", *(f"p{n}" for n in MATCHED))
     before = 'request_memory = 7\n+Item = "$(Item)"\nqueue in (' + " x" * 300 + ")\n+Item = 0"
     texts = {n: shape.format(n) for n in MATCHED}
-    assert held_against_by_hand(each_site, texts, shape.format(1000), key, before=before)
-
-
-def test_a_job_factory_gets_a_macro_for_each_text(each_site):
-    assert not held_against_by_hand(each_site, {n: str(n) for n in MATCHED}, before="max_materialize = 500")
+    held_against_by_hand(each_site, texts, shape.format(1000), key, before=before)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 
-class Value:
+class PlainData:
     """Compares, hashes and prints by its slots."""
 
     __slots__: tuple[str, ...] = ()

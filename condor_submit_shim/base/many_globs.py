@@ -11,7 +11,7 @@ def as_lines(texts: list[str]) -> str:
 
 def any_line_matches(lines: str, pattern: str) -> bool:
     """For many names at once, such as a user's groups."""
-    wanted, end = needle(pattern), 0
+    wanted, end = fixed_part(pattern), 0
     while 0 <= (at := lines.find(wanted, end)) < len(lines) - 1:
         end = lines.find("\n", at + 1)
         if matches(lines[lines.rfind("\n", 0, at + 1) + 1 : end], pattern):
@@ -19,7 +19,7 @@ def any_line_matches(lines: str, pattern: str) -> bool:
     return False
 
 
-def needle(pattern: str) -> str:
+def fixed_part(pattern: str) -> str:
     """What every text that matches holds, when it stands between two line breaks."""
     pieces = f"\n{pattern}\n".replace("?", "*").split("*")
     if "[" in pattern:

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
+from ..language.commands import commands_with
+from .universe import universe_of
 from .values import value_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .job import Job
 
-_KEYS = (
-    *("initialdir", "executable", "input", "output", "error", "log", "transfer_input_files", "jar_files"),
-    *("transfer_common_input", "public_input_files", "output_directory", "dagman_log", "x509userproxy"),
-    *("scitokens_file", "container_image", "transfer_output_remaps"),
-)
-_FROM_WORKING_DIRECTORY = ("initialdir", "executable")
-
 
 def files_of(job: Job) -> list[tuple[str, str]]:
     """Each path as it is written, after its key."""
     files = []
-    for key in _KEYS:
-        value = value_of(job, key)
+    for command in commands_with("path"):
+        key, value = command.name, value_of(job, command.name)
         if value is None or (key == "executable" and _runs_elsewhere(job)):
             continue
-        paths: list[str] = list(value.items or [value])
+        paths: list[str] = [value] if value.items is None else list(value.items)
         if key == "transfer_output_remaps":
             paths = [remap.partition("=")[2].strip() for remap in value.split(";")]
         files += [(key, path) for path in paths if path not in ("", "/dev/null") and "://" not in path]
@@ -36,12 +31,9 @@ def resolved(job: Job, key: str, path: str) -> str:
     if "://" in path:
         return path
     if not path.startswith("/"):
-        is_first = not command or command.name in _FROM_WORKING_DIRECTORY
-        base = (
-            job.submission.directory
-            if is_first
-            else resolved(job, "initialdir", job.value("initialdir") or ".")
-        )
+        base = job.submission.directory
+        if command and "from-cwd" not in command.columns:
+            base = resolved(job, "initialdir", value_of(job, "initialdir") or ".")
         path = f"{base}/{path}"
     return normalized(path)
 
@@ -58,4 +50,4 @@ def normalized(path: str) -> str:
 
 def _runs_elsewhere(job: Job) -> bool:
     """Whether the executable is a file of the execute machine's."""
-    return job.value("transfer_executable")[:1] in ("f", "F") and job.universe not in ("local", "scheduler")
+    return not job.transfers_executable and universe_of(job) not in ("local", "scheduler")

@@ -1,0 +1,71 @@
+"""A policy test's `expect`, held against one job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...classad import bindings
+from ...job import marks
+from ...job.changes import Change
+from ...job.job import Job
+from ...job.known import known_value
+from ...language.commands import canonical, command_for
+from .ads import Attributes, real_ad, written_ad
+from .cases import Expected
+
+
+def unmet(expectations: dict[str, Expected], job: Job) -> Iterator[tuple[int, str]]:
+    """The line and the message of each."""
+    written = written_ad(job)
+    ad = (real_ad(job) if expectations else None) or written
+    for key, expected in expectations.items():
+        command = command_for(canonical(key)) if key.islower() and not key.startswith("+") else None
+        name = key.removeprefix("+").lower()
+        if command and key in (command.name, *(other for other in command.spellings if "_" in other)):
+            # Some commands, such as `rank`, have their attribute's name.
+            is_attribute = f"my.{name}" in map(str.lower, command.attributes)
+            if _command_holds(job, command.name, expected) or (
+                is_attribute and _holds(name, expected, ad, written)
+            ):
+                continue
+            actual = marks.with_references(known_value(job, command.name) or "not set")
+            yield expected.line, f"expected {key} to be {expected.text or 'not set'}, and it is {actual}"
+        elif not _holds(name, expected, ad, written):
+            actual = _printed(ad.get(name, "undefined"))
+            yield (
+                expected.line,
+                f"expected {key.removeprefix('+')} to be {expected.expression}, and it is {actual}",
+            )
+
+
+def _holds(name: str, expected: Expected, ad: Attributes, written: Attributes) -> bool:
+    """An attribute that HTCondor works over, such as Cmd, may also be expected as the job writes it."""
+    wanted, command = _printed(expected.expression), command_for(f"MY.{name}")
+    is_worked_over = command and (not command.is_plain or command.is_list or "formula" in command.columns)
+    as_written = _printed(written[name]) if is_worked_over and name in written else None
+    return wanted in (_printed(ad.get(name, "undefined")), as_written)
+
+
+def _command_holds(job: Job, name: str, expected: Expected) -> bool:
+    """Whether setting the command so would change nothing."""
+    if not expected.text or not job.has(name):
+        return not expected.text and not job.has(name)
+    command = job.command(name)
+    other = job.edited({name: Change(name, job.expansion.outline(expected.text))})
+    beaten = [attribute.lower() for attribute in command.attributes] if command else []
+    other.changes = {key: change for key, change in other.changes.items() if key not in beaten}
+    ours, theirs = known_value(job, name), known_value(other, name)
+    if ours is None or theirs is None:
+        return False
+    if (ours.expression or ours.each) == (theirs.expression or theirs.each):
+        return True
+    ad, other_ad = real_ad(job), real_ad(other)
+    if not (ad and other_ad and command and command.attributes):
+        return bool(command and "codes" in command.columns and ours.lower() == theirs.lower())
+    attributes = [attribute[3:].lower() for attribute in command.attributes]
+    return any(map(ad.get, attributes)) and all(ad.get(each) == other_ad.get(each) for each in attributes)
+
+
+def _printed(expression: str) -> str:
+    parsed = bindings.parse_expression(marks.with_references(expression))
+    return expression if parsed is None else repr(bindings.load("classad2").ExprTree(parsed))

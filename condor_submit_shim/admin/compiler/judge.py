@@ -1,0 +1,46 @@
+"""The condor_submit that a policy is held against, if this machine has one that works."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...base.errors import Unsure
+from ...base.host import Host
+from ...handover.process import NAME, is_launcher
+from ...submission.dry_run import ads_of
+from ..installation.site import launcher_on_path
+
+# The shim's own view is the same on every machine, so that a policy passes or fails wherever it is checked.
+HOST = Host(
+    "submit.example.org",
+    (25, 0, 0),
+    {"OPSYS": "LINUX", "ARCH": "X86_64"},
+    "/usr/bin/condor_submit",
+    "requestcpus=1\nrequestmemory=128\nrequestdisk=DiskUsage\njobprio=0",
+)
+_PROBE = "executable = /bin/sh\ntransfer_executable = false\nqueue\n"
+
+
+@dataclass
+class Judge:
+    real: str = ""  # empty if there is none
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def find_judge(real: Path | None = None) -> Judge:
+    """That binary, or else the one behind the condor_submit on PATH."""
+    launcher = None if real else launcher_on_path()
+    found = real or (launcher.real if launcher else shutil.which(NAME))
+    if not found or is_launcher(path := os.path.abspath(found)):
+        return Judge()
+    own = {name: os.environ[name] for name in ("CONDOR_CONFIG", "LD_LIBRARY_PATH") if name in os.environ}
+    for environment in (own, own | {"CONDOR_CONFIG": os.devnull}):  # a host may have the tools and no pool
+        try:
+            if next(ads_of(path, environment, _PROBE, spools=False) or iter(()), None):
+                return Judge(path, environment)
+        except Unsure:
+            break
+    return Judge()

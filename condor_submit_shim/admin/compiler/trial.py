@@ -1,0 +1,124 @@
+"""Holds the values that a policy gives commands against HTCondor, before any job meets them.
+
+The real binary is the judge. On a machine without one, the table of commands is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...base.errors import Unsure
+from ...classad import bindings
+from ...handover.asking import ads_of
+from ...job.universe import numbers
+from ...language.commands import BOOLEAN, EXPRESSION, INTEGER, Command, command_for, is_attribute
+from ...policy.findings import GivenValue, Problem
+from ...policy.model import Policy
+from ...policy.placeholders import split
+from ...submission.arguments import parse_arguments
+from ...submission.submission import Submission
+from ...submission.submitter import Submitter
+from .judge import HOST, Judge
+
+_DRY_RUNS = 20  # for one command; the table judges any further values
+_JOB = {"executable": "/bin/sh", "transfer_executable": "false"}
+# What some commands need before HTCondor reads them, or takes them.
+_SETTINGS = (
+    {"request_gpus": "1", "request_memory": "1", "request_disk": "1", "should_transfer_files": "yes"},
+    {
+        "max_retries": "1",
+        "deferral_time": "1",
+        "machine_count": "1",
+        "input": "in",
+        "output": "out",
+        "error": "err",
+    },
+)
+_UNIVERSES = ("container", "docker", "globus")
+
+
+def problems(policy: Policy, values: list[GivenValue], judge: Judge) -> Iterator[Problem]:
+    trial = _Trial(judge)
+    for value in values:
+        command = None if is_attribute(value.key) else command_for(value.key)
+        for text in _texts_of(value, command, policy) if command else ():
+            if command and not trial.takes(command, text):
+                message = f"HTCondor does not take {value.key} = {text}; {_way_out(command)}"
+                yield Problem(value.file, value.line, message)
+                break
+
+
+def _texts_of(value: GivenValue, command: Command, policy: Policy) -> list[str]:
+    """Those that can be told without a job: a constant, or the entries of the one table that it names."""
+    before, *rest = value.template
+    if "$" in "".join(value.template[::2]) or len(rest) not in (0, 2):
+        return []
+    if not rest:
+        return [before] if before else []
+    name, key, index = split(rest[0])
+    if not key or index is not None or name not in policy.tables or "|" in rest[0]:
+        return []
+    entries = (entry for _, entry in policy.table(name).entries().values() if not isinstance(entry, list))
+    texts = dict.fromkeys(str(entry).lower() if isinstance(entry, bool) else str(entry) for entry in entries)
+    is_quoted_for_it = command.kind == EXPRESSION or value.key in ("arguments", "environment")
+    return [] if is_quoted_for_it else [before + text + rest[1] for text in texts]
+
+
+class _Trial:
+    def __init__(self, judge: Judge) -> None:
+        submitter = Submitter("user", ["user"])
+        self._submission = Submission(parse_arguments([]), submitter, HOST, judge.environment, judge.real)
+        self._verdicts: dict[str, dict[str, bool]] = {}  # the real binary's, by command and text
+
+    def takes(self, command: Command, text: str) -> bool:
+        expression = command.as_expression(text) if command.is_plain else None
+        if expression and (expression.isdigit() or expression in ("true", "false") or expression[0] == '"'):
+            return True
+        verdicts = self._verdicts.setdefault(command.name, {})
+        may_ask = self._submission.real and not _depends_on_the_job(command)
+        if text not in verdicts and may_ask and len(verdicts) < _DRY_RUNS:
+            # With a setting too many, a valid value may fail.
+            jobs = (
+                _JOB | setting | {command.name: text}
+                for setting in (_SETTINGS[0] | _SETTINGS[1], *_SETTINGS, {})
+            )
+            with suppress(Unsure):
+                verdicts[text] = any(ads_of(self._submission, [job]) is not None for job in jobs)
+        return verdicts[text] if text in verdicts else _fits_the_table(command, text)
+
+
+def _depends_on_the_job(command: Command) -> bool:
+    """On its files, its credentials or the other commands of its universe."""
+    return "path" in command.columns or command.name.startswith(
+        ("universe", "use_", "docker_", "container_", "grid_")
+    )
+
+
+def _fits_the_table(command: Command, text: str) -> bool:
+    if command.name == "universe":
+        return command.decoded(text).lower() in (*numbers(), *_UNIVERSES)
+    if command.name == "notification":
+        return text.lower() in ("never", "always", "complete", "error")
+    if (
+        not command.unit
+        and command.kind not in (EXPRESSION, BOOLEAN, INTEGER)
+        and "formula" not in command.columns
+    ):
+        return True
+    parts = text.split(",") if command.unit and "(" not in text else [text]
+    size = Command(command.name, "MiB", "-")
+    expressions = [size.as_expression(part.strip()) if command.unit else part for part in parts]
+    return all(each is not None and bindings.parse_expression(each) is not None for each in expressions)
+
+
+def _way_out(command: Command) -> str:
+    if command.unit:
+        return "write a size such as 512MB or 2GB, or a ClassAd expression"
+    if command.kind == BOOLEAN:
+        return "write true or false"
+    if command.kind in (EXPRESSION, INTEGER) or "formula" in command.columns:
+        return "write a number or a ClassAd expression"
+    if words := [code.partition(":")[2] for code in command.listed("codes")]:
+        return f"write a word such as {' or '.join(words[:2])}"
+    return "see `man condor_submit` for what it takes"

@@ -1,0 +1,108 @@
+"""All that is done to a job, in order: its rules' actions, and then what follows from all of them."""
+
+from __future__ import annotations
+
+from ..job.universe import grid_resource_of
+from ..rules import checks, parts
+from ..rules.notes import MARK
+from .script import Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from ..policy.model import Policy, RuleAction
+    from ..rules.job_editor import JobEditor
+    from ..rules.matching import Outcome
+    from .user_defaults import UserDefaults
+
+
+def steps_for(
+    policy: Policy,
+    outcomes: list[Outcome],
+    defaults: UserDefaults | None,
+    opted_out: bool,
+    enforce: bool,
+    marks: bool,
+) -> Iterator[Step]:
+    """`enforce` is for what belongs to no rule."""
+
+    def step(name: str, run: Callable[[JobEditor], None]) -> Step:
+        return Step(lambda editor: editor.attempt(name, lambda: run(editor)), policy.location(name))
+
+    if defaults:
+        yield step("user_defaults", defaults.show_to_rules)
+    for outcome in outcomes:
+        yield from _of_rule(outcome)
+    if policy.dag_nodes == "shim" and enforce:
+        from ..rules.dag_nodes import send_through_shim
+
+        yield step("dag_nodes", lambda editor: send_through_shim(editor, opted_out))
+    yield step("builds", _choose_builds)
+    for name in (
+        () if opted_out else checks.CHECKS
+    ):  # before our clauses, so that they judge the user's requirements
+        yield Step(_check(name, enforce), policy.location(name))
+    if defaults:
+        yield step("user_defaults", lambda editor: defaults.write(editor, enforce))
+    yield step("requirements", _join_clauses)
+    yield step("requirements", _add_to_requirements)
+    yield step("rules", _find_contradictions)
+    if marks:
+        yield step(MARK, lambda editor: _mark(editor, "opted-out" if opted_out else "applied"))
+
+
+def _of_rule(outcome: Outcome) -> Iterator[Step]:
+    if reason := outcome.unknown:
+        yield Step(lambda editor: editor.undecided(reason), outcome.rule.location)
+        return
+    for number, action in enumerate(outcome.rule.actions):
+        yield Step(_action(action), action.location, outcome.rule, begins_rule=not number)
+
+
+def _action(action: RuleAction) -> Callable[[JobEditor], None]:
+    apply = parts.action(action.name).apply
+    return lambda editor: editor.attempt(action.name, lambda: apply(editor, action.setting))
+
+
+def _check(name: str, enforce: bool) -> Callable[[JobEditor], None]:
+    return lambda editor: checks.run(editor, name, enforce)
+
+
+# A policy that only tags jobs has no use for the modules that these import.
+
+
+def _choose_builds(editor: JobEditor) -> None:
+    if builds := editor.draft.placement.builds:
+        from ..rules.actions.builds import choose
+
+        editor.location = builds[0]
+        choose(editor, *builds[1:])
+
+
+def _join_clauses(editor: JobEditor) -> None:
+    if editor.draft.placement.clauses or editor.draft.placement.platforms:
+        from ..rules.placement import join_clauses
+
+        join_clauses(editor)
+
+
+def _add_to_requirements(editor: JobEditor) -> None:
+    for clause in editor.draft.placement.clauses:
+        from ..rules.placement import add_to_requirements
+
+        editor.location = clause.locations[0]
+        add_to_requirements(editor, clause)
+
+
+def _find_contradictions(editor: JobEditor) -> None:
+    if editor.draft.changed_commands():
+        from ..rules.contradictions import check
+
+        check(editor)
+
+
+def _mark(editor: JobEditor, word: str) -> None:
+    editor.support(f"MY.{MARK}", f'"{word}"')
+    if not editor.job.statement.description.is_unread and grid_resource_of(editor.job)[:1] == ["condor"]:
+        editor.support(f"MY.remote_{MARK}", "undefined")  # the remote schedd has a policy of its own

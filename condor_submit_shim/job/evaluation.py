@@ -1,0 +1,161 @@
+"""Evaluates expressions in the ad that a job will have.
+
+An expression that names only the job's own constants has its value now. Any other is *open*: what it
+comes to today only proves that it can be so much.
+"""
+
+from __future__ import annotations
+
+from ..base import limits, reasons
+from ..base.errors import Unsure
+from ..classad.expression import UNDEFINED, UNKNOWN, evaluate, number, tokenize
+from ..language.command_table import UPDATED
+from .ad import attribute_of, own_attribute
+from .values import Value, constants_in, operands_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from .job import Job
+
+UNLIMITED = 1 << 40
+_UPDATED = tuple(UPDATED.lower().split())
+_WORDS = ("true", "false", "undefined", "error", "is", "isnt", "my")
+# HTCondor's own default requests are open too. They count at today's value, or no plain job could be decided.
+_ALWAYS_THERE = (
+    *("requestcpus", "requestmemory", "requestdisk", "owner", "jobuniverse", "jobprio"),
+    *("clusterid", "procid", "iwd", "cmd", "acctgroup", "acctgroupuser", "accountinggroup"),
+)
+
+
+class Scope:
+    """An expression, with every attribute that it depends on."""
+
+    def __init__(self, job: Job, expression: str) -> None:
+        """Raises Unsure."""
+        self.job = job
+        self.expression = expression
+        self.attributes: dict[str, str | None] = {}
+        self._sizes: dict[str, int] = {}
+        try:
+            self._size_of(expression)
+        except RecursionError:
+            raise Unsure(reasons.LARGE_EXPRESSION, limit=limits.EXPRESSION_CHARS) from None
+
+    def value(self, assumed: dict[str, str] | None = None) -> Any:
+        """Today's: a boolean, a number or a string; UNDEFINED for anything else, `error` included."""
+        attributes = {**self.attributes, **(assumed or {})}
+        under_way: list[str] = []
+
+        def lookup(token: str) -> Any:
+            name = token.lower().removeprefix("my.")
+            if name.startswith("target."):
+                return UNDEFINED
+            if name not in attributes or name in under_way or name == "currenttime":
+                return UNKNOWN
+            under_way.append(name)
+            try:
+                text = attributes[name]
+                return UNDEFINED if text is None else evaluate(text, lookup)
+            finally:
+                under_way.pop()
+
+        value = evaluate(self.expression, lookup)
+        return _with_bindings(self.expression, attributes) if value is UNKNOWN else value
+
+    def is_open(self, expression: str) -> bool:
+        """For the expression itself, or one of its attributes'."""
+        pending, seen = [expression], set()
+        while pending:
+            for name, is_call in names_in(pending.pop()):
+                if is_call or name in seen:
+                    if name in ("time", "random"):
+                        return True
+                    continue
+                seen.add(name)
+                own = None if "." in name else own_attribute(self.job, name)
+                if name.startswith(_UPDATED) or not (own or name in _ALWAYS_THERE):
+                    return True
+                pending.append(own or "")
+        return False
+
+    def _size_of(self, expression: str) -> int:
+        """With its attributes written out. Forty that each double the last would never be evaluated."""
+        size = len(expression)
+        for name, is_call in names_in(expression):
+            if is_call and name == "eval":
+                raise Unsure(reasons.EVAL)
+            name = name.partition(".")[0]
+            if not is_call and name not in ("target", "other"):
+                if name not in self._sizes:
+                    self._sizes[name] = 0
+                    self.attributes[name] = attribute_of(self.job, name)
+                    self._sizes[name] = self._size_of(self.attributes[name] or "")
+                size += self._sizes[name]
+        if size > limits.EXPRESSION_CHARS:
+            raise Unsure(reasons.LARGE_EXPRESSION, limit=limits.EXPRESSION_CHARS)
+        return size
+
+
+def names_in(expression: str) -> Iterator[tuple[str, bool]]:
+    """Each in lower case and without `MY.`, and whether it is a function's."""
+    tokens = [token.lower() for _, token in tokenize(expression)]
+    for token, following in zip(tokens, [*tokens[1:], ""]):
+        if (token[0].isalpha() or token[0] == "_") and token not in _WORDS:
+            yield token.removeprefix("my."), following == "("
+
+
+def evaluated(job: Job, value: Value) -> Value:
+    """What an expression comes to; or the same value, marked as open."""
+    expression = value.expression or ""
+    if number(expression) is not None:
+        return value
+    if expression.startswith("{"):
+        value.items = constants_in(expression)
+        return value
+    if "$$(" not in expression:
+        scope = Scope(job, expression)
+        if not scope.is_open(expression) and (result := scope.value()) is not UNDEFINED:
+            known = Value.of(result)
+            known.arithmetic = "" if value.strip("0123456789.+-*/() ") else value
+            return known
+    value.is_open = True
+    return value
+
+
+def range_of(job: Job, expression: str) -> tuple[float, float]:
+    """Of an open expression: what it can surely be, and what it cannot pass."""
+    try:
+        today = None if "$$(" in expression else Scope(job, expression).value()
+    except Unsure:
+        today = None
+    return today if type(today) in (int, float) else 0, _ceiling(job, expression)  # type: ignore[return-value]
+
+
+def _ceiling(job: Job, expression: str) -> float:
+    """As in `min({..., 4096})`."""
+    tokens = tokenize(expression)
+    if [token.lower() for _, token in tokens[:3] + tokens[-2:]] != ["min", "(", "{", "}", ")"]:
+        return UNLIMITED
+    inner = expression[tokens[2][0] + 1 : tokens[-2][0]]
+    depths = [0]
+    for _, token in tokenize(inner):
+        depths.append(depths[-1] + (token in "({[") - (token in ")}]"))
+    ceilings: list[float] = [UNLIMITED]
+    for operand in operands_of(inner) if min(depths) >= 0 and "$$(" not in inner else ():
+        scope = Scope(job, operand)
+        value = _ceiling(job, operand) if scope.is_open(operand) else scope.value()
+        ceilings += [value] if type(value) in (int, float) else []
+    return min(ceilings)
+
+
+def _with_bindings(expression: str, attributes: dict[str, str | None]) -> Any:
+    from ..classad import bindings  # they take longer to load than a whole submission
+
+    try:
+        value = bindings.evaluate(expression, {name: text for name, text in attributes.items() if text})
+    except (bindings.MissingBindings, ValueError) as error:
+        raise Unsure(reasons.EXPRESSION, problem=str(error)) from None
+    return value if type(value) in (bool, int, float, str) else UNDEFINED

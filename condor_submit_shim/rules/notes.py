@@ -1,0 +1,44 @@
+"""What rules and checks have to say about a job, as plain data."""
+
+from __future__ import annotations
+
+from ..base.plain_data import PlainData
+from ..job.changes import ENFORCED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..policy.model import PolicyLocation
+
+MARK = "SubmitShim"  # the attribute by which an export knows the shim's jobs
+
+# The kinds of Note.
+REFUSAL = "refusal"
+UNDECIDED = "undecided"  # what the shim could not do, and why
+WARNING = "warning"
+AUDIT = "audit"  # for the audit record alone
+OPTION = "option"  # words for the real binary, with a NUL between them
+NOTES = 1000  # how many different ones are kept: rows can differ without end
+
+
+class Note(PlainData):
+    __slots__ = ("kind", "location", "message", "mode", "public")
+
+    def __init__(
+        self,
+        kind: str,
+        location: PolicyLocation,
+        message: str,
+        public: str | None = None,
+        mode: str = ENFORCED,
+    ) -> None:
+        self.kind = kind
+        self.location = location
+        self.message = message
+        self.public = message if public is None else public  # for the audit record
+        self.mode = mode
+
+    def __str__(self) -> str:
+        return f"{self.message} [{self.location.name}]"
+
+    def in_mode(self, mode: str) -> Note:
+        return Note(self.kind, self.location, self.message, self.public, mode)
