@@ -17,6 +17,8 @@ from .texts import WAS, Texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Hashable
+
     from ..decide.plan import Plan, QueuePlan
     from ..job.changes import Change
     from ..language.description import Statement
@@ -82,14 +84,18 @@ class _Speller:
     def _texts_of(self, name: str) -> list[str | None]:
         """For each statement. A key is left alone until some job has a change to it."""
         texts: list[str | None] = []
-        is_touched, last, text = self.texts.macros[name] in self.on_command_line, None, ""
-        may_differ = not self.description.changing.isdisjoint(factories.names_around(name, self.submission))
+        is_touched = self.texts.macros[name] in self.on_command_line
+        changing = sorted(self.description.changing & factories.names_around(name, self.submission))
+        known: dict[Hashable, str] = {}  # statements that are alike get the same
         for statement in self.statements:
-            changes = list({edits.changes.get(name) for edits in self.plans[name][statement.index].edits})
-            is_touched = is_touched or any(changes)
-            if is_touched and (may_differ or changes != last or len(changes) > 1):
-                text, last = self._text(statement, name, changes), changes
-            texts.append(text if is_touched else None)
+            edits = self.plans[name][statement.index].edits
+            is_touched = is_touched or any(name in each.changes for each in edits)
+            # What a macro in the requirements stands for decides which parentheses they need.
+            has_macros = name.endswith("requirements") and "$" in self.texts.own(statement, name)
+            key = statement if has_macros or statement.queue.variables or len(edits) > 1 else edits[0]
+            if is_touched and (alike := (key, *map(statement.macros.values.get, changing))) not in known:
+                known[alike] = self._text(statement, name, list({each.changes.get(name) for each in edits}))
+            texts.append(known[alike] if is_touched else None)
         return texts
 
     def _text(self, statement: Statement, name: str, changes: list[Change | None]) -> str:

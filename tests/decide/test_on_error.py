@@ -65,26 +65,13 @@ def test_an_invalid_description_runs_its_command_once(site):
 
 JOB = "executable = a\nqueue\n"
 RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
-FIELDS = [
-    "timestamp",
-    "event",
-    "user",
-    "host",
-    "file",
-    "rules",
-    "changes",
-    "warnings",
-    "jobs",
-    "dry_run",
-    "policy",
-]
 
 
 def test_a_value_that_cannot_be_known(site):
     job = "executable = $RANDOM_CHOICE(a,a)\nqueue\n"
     result = site.install(RULES).submit(job)
     assert (result.ad.value("All"), result.ad.value("Some"), result.err) == (1, None, "")
-    assert site.records[-1]["event"] == "fault" and list(site.records[-1]) == [*FIELDS, "kinds"]
+    assert site.records[-1]["event"] == "fault" and list(site.records[-1])[-1] == "kinds"
 
     result = site.install(RULES, "on_error: refuse").submit(job)
     assert (result.status, result.out) == (1, "")

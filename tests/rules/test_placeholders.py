@@ -175,4 +175,4 @@ def test_a_jobs_expression_is_one_operand_wherever_it_stands(each_site):
         "JobBatchName",
     )
     assert [ad.value(name) for name in names] == [6, 6, 6, 6, 6, 3000, 2048, "3 of them"]
-    assert ad["Alone"] == ad["N"] and "((1 + 2) * 2 <= TARGET.Size)" in ad["Requirements"]
+    assert ad["Alone"] == "3" and "(3 * 2 <= TARGET.Size)" in ad["Requirements"]
