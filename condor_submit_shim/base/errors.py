@@ -35,6 +35,10 @@ class Unreadable(Exception):
     """Nothing is known of the submission's jobs."""
 
 
+class Unknowable(Unreadable):
+    """Which lines the description has depends on something that cannot be known here."""
+
+
 class OverLimit(Unreadable):
     """The input is past one of the limits."""
 

@@ -11,7 +11,7 @@ is no fault of ours, and gets that binary's own error. But the reader can be wro
 
 from __future__ import annotations
 
-from ..base.errors import Rejected, Unreadable
+from ..base.errors import Rejected, Unknowable, Unreadable
 from ..policy.model import PolicyLocation
 from ..rules.notes import AUDIT, REFUSAL, UNDECIDED, Note
 from .plan import Plan
@@ -42,6 +42,7 @@ def follow(
         submission.forget_description()
         plan = decide_jobs()
         plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
+        plan.is_unknowable = isinstance(failure, Unknowable)
         plan.undecided.clear()  # one reason explains them all
         message = f"the shim cannot read the jobs: {failure}"
         if plan.rejected and _refuses(policy):

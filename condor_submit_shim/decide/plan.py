@@ -91,6 +91,7 @@ class Plan:
         self.opted_out = ""  # the flag, variable or file by which the user did
         self.unread = ""  # why nothing is known of the jobs
         self.rejected = False  # and that is because we expect the real binary to reject them
+        self.is_unknowable = False  # or because of a value in them, such as a command's output in a preview
         self.must_fail = ""  # the refusal that the real binary is to give, should it accept them after all
         self.refusals: list[Note] = []
         self.undecided: list[Note] = []

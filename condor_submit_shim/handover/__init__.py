@@ -69,11 +69,13 @@ def _lines(plan: Plan, submission: Submission) -> Lines:
 def _has_a_statement_too_many(submission: Submission) -> bool:
     """The real binary's error should name the user's own file and line."""
     is_forbidden = submission.host.config.get("SUBMIT_PREVENT_MULTI_QUEUE", "").lower() == "true"
-    if not is_forbidden or len(submission.description.statements) < 2:
+    if not (is_forbidden and submission.real) or len(submission.description.statements) < 2:
         return False
-    from ..submission.dry_run import is_accepted
+    from ..submission.dry_run import (
+        allows_several_statements,  # the setting may have changed since the reload
+    )
 
-    return is_accepted(submission.real, submission.environ, submission.arguments, submission.text) is False
+    return not allows_several_statements(submission.real, submission.environ)
 
 
 def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:

@@ -133,7 +133,8 @@ def _as_rows(jobs: list[Commands], spelled: dict[str, str]) -> list[str]:
     for name in dict.fromkeys(name for job in jobs for name in job):
         first, *others = texts = [job.get(name) or when_absent(name) for job in jobs]
         if any(text != first for text in others):
-            columns[variable := column_name(len(columns))] = cells.column(texts)
+            variable = column_name(len(columns))
+            columns[variable] = cells.column(texts)
             first = f"$({variable})"
         lines.append(assignment(spelled.get(name, name), first))
     rows = (

@@ -30,7 +30,7 @@ def write_command(editor: Editor, command: Command, change: Change) -> None:
     following = (
         _accounting_after(editor, command, value) if value and command.name in accounting.HALVES else {}
     )
-    for key, text in _making_way(editor, command):
+    for key, text in _making_way(editor, command, value):
         draft.store(Change(key, text))
     if value and command.name == "require_gpus":
         change.value = _with_gpu_limits(editor.edited, command, value)
@@ -68,9 +68,13 @@ def _accounting_after(editor: Editor, command: Command, value: str) -> dict[str,
     return {accounting.SUBMITTER: value}
 
 
-def _making_way(editor: Editor, command: Command) -> Iterator[tuple[str, str]]:
+def _making_way(editor: Editor, command: Command, value: str) -> Iterator[tuple[str, str]]:
     """The keys and values that take away the job's other commands for the same value."""
     job = editor.job
+    # Past an empty command, the real binary goes on to its third spelling and later ones.
+    for spelling in command.spellings[2:] if not value else ():
+        if spelling != command.name and job.spelling(spelling):
+            yield spelling, ""
     for rival in command.rivals:
         if editor.draft.change(rival) or job.gives(rival):
             yield rival, ""

@@ -55,7 +55,8 @@ class Draft:
         ]
 
     def store(self, change: Change) -> None:
-        self.changes[name := change.key.lower()] = change
+        name = change.key.lower()
+        self.changes[name] = change
         self.written.add(name)
         if not name.startswith("my.") and name != "requirements":
             self.written.add(ANY_COMMAND)

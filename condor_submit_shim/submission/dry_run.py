@@ -46,6 +46,15 @@ def ads_of(real: str, environment: Mapping[str, str], description: str, spools: 
     )
 
 
+def allows_several_statements(real: str, environment: Mapping[str, str]) -> bool:
+    """False only if the real binary takes a job, and not a second statement after it."""
+    job = "executable = /bin/sh\ntransfer_executable = false\nqueue\n"
+    try:
+        return bool(ads_of(real, environment, job * 2, False) or not ads_of(real, environment, job, False))
+    except Unsure:
+        return True
+
+
 def _parsed(output: str) -> Iterator[Ad]:
     cluster: Ad = {}
     for block in output.split("\n\n"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..base import reasons, unix
-from ..base.errors import Rejected, Unreadable, Unsure
+from ..base.errors import Rejected, Unknowable, Unsure
 from ..base.streams import Caller, is_named_stream, read_part
 from ..language.commands import commands_with
 from ..language.description import Description, Statement
@@ -139,7 +139,7 @@ class Submission:
             except OSError as error:
                 raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
             except Unsure as reason:
-                raise Unreadable(f"it cannot know {reason}") from None
+                raise Unknowable(f"it cannot know {reason}") from None
             self.description = self.as_read
         return self.description
 

@@ -59,6 +59,12 @@ def test_no_import_goes_upwards():
     assert [(name, it) for name, imported in OURS.items() for it in imported if depth(it) < depth(name)] == []
 
 
+def test_the_source_has_no_syntax_that_python_3_9_lacks():
+    for path in MODULES.values():
+        for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
+            assert not isinstance(getattr(node, "slice", None), ast.NamedExpr), path
+
+
 def test_there_is_no_cycle():
     assert set(graphlib.TopologicalSorter(OURS).static_order()) == set(OURS)  # or it raises, with the cycle
 

@@ -137,12 +137,15 @@ def batches():
     return [group[at : at + 8] for group in by_context.values() for at in range(0, len(group), 8)]
 
 
-@pytest.mark.parametrize("half", range(2))
 @pytest.mark.slow
-def test_every_command_reaches_only_its_own_jobs(each_site, seeds, half):
+def test_every_command_reaches_only_its_own_jobs(each_site, seeds):
+    """The hosts take turns here too."""
+    turns = 1 if len(seeds) > 40 else 2
     samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
     layouts, cases = layouts_of(each_site), []
-    for number, batch in enumerate(batches()[half::2]):
+    for number, batch in enumerate(
+        batches()[(seeds.start + hosts.NAMES.index(each_site.host)) % turns :: turns]
+    ):
         turn = number + seeds.start + each_site.version[0]
         rules = [("ab"[turn % 2], "set", it.name, samples.values_of(it)[seeds.start % 2]) for it in batch]
         cases.append(Case(lines_of(samples.context_of(batch[0])), rules, layouts[turn % len(layouts)]))
@@ -210,7 +213,7 @@ def test_every_command_in_every_spelling_under_every_condition_and_action(each_s
         for action in ("set", "default", "unset", "append", "rewrite"):
             rules = [("*", action, it.name, edits_of(it)[action]) for it in given if action in edits_of(it)]
             cases += [Case(context | own, rules, "clusters", "a")] if rules else []
-    turns = 1 if len(seeds) > 40 else 4
+    turns = 1 if len(seeds) > 40 else 5
     check_each(
         cases[(seeds.start + hosts.NAMES.index(each_site.host)) % turns :: turns],
         lambda case: check(each_site, case),

@@ -41,6 +41,8 @@ def unmet(expectations: dict[str, Expected], job: Job) -> Iterator[tuple[int, st
 def _holds(name: str, expected: Expected, ad: Attributes, written: Attributes) -> bool:
     """An attribute that HTCondor works over, such as Cmd, may also be expected as the job writes it."""
     wanted, command = _printed(expected.expression), command_for(f"MY.{name}")
+    if command and wanted == "undefined" and name not in written:  # whatever HTCondor's default is
+        return True
     is_worked_over = command and (not command.is_plain or command.is_list or "formula" in command.columns)
     as_written = _printed(written[name]) if is_worked_over and name in written else None
     return wanted in (_printed(ad.get(name, "undefined")), as_written)

@@ -88,7 +88,8 @@ def _counts(statement: Statement, queue: QueuePlan) -> tuple[dict[JobEdits, int]
     counts, firsts = dict.fromkeys(queue.edits, 0), dict[JobEdits, JobId]()
     for nth, row in enumerate(rows if queue.edits else ()):
         for step in range(queue.steps):
-            counts[edits := queue.edits_of(row, step)] += steps // queue.steps
+            edits = queue.edits_of(row, step)
+            counts[edits] += steps // queue.steps
             firsts.setdefault(edits, JobId(statement.index, nth, step))
     return counts, firsts
 

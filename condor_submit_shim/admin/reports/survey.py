@@ -42,7 +42,7 @@ class Survey:
 
     def _examine(self, file: SubmitFile) -> None:
         _, plan = file.decide(self._policy)
-        if plan.unread:
+        if plan.unread and not plan.is_unknowable:
             raise PassOver(plan.unread)
         for name, column, message in _effects(plan):
             self._found[name, column].setdefault(file.path, message)

@@ -100,9 +100,8 @@ def test_against_a_folder(site):
     result = admin("check", "p.yaml", "--against", "jobs")
     rows = {words[0]: words[1:] for words in map(str.split, result.out.splitlines()[:14]) if words}
     assert (result.status, result.err, rows["Of"][0]) == (0, "", "4")
-    assert (rows["all"], rows["no-b"]) == (["2", "2", "0", "0", "0"], ["1", "0", "0", "1", "0"])
+    assert (rows["all"], rows["no-b"]) == (["3", "3", "0", "0", "0"], ["1", "0", "0", "1", "1"])
     assert "jobs/a.sub:2: `Arch == Linux`" in result.out and "jobs/broken.sub" in result.out
-    assert "jobs/ran.sub: it cannot know the output of `touch ran`" in result.out
     assert not (site.work / "jobs/ran").exists()
 
 
