@@ -100,11 +100,12 @@ def check(site, case):
         assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err)
         return
     assert ours.status == 0, ours.err
+    # HTCondor also rejects a job without file transfer that inherits when_to_transfer_output.
     cluster_wide = {
         name
         for name, message in site.undecided
         if "for only some jobs of a cluster" in message
-        and case.rules[int(name[1:])][2].startswith(CLUSTER_WIDE)
+        and case.rules[int(name[1:])][2].startswith((*CLUSTER_WIDE, "should_transfer_files"))
     }
     undecided = dict(site.undecided)
     ids = [(ad["ClusterId"], ad.get("ProcId", "0")) for ad in ours.ads]

@@ -158,13 +158,18 @@ class Additions:
         item = self._values.string(template)
         if len(template) == 3 and not template[0] + template[2] and self._may_be_a_list(template[1]):
             raise NotExportable(f"a schedd cannot add the items of {{{template[1]}}} one by one")
-        text = f'({name} ?: "") == "" ? {item} : strcat({name}, ",", {item})'
+        # Old versions leave the quotes of a list in the ad.
+        theirs = replaced(f'({name} ?: "")', ('"', "")) if name == "TransferInput" else f'({name} ?: "")'
+        text = f'{theirs} == "" ? {item} : strcat({theirs}, ",", {item})'
         if name == "ConcurrencyLimits":
             text = as_limits(f"({text})")
         member, separators = (
             ("stringListMember", ",") if name == "TransferInput" else ("stringListIMember", ", ")
         )
-        is_new = f'!{member}({item}, {name} ?: "", {string(separators)})'
+        is_new = f"!{member}({item}, {theirs}, {string(separators)})"
+        if name == "TransferInput":  # in the sandbox, it would replace a file with the same base name
+            names, own = (replaced(paths, ("[^,]*/(?=[^,/])", "")) for paths in (theirs, item))
+            is_new = f'!stringListMember({own}, {names}, ",")'
         return only_if(f"{self._values.are_set(template)} && {is_new}", [f"EVALSET {name} {text}"])
 
     def _may_be_a_list(self, placeholder: str) -> bool:
