@@ -156,10 +156,3 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
                     begin = start + part.index(name)
                     yield begin, begin + len(name)
                 start += len(part) + 1
-
-
-def without_references(text: str) -> str:
-    """The part of `text` that is there whatever its references expand to."""
-    while reference := find_reference(text):
-        text = text[: reference[0]] + text[reference[1] :]
-    return text.strip()

@@ -30,6 +30,9 @@ _FACTORIES = "_CONDOR_SUBMIT_FACTORY_JOBS_BY_DEFAULT"  # a factory's dry run pri
 _SETTING = "(?:(?:" + "|".join(map(re.escape, NO_CREDENTIALS)) + f")=(?:'')?|{_FACTORIES}=false)"
 _COPIED_BY_GETENV = re.compile(f"[ ;]{_SETTING}|{_SETTING}[ ;]?")
 
+# A job that any working binary takes.
+PROBE = "executable = /bin/sh\ntransfer_executable = false\nqueue\n"
+
 
 def ads_of(real: str, environment: Mapping[str, str], description: str, spools: bool) -> Iterator[Ad] | None:
     """The jobs of a description of our own; None if the real binary rejects it. Raises Unsure.
@@ -48,9 +51,9 @@ def ads_of(real: str, environment: Mapping[str, str], description: str, spools: 
 
 def allows_several_statements(real: str, environment: Mapping[str, str]) -> bool:
     """False only if the real binary takes a job, and not a second statement after it."""
-    job = "executable = /bin/sh\ntransfer_executable = false\nqueue\n"
     try:
-        return bool(ads_of(real, environment, job * 2, False) or not ads_of(real, environment, job, False))
+        takes_two = ads_of(real, environment, PROBE * 2, False)
+        return bool(takes_two or not ads_of(real, environment, PROBE, False))
     except Unsure:
         return True
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...base.errors import Unsure
 from ...base.host import Host
 from ...handover.process import NAME, is_launcher
-from ...submission.dry_run import ads_of
+from ...submission.dry_run import PROBE, ads_of
 from ..installation.site import launcher_on_path
 
 # The shim's own view is the same on every machine, so that a policy passes or fails wherever it is checked.
@@ -21,7 +21,6 @@ HOST = Host(
     "/usr/bin/condor_submit",
     "requestcpus=1\nrequestmemory=128\nrequestdisk=DiskUsage\njobprio=0",
 )
-_PROBE = "executable = /bin/sh\ntransfer_executable = false\nqueue\n"
 
 
 @dataclass
@@ -39,7 +38,7 @@ def find_judge(real: Path | None = None) -> Judge:
     own = {name: os.environ[name] for name in ("CONDOR_CONFIG", "LD_LIBRARY_PATH") if name in os.environ}
     for environment in (own, own | {"CONDOR_CONFIG": os.devnull}):  # a host may have the tools and no pool
         try:
-            if next(ads_of(path, environment, _PROBE, spools=False) or iter(()), None):
+            if next(ads_of(path, environment, PROBE, spools=False) or iter(()), None):
                 return Judge(path, environment)
         except Unsure:
             break
