@@ -122,6 +122,7 @@ def _from_release_2(data: Data) -> Data:
     if "packed_rules" in data:
         policy["rules"] = [rule for pack in data.pop("packed_rules")[1] for rule in marshal.loads(pack)]
     for rule in policy["rules"]:
+        rule |= {"on_error": "refuse" if rule["mandatory"] else policy["on_error"], "at_schedd": True}
         rule["actions"] = [
             (name, _setting_of_release_2(name, item), line) for name, item, line in rule["actions"]
         ]

@@ -57,14 +57,14 @@ class RuleAction:
 
 
 class Rule:
-    __slots__ = ("_actions", "file", "line", "mandatory", "match", "name", "observes", "unless")
-
     def __init__(self, data: Data) -> None:
         self.name: str = data["name"]
         self.file: str = data["file"]
         self.line: int = data["line"]
         self.mandatory: bool = data["mandatory"]
         self.observes: bool = data["mode"] == "observe"
+        self.on_error: str = data["on_error"]
+        self.at_schedd: bool = data["at_schedd"]
         # Entries, of which one must hold. Each has its conditions' settings, in the order of testing.
         self.match: list[Data] = data["match"]
         self.unless: list[Data] = data["unless"]

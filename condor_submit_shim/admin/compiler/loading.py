@@ -42,7 +42,7 @@ KEYS = (
     "user_defaults",
     "export",
 )
-RULE_KEYS = ("name", "mandatory", "mode", "match", "unless", *actions.ACTIONS)
+RULE_KEYS = ("name", "mandatory", "mode", "on_error", "at_schedd", "match", "unless", *actions.ACTIONS)
 
 
 @dataclass
@@ -75,7 +75,7 @@ def load_policy(content: bytes, file: str) -> Loaded:
     files = [main, *_included(main, version, findings)]
     data = _read_settings(main, file) | _read_shared(files, findings)
     names: dict[str, Field] = {}
-    rules = [_read_rule(item, data["mode"], names) for item in _items(files, "rules")]
+    rules = [_read_rule(item, data, names) for item in _items(files, "rules")]
     data["rules"] = migrations.rules_of(version, rules, findings.warn)
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
@@ -216,7 +216,7 @@ def _read_level(value: Field, fixable: bool) -> str:
     return value.choice("off", "warn", "refuse", *["fix"] * fixable)
 
 
-def _read_rule(item: Field, mode: str, names: Fields) -> Data:
+def _read_rule(item: Field, policy: Data, names: Fields) -> Data:
     item.name = "a rule"
     fields = item.fields(*RULE_KEYS, required=("name",))
     name = fields["name"].text()
@@ -230,12 +230,15 @@ def _read_rule(item: Field, mode: str, names: Fields) -> Data:
     ]
     if not settings and len(fields) >= len(item.entries()):  # else a misspelt key says it better
         item.fail(f"the rule {name} does nothing; give it one of: {', '.join(actions.ACTIONS)}")
+    mandatory = "mandatory" in fields and fields["mandatory"].boolean()
+    defaults = {"mode": policy["mode"], "on_error": "refuse" if mandatory else policy["on_error"]}
     return {
         "name": name,
         "file": item.file,
         "line": item.line,
-        "mandatory": "mandatory" in fields and fields["mandatory"].boolean(),
-        "mode": fields["mode"].choice(*CHOICES["mode"]) if "mode" in fields else mode,
+        "mandatory": mandatory,
+        **{key: fields[key].choice(*CHOICES[key]) if key in fields else defaults[key] for key in defaults},
+        "at_schedd": "at_schedd" not in fields or fields["at_schedd"].boolean(),
         "match": _read_conditions(fields.get("match")),
         "unless": _read_conditions(fields.get("unless")),
         "actions": [setting for setting in settings if setting[1] is not None],

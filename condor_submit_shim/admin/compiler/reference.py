@@ -93,6 +93,8 @@ def _definitions() -> Schema:
         "name": TEXT,
         "mandatory": _described("Apply it also when the user opts out", **BOOLEAN),
         "mode": _ref("mode"),
+        "on_error": _described("What becomes of a job that it cannot decide", enum=list(CHOICES["on_error"])),
+        "at_schedd": _described("With false, it is for the shim alone, and is not exported", **BOOLEAN),
         "match": _ref("conditions"),
         "unless": _ref("conditions"),
         **_of_parts("actions"),
