@@ -9,7 +9,7 @@ from .quoting import unquote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
     Lookup = Callable[[str], Any]  # from a name as written, such as MY.Cpus, to its value
@@ -22,6 +22,7 @@ _PRECEDENCE = {"||": 1, "&&": 2, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
 _PRECEDENCE |= dict.fromkeys(("==", "!=", "=?=", "=!=", "is", "isnt"), 3)
 _PRECEDENCE |= dict.fromkeys(("<", "<=", ">", ">="), 4)
 _OUTCOMES = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+_NO_NAMES = ("true", "false", "undefined", "error", "is", "isnt", "my")
 _CONSTANTS = {"true": True, "false": False, "undefined": UNDEFINED, "error": UNKNOWN}
 
 
@@ -44,6 +45,14 @@ def tokenize(text: str) -> list[tuple[int, str]]:
             tokens.append((at, text[at:end]))
         at = end
     return tokens
+
+
+def names_in(expression: str) -> Iterator[tuple[str, bool]]:
+    """Each in lower case and without `MY.`, and whether it is a function's."""
+    tokens = [token.lower() for _, token in tokenize(expression)]
+    for token, following in zip(tokens, [*tokens[1:], ""]):
+        if (token[0].isalpha() or token[0] == "_") and token not in _NO_NAMES:
+            yield token.removeprefix("my."), following == "("
 
 
 def machine_attribute(token: str) -> str:

@@ -8,21 +8,19 @@ from __future__ import annotations
 
 from ..base import limits, reasons
 from ..base.errors import Unsure
-from ..classad.expression import UNDEFINED, UNKNOWN, evaluate, number, tokenize
+from ..classad.expression import UNDEFINED, UNKNOWN, evaluate, names_in, number, tokenize
 from ..language.command_table import UPDATED
 from .ad import attribute_of, own_attribute
 from .values import Value, constants_in, operands_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     from .job import Job
 
 UNLIMITED = 1 << 40
 _UPDATED = tuple(UPDATED.lower().split())
-_WORDS = ("true", "false", "undefined", "error", "is", "isnt", "my")
 # HTCondor's own default requests are open too. They count at today's value, or no plain job could be decided.
 _ALWAYS_THERE = (
     *("requestcpus", "requestmemory", "requestdisk", "owner", "jobuniverse", "jobprio"),
@@ -97,14 +95,6 @@ class Scope:
         if size > limits.EXPRESSION_CHARS:
             raise Unsure(reasons.LARGE_EXPRESSION, limit=limits.EXPRESSION_CHARS)
         return size
-
-
-def names_in(expression: str) -> Iterator[tuple[str, bool]]:
-    """Each in lower case and without `MY.`, and whether it is a function's."""
-    tokens = [token.lower() for _, token in tokenize(expression)]
-    for token, following in zip(tokens, [*tokens[1:], ""]):
-        if (token[0].isalpha() or token[0] == "_") and token not in _WORDS:
-            yield token.removeprefix("my."), following == "("
 
 
 def evaluated(job: Job, value: Value) -> Value:

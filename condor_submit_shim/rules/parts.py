@@ -12,12 +12,12 @@ from ..preload import modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from types import ModuleType
     from typing import Any, TypeVar
 
     from ..job.job import Job
-    from ..policy.model import Policy
+    from ..policy.model import Policy, Template
     from ..policy.options import Option
     from .back_ends import Schedd
     from .job_editor import JobEditor
@@ -33,6 +33,9 @@ class Condition:
         test: Callable[[Setting, Job, Policy], tuple[bool, Found]],
         export: Callable[[Setting, Schedd], str] | str,
         *,
+        keys: Callable[[Setting], Iterable[str]] = lambda _: (),
+        templates: Callable[[Setting], Iterable[Template]] = lambda _: (),
+        expressions: Callable[[Setting], Iterable[Template]] = lambda _: (),
         show: Callable[[Setting], str] | None = None,
         why_not: Callable[[Setting, Found], str] | None = None,
         index: tuple[Callable[[Setting], tuple[str, list[str]] | None], Callable[[str, Job], list[str]]]
@@ -41,6 +44,8 @@ class Condition:
         """
         test     Whether it holds for the job, and what it found there.
         export   The same as a ClassAd expression over the job's ad; or the reason why there is none.
+        keys     The commands and attributes that it looks at.
+        templates, expressions  As for an Action.
         show     The setting, for `explain`.
         why_not  Why it does not hold, for `explain`.
         index    For a long policy: one function gives a key and globs, and the other the job's texts for
@@ -49,6 +54,9 @@ class Condition:
         self.option: Option[Any] = option
         self.test: Callable[[Any, Job, Policy], tuple[bool, Any]] = test
         self.export: Callable[[Any, Schedd], str] | str = export
+        self.keys: Callable[[Any], Iterable[str]] = keys
+        self.templates: Callable[[Any], Iterable[Template]] = templates
+        self.expressions: Callable[[Any], Iterable[Template]] = expressions
         self.show: Callable[[Any], str] | None = show
         self.why_not: Callable[[Any, Any], str] | None = why_not
         self.globs: Callable[[Any], tuple[str, list[str]] | None] = index[0] if index else lambda _: None
@@ -63,6 +71,8 @@ class Action:
         export: Callable[[Schedd, Setting], None] | str,
         *,
         keys: Callable[[Setting], list[str]] = lambda _: [],
+        templates: Callable[[Setting], Iterable[Template]] = lambda _: (),
+        expressions: Callable[[Setting], Iterable[Template]] = lambda _: (),
         looks_made: Callable[[Schedd, Setting], str] = lambda _, __: "true",
     ) -> None:
         """
@@ -70,13 +80,18 @@ class Action:
         apply    Makes its edits in the shim.
         export   Makes them at the schedd; or the reason why it cannot. A function that needs only an
                  Editor serves as both.
-        keys     The commands and attributes that it may change, for when the export leaves it out.
-        looks_made  And for then, a ClassAd expression: whether an ad looks as if the shim had applied it.
+        keys     The commands and attributes that it may change. `list` says that the setting is a list
+                 of them, or a mapping by them, so that it can be applied to only some.
+        templates    The admin's texts whose placeholders have a say in what it does.
+        expressions  Those that are ClassAd expressions, and so may name the job's attributes too.
+        looks_made   For when the export leaves it out: whether an ad looks as if the shim had applied it.
         """
         self.option: Option[Any] = option
         self.apply: Callable[[JobEditor, Any], None] = apply
         self.export: Callable[[Schedd, Any], None] | str = export
         self.keys: Callable[[Any], list[str]] = keys
+        self.templates: Callable[[Any], Iterable[Template]] = templates
+        self.expressions: Callable[[Any], Iterable[Template]] = expressions
         self.looks_made: Callable[[Schedd, Any], str] = looks_made
 
 

@@ -20,6 +20,7 @@ from .templates import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from ..job.job import Job
@@ -78,6 +79,18 @@ DEFINITION: options.Option[Test] = options.either(
     options.some_of(ENTRIES).checked(_needs_an_entry),
     _BARE.then(lambda values: {"is": values}),
 )
+
+
+def templates_in(*tests: Test) -> Iterator[Template]:
+    for name, setting in (entry for test in tests for entry in test.items()):
+        if name == "not":
+            yield from templates_in(setting)
+        elif name == "in":
+            yield ["", setting, ""]
+        elif name in COMPARISONS:
+            yield setting
+        elif name in ("is", "under"):
+            yield from (item for item in setting if isinstance(item, list))
 
 
 def show(test: Test) -> str:

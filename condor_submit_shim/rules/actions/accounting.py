@@ -90,4 +90,10 @@ _OPTION = fields(
     optional("requested", choice("override", "keep", "if-member"), "override"),
     optional("subgroups", BOOLEAN, False),
 )
-PART = Action(_OPTION.checked(_check_subgroups), apply, export, keys=lambda _: list(ATTRIBUTES))
+PART = Action(
+    _OPTION.checked(_check_subgroups),
+    apply,
+    export,
+    keys=lambda _: list(ATTRIBUTES),
+    templates=lambda setting: setting[:1],
+)

@@ -10,6 +10,7 @@ from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from ...policy.fields import Field
@@ -25,6 +26,15 @@ def edit(editor: Editor, additions: dict[str, Addition]) -> None:
             editor.add_clause(setting)
         else:
             editor.append(key, kind, setting)
+
+
+def templates(additions: dict[str, Addition]) -> Iterator[Template]:
+    for kind, setting in additions.values():
+        yield from setting.values() if kind == "variables" else setting if kind == "items" else ()
+
+
+def expressions(additions: dict[str, Addition]) -> list[Template]:
+    return [setting for kind, setting in additions.values() if kind in ("or", "and")]
 
 
 # What a value may be depends on its key, which is the field's name.
@@ -78,4 +88,6 @@ _ADDITION: options.Option[Addition] = options.either(
     ),
 )
 _KEY = options.KEY.then(lambda key: "environment" if _is_environment(key) else key)
-PART = Action(options.mapping(_KEY, _ADDITION), edit, edit, keys=list)
+PART = Action(
+    options.mapping(_KEY, _ADDITION), edit, edit, keys=list, templates=templates, expressions=expressions
+)

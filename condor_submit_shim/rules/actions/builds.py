@@ -160,5 +160,10 @@ _OPTION = options.either(
     options.choice("as-written", hint="or a file name for each platform").checked(_needs_platforms),
 )
 PART = Action(
-    _OPTION, apply, export="it needs the user's files", keys=lambda _: ["executable"], looks_made=looks_made
+    _OPTION,
+    apply,
+    export="it needs the user's files",
+    keys=lambda _: ["executable"],
+    templates=lambda setting: () if isinstance(setting, str) else setting.values(),
+    looks_made=looks_made,
 )

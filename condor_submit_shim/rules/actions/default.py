@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..parts import Action
-from .set import VALUES
+from .set import VALUES, expressions, templates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,4 +15,4 @@ def edit(editor: Editor, values: dict[str, Setting]) -> None:
         editor.default(key, value)
 
 
-PART = Action(VALUES, edit, edit, keys=list)
+PART = Action(VALUES, edit, edit, keys=list, templates=templates, expressions=expressions)

@@ -22,4 +22,6 @@ def apply(editor: JobEditor, words: list[Template]) -> None:
     editor.add_options([editor.job.exact(editor.filler.text(word)) for word in words])
 
 
-PART = Action(one_or_more(TEMPLATE).checked(_check), apply, export="they are for condor_submit")
+PART = Action(
+    one_or_more(TEMPLATE).checked(_check), apply, export="they are for condor_submit", templates=list
+)

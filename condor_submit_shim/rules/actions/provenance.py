@@ -68,4 +68,9 @@ def export(schedd: Schedd, _: bool) -> None:
     schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")
 
 
-PART = Action(BOOLEAN.then(lambda is_wanted: is_wanted or None), apply, export)
+PART = Action(
+    BOOLEAN.then(lambda is_wanted: is_wanted or None),
+    apply,
+    export,
+    keys=lambda _: [f"MY.{name}" for name in (HOST, CLUSTER, PROC)],
+)

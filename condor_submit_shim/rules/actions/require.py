@@ -19,4 +19,6 @@ def edit(editor: Editor, setting: Setting) -> None:
     editor.add_clause(*setting)
 
 
-PART = Action(EXPRESSION.then(lambda clause: (clause, ())), edit, edit)
+PART = Action(
+    EXPRESSION.then(lambda clause: (clause, ())), edit, edit, expressions=lambda setting: setting[:1]
+)

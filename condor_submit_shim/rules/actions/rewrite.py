@@ -113,4 +113,10 @@ def _replace(editor: JobEditor, text: str, pattern: str, template: Template) -> 
 
 
 _STEP = fields(required("from", REGEX), required("to", TEMPLATE_OR_EMPTY)).checked(_check_replacement)
-PART = Action(mapping(KEY, one_or_more(_STEP)), apply, export, keys=list)
+PART = Action(
+    mapping(KEY, one_or_more(_STEP)),
+    apply,
+    export,
+    keys=list,
+    templates=lambda steps: [template for own in steps.values() for _, template in own],
+)

@@ -158,4 +158,4 @@ _OPTION = options.fields(
     options.required("command", options.one_or_more(options.TEMPLATE_OR_EMPTY).checked(_check_command)),
     options.optional("timeout", options.seconds(most=3600), 10.0),
 )
-PART = Action(_OPTION, apply, export="a schedd starts no program")
+PART = Action(_OPTION, apply, export="a schedd starts no program", templates=lambda program: program[0])

@@ -4,13 +4,16 @@ and `{expr: ...}` is an expression. Any other key is a submit command, whose tex
 
 from __future__ import annotations
 
-from ...language.commands import canonical, is_attribute
+from ...language.commands import QUOTED, STRING, TEXT, canonical, command_for, is_attribute
 from ...policy.options import EXPRESSION, KEY, either, fields, is_mapping, mapping, required, scalar
 from ..parts import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ...policy.fields import Field
+    from ...policy.model import Template
     from ..back_ends import Editor, Setting
 
 
@@ -26,7 +29,18 @@ def edit(editor: Editor, values: dict[str, Setting]) -> None:
         editor.set(key, value)
 
 
+def templates(values: dict[str, Setting]) -> list[Template]:
+    return [template for _, template in values.values()]
+
+
+def expressions(values: dict[str, Setting]) -> Iterator[Template]:
+    for key, (kind, template) in values.items():
+        command = command_for(key) if kind == "command" else None
+        if kind == "expression" or (command and command.kind not in (STRING, QUOTED, TEXT)):
+            yield template
+
+
 _EXPRESSION = fields(required("expr", EXPRESSION)).then(lambda given: ("expression", given[0]))
 VALUE = either(is_mapping, _EXPRESSION, scalar(_read_scalar))
 VALUES = mapping(KEY, VALUE)
-PART = Action(VALUES, edit, edit, keys=list)
+PART = Action(VALUES, edit, edit, keys=list, templates=templates, expressions=expressions)

@@ -27,6 +27,7 @@ PART = Condition(
     mapping(VARIABLE, value_tests.TEST, ignore_case=False),
     test,
     export="a schedd does not see the submitter's environment",
+    templates=lambda tests: value_tests.templates_in(*tests.values()),
     show=value_tests.show_each,
     why_not=value_tests.why_not,
 )

@@ -43,4 +43,4 @@ def export(globs: list[str], schedd: Schedd) -> str:
     return f"({' || '.join(tests)})"
 
 
-PART = Condition(one_or_more(TEXT), test, export, index=(indexed, texts))
+PART = Condition(one_or_more(TEXT), test, export, keys=lambda _: ["executable"], index=(indexed, texts))

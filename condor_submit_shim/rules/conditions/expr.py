@@ -86,4 +86,11 @@ def why_not(template: Template, found: dict[str, str | None]) -> str:
     return f"{show(template)} is not true" + (f", with {values}" if values else "")
 
 
-PART = Condition(EXPRESSION.checked(_warn_of_slips), test, export, show=show, why_not=why_not)
+PART = Condition(
+    EXPRESSION.checked(_warn_of_slips),
+    test,
+    export,
+    expressions=lambda template: [template],
+    show=show,
+    why_not=why_not,
+)

@@ -25,4 +25,6 @@ def export(globs: list[str], schedd: Schedd) -> str:
     return f"(JobUniverse == 9 && {schedd.matches(IN_AD, globs)})"
 
 
-PART = Condition(one_or_more(TEXT.then(str.lower)), test, export)
+PART = Condition(
+    one_or_more(TEXT.then(str.lower)), test, export, keys=lambda _: ["universe", "grid_resource"]
+)

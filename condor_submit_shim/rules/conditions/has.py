@@ -42,4 +42,4 @@ def export(globs: list[str], schedd: Schedd) -> str:
     return f"({' || '.join(map(schedd.has, globs))})"
 
 
-PART = Condition(one_or_more(text(_read_key)), test, export, show=show, why_not=why_not)
+PART = Condition(one_or_more(text(_read_key)), test, export, keys=list, show=show, why_not=why_not)

@@ -21,4 +21,4 @@ def export(wanted: bool, schedd: Schedd) -> str:
     return f"InteractiveJob {'=?=' if wanted else '=!='} true"
 
 
-PART = Condition(BOOLEAN, test, export)
+PART = Condition(BOOLEAN, test, export, keys=lambda _: ["MY.InteractiveJob"])

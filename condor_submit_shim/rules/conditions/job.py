@@ -10,6 +10,7 @@ from ...job import marks
 from ...job.known import known_value
 from ...job.paths import files_of
 from ...job.values import Value
+from ...language.commands import commands_with
 from ...policy.options import mapping, text
 from .. import value_tests
 from ..parts import Condition
@@ -64,6 +65,11 @@ def _test_of(key: str, test: Test, job: Job, policy: Policy) -> tuple[bool, str 
     return False, marks.with_references(", ".join([value for _, value in values])) if values else None
 
 
+def keys(tests: dict[str, Test]) -> list[str]:
+    files = [command.name for command in commands_with("path")]
+    return [name for key in tests for name in (files if key == FILES else [key])]
+
+
 def indexed(tests: dict[str, Test]) -> tuple[str, list[str]] | None:
     """By the first key, if its test is plain globs."""
     key, first = next(iter(tests.items()), (FILES, {}))
@@ -91,6 +97,8 @@ PART = Condition(
     mapping(text(_read_key), value_tests.TEST),
     test,
     export,
+    keys=keys,
+    templates=lambda tests: value_tests.templates_in(*tests.values()),
     show=value_tests.show_each,
     why_not=value_tests.why_not,
     index=(indexed, texts),

@@ -18,4 +18,10 @@ def test(test: Test, job: Job, policy: Policy) -> tuple[bool, int]:
     return value_tests.Tester(job, policy, "the number of jobs").passes(test, Value.of(count)), count
 
 
-PART = Condition(value_tests.TEST, test, export="a schedd sees one job at a time", show=value_tests.show)
+PART = Condition(
+    value_tests.TEST,
+    test,
+    export="a schedd sees one job at a time",
+    templates=value_tests.templates_in,
+    show=value_tests.show,
+)

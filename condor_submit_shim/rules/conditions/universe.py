@@ -45,4 +45,10 @@ def export(globs: list[str], schedd: Schedd) -> str:
     return schedd.matches(schedd.define("universe_name", name), globs)
 
 
-PART = Condition(one_or_more(text(_read_name)), test, export, index=(indexed, texts))
+PART = Condition(
+    one_or_more(text(_read_name)),
+    test,
+    export,
+    keys=lambda _: ["universe", "container_image"],
+    index=(indexed, texts),
+)
