@@ -49,6 +49,17 @@ def matches_machines(job: Job) -> bool:
     return universe_of(job) not in _UNMATCHED
 
 
+def is_dagman(job: Job) -> bool:
+    """Whether it is known to be DAGMan's own job. That may run a wrapper, as it does for Pegasus."""
+    try:
+        return universe_of(job) == "scheduler" and (
+            "dagman" in job.text("executable").rpartition("/")[2].lower()
+            or "dagmanjobid" in job.text("MY.OtherJobRemoveRequirements").lower()
+        )
+    except Unsure:
+        return False
+
+
 def grid_resource_of(job: Job) -> list[str]:
     """The words of a grid job's resource, with its type first and in lower case."""
     if universe_of(job) != "grid":

@@ -25,6 +25,7 @@ lasting       The daemons act on its attribute's mere presence, so `undefined` c
 factory       It makes a cluster a job factory.
 unasked       Our own dry runs leave it out: a factory's prints no jobs, and tokens would be fetched.
 as-written    HTCondor works it over, and its attribute still holds what the user wrote.
+spares-dagman It would stop a whole DAG, so a rule gives it to DAGMan's own job only on purpose.
 private       Its value stays out of the audit record.
 since=        An older condor_submit takes it for a plain macro.
 """
@@ -35,8 +36,8 @@ accounting_group                  text   AcctGroup,AccountingGroup accountinggro
 accounting_group_user             string AcctGroupUser             | also=AccountingGroup
 allow_arguments_v1                text   -                         | private
 allow_environment_v1              other  -                         | private
-allowed_execute_duration          expr   AllowedExecuteDuration
-allowed_job_duration              expr   AllowedJobDuration
+allowed_execute_duration          expr   AllowedExecuteDuration    | spares-dagman
+allowed_job_duration              expr   AllowedJobDuration        | spares-dagman
 append_files                      string AppendFiles
 arc_application                   string ArcApplication            | derives
 arc_data_staging                  text   ArcDataStaging
@@ -71,7 +72,8 @@ compress_files                    string CompressFiles
 concurrency_limits                string ConcurrencyLimits        -
     | words rivals=concurrency_limits_expr usual
 concurrency_limits_expr           other  ConcurrencyLimits        - | formula rivals=concurrency_limits
-container_image                   text   ContainerImage            | path rivals=docker_image usual as-written
+container_image                   text   ContainerImage
+    | path rivals=docker_image usual as-written spares-dagman
 container_is_common               bool   ContainerIsCommon         | derives
 container_service_names           text   ContainerServiceNames     | words
 container_target_dir              quoted ContainerTargetDir        | derives
@@ -92,7 +94,8 @@ deferral_window other DeferralWindow cron_window,cronwindow,deferral_window,defe
 delegate_job_gsi_credentials_lifetime other  DelegateJobGSICredentialsLifetime | private
 description                       string JobDescription
 disk_usage                        other  DiskUsage                 | unit=KiB sized
-docker_image                      text   DockerImage               | rivals=container_image as-written
+docker_image                      text   DockerImage
+    | rivals=container_image as-written spares-dagman
 docker_network_type               string DockerNetworkType         | derives
 docker_override_entrypoint        bool   DockerOverrideEntrypoint  | since=23.6
 docker_pull_policy                string DockerPullPolicy          | since=10.2
@@ -296,7 +299,7 @@ transfer_output_remaps            text   TransferOutputRemaps      | path
 transfer_plugins                  string TransferPlugins           | derives
 ulog_execute_attrs                string UserLogExecuteEventAttrs  | words since=10.5
 universe                          other  JobUniverse
-    | codes=5:vanilla,7:scheduler,9:grid,10:java,11:parallel,12:local,13:vm sized
+    | codes=5:vanilla,7:scheduler,9:grid,10:java,11:parallel,12:local,13:vm sized spares-dagman
 use_oauth_services                text   OAuthServicesNeeded      useoauthservices | words unasked
 use_scitokens                     other  -                        use_scitoken | private
 use_x509userproxy                 other  -

@@ -1,0 +1,30 @@
+"""DAGMan's own job runs on the submit host until its DAG ends. A time limit or an image would stop it."""
+
+from __future__ import annotations
+
+from ..language.commands import command_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..policy.model import Rule
+
+# `is_dagman`, of job/universe.py, as an expression over a job's ad.
+IN_AD = (
+    'JobUniverse =?= 7 && (regexp("dagman[^/]*$", Cmd, "i") =?= true '
+    '|| regexp("DAGManJobId", OtherJobRemoveRequirements, "i") =?= true)'
+)
+
+
+def is_spared(key: str, rule: Rule | None) -> bool:
+    """Whether DAGMan's own job goes without the value that this rule gives `key`."""
+    command = command_for(key)
+    return bool(command and "spares-dagman" in command.columns) and not (rule and names_dagman(rule))
+
+
+def names_dagman(rule: Rule) -> bool:
+    """Whether its `match` names the scheduler universe, or DAGMan's executable."""
+    return any(
+        "scheduler" in entry.get("universe", ())
+        or any("dagman" in glob.lower() for glob in entry.get("executable", ()))
+        for entry in rule.match
+    )
