@@ -42,7 +42,7 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     kinds: dict[str, str] = {}  # by message
     for kind, group in notes.items():
         for note in group:
-            kinds.setdefault(f"{note.public} [{note.location.name}]", kind)
+            kinds.setdefault(f"{without_secrets(note.public)} [{note.location.name}]", kind)
     changes = dict.fromkeys(
         (location.name, change.key, change.public, change.mode == OBSERVED)
         for edits in plan.edits
@@ -57,7 +57,7 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
         "file": submission.file if submission else None,
         "rules": list(dict.fromkeys(name for edits in plan.edits for name in edits.rules)),
         "changes": [
-            {"rule": rule, "key": shown(key), "value": value, "observed": observed}
+            {"rule": rule, "key": shown(key), "value": value and without_secrets(value), "observed": observed}
             for rule, key, value, observed in list(changes)[:_ITEMS]
         ],
         "warnings": list(kinds)[:_ITEMS],
@@ -73,6 +73,16 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     }:
         record["included"] = included
     return record
+
+
+def without_secrets(text: str) -> str:
+    """A URL may hold a login before its host, and a token in its query."""
+    if "://" not in text:
+        return text
+    import re  # few records quote a URL
+
+    text = re.sub(r"(?<=://)[^/\s]+(?=@)", "(not recorded)", text)
+    return re.sub(r"(://(?:\(not recorded\))?[^\s?\"]*\?)[^\s,\"]+", r"\1(not recorded)", text)
 
 
 def _jobs(statements: list[Statement]) -> int | None:

@@ -18,6 +18,13 @@ class Unsure(Exception):
     def __str__(self) -> str:
         return self.code.format(**self.fields)
 
+    @property
+    def remedy(self) -> str:
+        """What the user can do about it."""
+        from .remedies import REMEDIES  # few submissions are in doubt
+
+        return REMEDIES[self.code].format(**self.fields)
+
     def again(self) -> "Unsure":
         """A copy to raise. An exception that is raised many times keeps every traceback."""
         return Unsure(self.code, **self.fields)
@@ -34,17 +41,27 @@ class Contradiction(Exception):
 class Unreadable(Exception):
     """Nothing is known of the submission's jobs."""
 
+    remedy = "Tell your admin"
+
 
 class Unknowable(Unreadable):
     """Which lines the description has depends on something that cannot be known here."""
+
+    def __init__(self, reason: Unsure) -> None:
+        super().__init__(f"it cannot know {reason}")
+        self.remedy = reason.remedy
 
 
 class OverLimit(Unreadable):
     """The input is past one of the limits."""
 
+    remedy = "Make the submission smaller, or split it in several"
+
 
 class Rejected(Unreadable):
     """We expect the real binary to reject this submission, and it should be the one to say why."""
+
+    remedy = "Say it in a way that older HTCondor versions take, and tell your admin"
 
 
 class NotExportable(Exception):
@@ -52,4 +69,9 @@ class NotExportable(Exception):
 
 
 class NotSet(Exception):
-    """A placeholder has no value, so the setting that holds it is skipped."""
+    """A placeholder has no value. Unless that leaves a doubt, the setting that holds it is skipped."""
+
+    def __init__(self, placeholder: str, no_entry: "Unsure | None" = None) -> None:
+        super().__init__(f"{placeholder} has no value")
+        self.placeholder = placeholder
+        self.no_entry = no_entry  # if that is because a table lacks the key

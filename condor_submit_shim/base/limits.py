@@ -8,6 +8,7 @@ VALUE_CHARS = 4 << 20  # one macro's value, expanded
 SUBSTITUTIONS = 10_000  # while one value is expanded
 FUNCTION_DEPTH = 20  # $INT(a), where a is $INT(b), and so on
 COPIED_CHARS = 256 << 20  # by the substitutions in one value, or by all self-references
+OVERRUNS = 20  # values past one of the last four limits; with more, the whole description is given up
 REMEMBERED_MACROS = 5_000_000  # macros times queue statements
 NUMBERED_JOBS = 1_000_000  # in one statement, when a rule reads $(Process) or $(Step)
 EXPRESSION_CHARS = 100_000  # of an expression, with the attributes that it names written out

@@ -1,6 +1,6 @@
 """Why the shim may be unsure. An Unsure has one of these as its code, and the fields that it names.
 
-Each completes the sentence "the shim cannot know ...".
+Each completes the sentence "the shim cannot know ...", and has its way out in remedies.py.
 """
 
 # Reading the description.
@@ -36,6 +36,12 @@ MIXED_LIST = "the items of a list that holds more than strings and numbers"
 NO_VALUE_YET = "the value of {key}: it is an expression that only the pool can evaluate"
 NO_AMOUNT_YET = "how large {key} will be: it is an expression that only the pool can evaluate"
 SLOW_REGEX = "what the regular expression {pattern} matches: it takes too long"
+PAST_A_LIMIT = "a value of the job: {problem}"
+
+# Tables and placeholders.
+LOST_TABLE = "the entries of the table {table}: its compiled file is missing, damaged or unreadable"
+NO_ENTRY = "the value of {placeholder}: the table {table} has no entry for {key}"
+NO_REPLACEMENT = "what is to replace the job's own {key}: {placeholder} has no value"
 
 # Expressions.
 FROM_THE_SCHEDD = "the job's {name}, which the schedd fills in"
@@ -46,7 +52,7 @@ LARGE_EXPRESSION = "the value of an expression that grows past {limit} character
 
 # Edits.
 CONTRADICTION = "how to give this job the {key} of the rule {rule}: {problem}"
-INTO_A_STRING = "how to put {text} into a ClassAd string"
+INTO_A_STRING = "how to put a text that ends in a backslash into a ClassAd string"
 SEMICOLON = "how to put a semicolon into a value that is not in double quotes"
 INTO_OLD_ARGUMENTS = "how to put {path} into arguments that are not in double quotes"
 ADD_TO_LIMITS = "how to add to concurrency_limits_expr"

@@ -13,7 +13,7 @@ def quote(text: str) -> str:
 def inside_string(text: str) -> str:
     """`text` as a part of a longer string."""
     if text.endswith("\\"):  # it would escape a quote that follows
-        raise Unsure(reasons.INTO_A_STRING, text=text)
+        raise Unsure(reasons.INTO_A_STRING)
     return quote(text)[1:-1]
 
 

@@ -68,11 +68,12 @@ class Applier:
         """Jobs that end up with the same edits share one object."""
         seen = job.edited(self._defaults.changes_for(job)) if self._defaults else job
         rules = map(self._policy.rule, self._index.candidates(seen)) if self._index else self._rules
-        outcomes = [
-            self._settled.get(rule) or self._match(rule, seen)
-            for rule in rules
-            if rule.mandatory or not self._opted_out
-        ]
+        if self._opted_out:
+            from .mandatory import with_what_they_read  # few submissions opt out
+
+            outcomes = with_what_they_read(list(rules), lambda rule: self._match(rule, seen))
+        else:
+            outcomes = [self._settled.get(rule) or self._match(rule, seen) for rule in rules]
         applicable = [outcome for outcome in outcomes if outcome.result in (MATCHED, UNKNOWN)]
         key = tuple(
             [
@@ -93,13 +94,8 @@ class Applier:
     def _match(self, rule: Rule, job: Job) -> Outcome:
         """The first time, find out whether the rule reads anything in which jobs can differ."""
         if rule in self._settled or self._defaults:
-            return match(rule, job, self._policy)
-        all_reads, job.expansion.reads = job.expansion.reads, set()
-        try:
-            outcome = match(rule, job, self._policy)
-        finally:
-            reads, job.expansion.reads = job.expansion.reads, all_reads
-            all_reads |= reads
+            return self._settled.get(rule) or match(rule, job, self._policy)
+        outcome, reads = job.expansion.recording(lambda: match(rule, job, self._policy))
         self._settled[rule] = outcome if reads.isdisjoint(self._varying) else None
         return outcome
 

@@ -7,8 +7,7 @@ unless a rule reads a queue variable.
 
 from __future__ import annotations
 
-from ..base import limits
-from ..base.errors import OverLimit, Unsure
+from ..base.errors import Unsure
 from ..job.expansion import STATEMENT, JobId
 from ..job.job import Job
 from ..language.macro_set import JOB_COUNTERS
@@ -76,8 +75,6 @@ class Autoclusters:
         reads, queue = self._reads, QueuePlan(statement.index, [])
         if by_step := bool(statement.varying(reads) & JOB_COUNTERS):
             queue.steps = statement.steps()
-            if queue.steps * len(statement.rows()) > limits.NUMBERED_JOBS:
-                raise OverLimit(f"a rule reads the numbers of more than {limits.NUMBERED_JOBS} jobs")
         queue.choices = [0] * (queue.steps * len(statement.rows()))
         texts_of, known_reads = _texts_read(statement, reads), len(reads)
         by_texts: dict[Hashable, int] = {}

@@ -1,17 +1,18 @@
-"""What happens when something cannot be known. Nothing else looks at the policy's `on_error`.
+"""What happens when something cannot be known. Nothing else in the shim looks at `on_error`.
 
 One value is unknown (Unsure)      The rule or the edit that needed it leaves an UNDECIDED note.
 The description is (Unreadable)    The jobs are taken for one job of which nothing is known, so
                                    rules that need nothing of the job still apply.
 The shim itself has failed         No job is changed.
 
-Under `on_error: refuse`, each of these becomes a refusal. A description that the real binary rejects
+Where `on_error` is `refuse`, each of these becomes a refusal. A description that the real binary rejects
 is no fault of ours, and gets that binary's own error. But the reader can be wrong about that.
 """
 
 from __future__ import annotations
 
 from ..base.errors import Rejected, Unknowable, Unreadable
+from ..job.changes import OBSERVED
 from ..policy.model import PolicyLocation
 from ..rules.notes import AUDIT, REFUSAL, UNDECIDED, Note
 from .plan import Plan
@@ -20,10 +21,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..policy.model import Policy
+    from ..policy.model import Policy, Rule, RuleAction
     from ..submission.submission import Submission
-
-_REFUSED = "this site refuses such jobs"
+    from .plan import JobEdits
 
 
 def follow(
@@ -41,21 +41,80 @@ def follow(
     if failure:
         submission.forget_description()
         plan = decide_jobs()
-        plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
-        plan.is_unknowable = isinstance(failure, Unknowable)
-        plan.undecided.clear()  # one reason explains them all
-        message = f"the shim cannot read the jobs: {failure}"
-        if plan.rejected and _refuses(policy):
-            from ..submission.dry_run import is_accepted  # it starts a process
-
-            accepted = is_accepted(submission.real, submission.environ, submission.arguments, submission.text)
-            plan.rejected = not accepted
-            plan.must_fail = f"{message}; {_REFUSED}" if accepted is None else ""
-        plan.add(Note(AUDIT if plan.rejected else UNDECIDED, policy.location("on_error"), message))
-    if _refuses(policy):
-        for note in plan.undecided:
-            plan.refusals.append(Note(REFUSAL, note.location, f"{note.message}; {_REFUSED}"))
+        doubts = _without_the_description(policy, submission, plan, failure)
+    else:
+        doubts = _refusing_doubts(policy, plan)
+    said = set()
+    for note in [] if plan.refusals else doubts:  # a refusal that is certain says enough
+        if (note.message, note.mode == OBSERVED) not in said:
+            said.add((note.message, note.mode == OBSERVED))
+            plan.add(Note(REFUSAL, note.location, _refusal(note), mode=note.mode))
     return plan
+
+
+def _refusal(doubt: Note) -> str:
+    return f"{doubt.message}; this site refuses such jobs. {doubt.remedy}".rstrip(". ")
+
+
+def _refusing_doubts(policy: Policy, plan: Plan) -> list[Note]:
+    """What is undecided, and refuses the submission, or would if it were not being observed."""
+    of_jobs = [note for edits in plan.edits for note in edits.notes if note.kind == UNDECIDED]
+    if not (of_jobs or plan.undecided):
+        return []
+    doubts = [doubt for edits in plan.edits for doubt in _doubts_of(policy, edits)]
+    said = {(note.location, note.message) for note in of_jobs}
+    others = [note for note in plan.undecided if (note.location, note.message) not in said]
+    return doubts + _by_the_policy(policy, others)
+
+
+def _doubts_of(policy: Policy, edits: JobEdits) -> list[Note]:
+    from .mandatory import with_what_they_read
+
+    notes = [note for note in edits.notes if note.kind == UNDECIDED]
+    if not notes:
+        return []
+    outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
+    refuses = {place: rule.on_error == "refuse" for rule in outcomes for place in _places(rule, rule.actions)}
+    for needed in with_what_they_read(
+        list(outcomes), outcomes.__getitem__, lambda rule: rule.mandatory and rule.on_error == "refuse"
+    ):
+        refuses |= dict.fromkeys(_places(needed.rule, needed.actions), True)
+    of_rules = [note for note in notes if refuses.get(note.location)]
+    return of_rules + _by_the_policy(policy, [note for note in notes if note.location not in refuses])
+
+
+def _places(rule: Rule, actions: list[RuleAction]) -> list[PolicyLocation]:
+    return [rule.location, *(action.location for action in actions)]
+
+
+def _by_the_policy(policy: Policy, notes: list[Note]) -> list[Note]:
+    """For doubts that belong to no rule."""
+    if policy.on_error != "refuse":
+        return []
+    return [note.in_mode(OBSERVED) if policy.observes else note for note in notes]
+
+
+def _without_the_description(
+    policy: Policy, submission: Submission, plan: Plan, failure: Unreadable
+) -> list[Note]:
+    """Puts the one reason in place of all that follow from it, and returns the doubts that refuse."""
+    where, message = policy.location("on_error"), f"the shim cannot read the jobs: {failure}"
+    cause = Note(UNDECIDED, where, message, remedy=failure.remedy)
+    doubts = [
+        Note(UNDECIDED, note.location, message, mode=note.mode, remedy=failure.remedy)
+        for note in (*_by_the_policy(policy, [cause]), *_refusing_doubts(policy, plan))
+    ]
+    plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
+    plan.is_unknowable = isinstance(failure, Unknowable)
+    if plan.rejected and (enforced := [doubt for doubt in doubts if doubt.mode != OBSERVED]):
+        from ..submission.dry_run import is_accepted  # it starts a process
+
+        accepted = is_accepted(submission.real, submission.environ, submission.arguments, submission.text)
+        plan.rejected = not accepted
+        plan.must_fail = _refusal(enforced[0]) if accepted is None else ""
+    plan.undecided.clear()
+    plan.add(Note(AUDIT, where, message) if plan.rejected else cause)
+    return [] if plan.rejected else doubts
 
 
 def after_fault(policy: Policy | None, reason: str) -> Plan:

@@ -56,7 +56,7 @@ def _of_rule(outcome: Outcome) -> Iterator[Step]:
     if reason := outcome.unknown:
         yield Step(lambda editor: editor.undecided(reason), outcome.rule.location)
         return
-    for number, action in enumerate(outcome.rule.actions):
+    for number, action in enumerate(outcome.actions or outcome.rule.actions):
         yield Step(_action(action), action.location, outcome.rule, begins_rule=not number)
 
 
@@ -91,7 +91,6 @@ def _add_to_requirements(editor: JobEditor) -> None:
     for clause in editor.draft.placement.clauses:
         from ..rules.placement import add_to_requirements
 
-        editor.location = clause.locations[0]
         add_to_requirements(editor, clause)
 
 

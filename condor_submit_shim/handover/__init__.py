@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base.errors import Rejected, Unreadable
+from ..base.errors import Rejected, Unknowable, Unreadable
 from ..decide import decide
 from .escaping import literal
 from .lines import Inexpressible, Lines, simple_lines
@@ -41,7 +41,7 @@ def prepare(
             elif failure:
                 raise
             else:
-                failure = Unreadable(f"it cannot know {problem.reason}")
+                failure = Unknowable(problem.reason)
         except Unreadable as reason:  # met in a value that only the hand-over looks at
             if failure:
                 raise

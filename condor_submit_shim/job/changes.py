@@ -37,7 +37,7 @@ class Change(PlainData):
         self.locations = locations  # several if rules add up; none if it only serves another change
         self.public = public and with_references(public)  # what the audit record may show of it
         self.is_clause = is_clause  # the job's own expression stays, and this is ANDed onto it
-        self.is_private = False  # a placeholder has brought in what the audit record must not show
+        self.is_private = False  # it is built from what the audit record must not show
         self.mode = mode
 
     def __eq__(self, other: object) -> bool:
@@ -49,7 +49,9 @@ class Change(PlainData):
         return hash(self.value)
 
     def in_mode(self, mode: str) -> Change:
-        return Change(self.key, self.value, self.locations, self.public, self.is_clause, mode)
+        change = Change(self.key, self.value, self.locations, self.public, self.is_clause, mode)
+        change.is_private = self.is_private
+        return change
 
 
 def with_clause(expression: str, clause: str, expanded: str = "") -> str:

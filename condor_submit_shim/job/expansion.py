@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..base import reasons
-from ..base.errors import Unsure
+from ..base import limits, reasons
+from ..base.errors import OverLimit, Unsure
 from ..base.plain_data import PlainData
-from ..language.macro_set import COUNTERS, DIGITS, NUMBERED_LATER, ROW_COUNTERS
+from ..language.macro_set import COUNTERS, DIGITS, JOB_COUNTERS, NUMBERED_LATER, ROW_COUNTERS
 from ..language.macros import expand, find_reference, simplify, with_dollars
 from . import marks
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from ..language.description import Statement
+    from ..language.macros import Lookup
 
     T = TypeVar("T")
 
@@ -55,7 +56,7 @@ class Expansion:
             return text
         if rows and (plain := self._plainly(text)) is not None:
             return plain
-        text = simplify(text, self._without_counters if rows else self._without_rows)
+        text = self._within_limits(simplify, text, self._without_counters if rows else self._without_rows)
         if "$" not in text:
             return text
         spans: list[tuple[int, int]] = []
@@ -93,12 +94,20 @@ class Expansion:
         finally:
             self._stand_ins = None
 
+    def recording(self, work: Callable[[], T]) -> tuple[T, set[str]]:
+        """The result, and what was read for it. That is added to `reads` as well."""
+        before = self.reads
+        self.reads = own = set[str]()
+        try:
+            return work(), own
+        finally:
+            before |= own
+            self.reads = before
+
     def field(self, name: str) -> str:
         """The unexpanded text of a queue variable."""
         self.reads.add(name)
-        variables = self.statement.queue.variables
-        column = len(variables) - 1 - variables[::-1].index(name)  # of two with one name, the last
-        value = self.statement.rows()[self._row()][column]
+        value = self.statement.rows()[self._row()][self.statement.column_of(name)]
         if value is None:
             raise Unsure(reasons.SHORT_ROW)
         return value
@@ -127,7 +136,19 @@ class Expansion:
 
     def _expanded(self, reference: str) -> str:
         value = self._exactly(name) if (name := reference[2:-1].lower()) in DIGITS else None
-        return value if value and value.isdigit() else expand(reference, self._exactly)
+        return value if value and value.isdigit() else self._within_limits(expand, reference, self._exactly)
+
+    def _within_limits(self, how: Callable[[str, Lookup], str], text: str, lookup: Lookup) -> str:
+        """A text that grows too large costs only the rules that read it, and is not tried again."""
+        overruns = self.statement.description.overruns
+        if text not in overruns:
+            try:
+                return how(text, lookup)
+            except OverLimit as problem:
+                if len(overruns) >= limits.OVERRUNS:
+                    raise
+                overruns[text] = Unsure(reasons.PAST_A_LIMIT, problem=str(problem))
+        raise overruns[text].again()
 
     def _without_rows(self, name: str) -> str | None:
         if name in self.statement.queue.variables:
@@ -167,8 +188,11 @@ class Expansion:
         return selected[self.id.nth]
 
     def _counter(self, name: str) -> int:
-        self.reads.add(name)
         steps = self.statement.steps()  # without it the jobs could not be told apart
+        if name in JOB_COUNTERS and steps * len(self.statement.rows()) > limits.NUMBERED_JOBS:
+            problem = f"a rule reads the numbers of more than {limits.NUMBERED_JOBS} jobs"
+            raise Unsure(reasons.PAST_A_LIMIT, problem=problem)
+        self.reads.add(name)
         row = self._row()
         if name in ROW_COUNTERS:
             return row

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..language.lines import SPACE
+from .values import value_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 def sizes_of(job: Job, executables: list[str]) -> dict[str, int]:
     """By attribute, as if the largest of these were the job's executable."""
     size = max(map(kib_of, executables))
-    names = [job.value("input"), *job.value("transfer_input_files").split(",")]
-    inputs = [os.path.join(job.value("initialdir"), name.strip(SPACE)) for name in names if name.strip(SPACE)]
+    files = value_of(job, "transfer_input_files")
+    names = [job.value("input"), *map(job.exact, files.each if files else ())]
+    inputs = [os.path.join(job.value("initialdir"), name) for name in names if name]
     total = size + (0 if job.value("should_transfer_files").lower() == "no" else sum(map(kib_of, inputs)))
     rounding = 0 if job.submission.host.is_before(25, 2) else 1023
     megabytes = (total + rounding) // 1024

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..base import unix
-from ..base.errors import Unsure
+from ..base import reasons, unix
+from ..base.errors import OverLimit, Unsure
 from .macro_set import COUNTERS
 from .queue import NEW_ITERATOR, job_count
 
@@ -53,6 +53,7 @@ class Description:
         self.spelled: dict[str, str] = {}  # each macro's letter case, which its attribute keeps
         self.read_while_parsing: set[str] = set()  # by an `if`, say, after the first statement
         self.outranked: set[str] = set()  # macros that the user set as SUBMIT.name
+        self.overruns: dict[str, Unsure] = {}  # texts whose expansion has passed a limit
         self.is_unread = False  # its one statement stands for jobs of which nothing is known
         self.caller: Caller | None = None
 
@@ -125,6 +126,8 @@ class Statement:
                 self._rows = load_rows(queue, self.description.caller, version) if queue.mode else [()]
             except Unsure as reason:
                 self._rows = reason
+            except OverLimit as problem:
+                self._rows = Unsure(reasons.PAST_A_LIMIT, problem=str(problem))
         if isinstance(self._rows, Unsure):
             raise self._rows.again()
         return self._rows
@@ -133,10 +136,15 @@ class Statement:
     def has_read_rows(self) -> bool:
         return isinstance(self._rows, list)
 
+    def column_of(self, variable: str) -> int:
+        """Of two with one name, the last counts."""
+        variables = self.queue.variables
+        return len(variables) - 1 - variables[::-1].index(variable)
+
     def always_gives(self, variable: str) -> bool:
         """Whether every row has some plain text for it. Raises Unsure."""
         if variable not in self._always_given:
-            column = len(self.queue.variables) - 1 - self.queue.variables[::-1].index(variable)
+            column = self.column_of(variable)
             texts = {row[column] for row in self.rows()}
             is_given = all(text and text[0] not in "$ \t" and text.lower() != "undefined" for text in texts)
             self._always_given = self._always_given | {variable: is_given}

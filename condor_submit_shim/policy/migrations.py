@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from ..classad.expression import evaluate_hopefully, machine_attribute, tokenize
 from ..classad.quoting import unquote
 from ..language.default_clauses import PLATFORM_TIES, lifted_by
+from .model import on_error_of
 from .templates import TemplateReader
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ def _from_release_2(data: Data) -> Data:
     if "packed_rules" in data:
         policy["rules"] = [rule for pack in data.pop("packed_rules")[1] for rule in marshal.loads(pack)]
     for rule in policy["rules"]:
-        rule |= {"on_error": "refuse" if rule["mandatory"] else policy["on_error"], "at_schedd": True}
+        rule |= {"on_error": on_error_of(rule, policy), "at_schedd": True}
         rule["actions"] = [
             (name, _setting_of_release_2(name, item), line) for name, item, line in rule["actions"]
         ]

@@ -45,6 +45,13 @@ class Platform:
         self.require: Template | None = data.get("require")
 
 
+def on_error_of(rule: Data, policy: Data) -> str:
+    """What a rule does in doubt. One that only warns never refuses."""
+    if all(name == "warn" for name, _, _ in rule["actions"]):
+        return "submit"
+    return str(rule.get("on_error") or ("refuse" if rule["mandatory"] else policy["on_error"]))
+
+
 class RuleAction:
     """One action of a rule. `setting` is what the action's option has read."""
 
@@ -116,7 +123,7 @@ class Policy:
     def table(self, name: str) -> Table:
         from .tables import Table  # many policies have none
 
-        return Table(self.tables[name], self._compiled_path)
+        return Table(self.tables[name], self._compiled_path, name)
 
     def location(self, key: str) -> PolicyLocation:
         """Of a top-level key or a check."""

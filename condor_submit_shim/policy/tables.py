@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import marshal
 
+from ..base import reasons
 from ..base.checksums import checksum
+from ..base.errors import Unsure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +26,8 @@ _OFFSET_BYTES = 4
 
 
 class Table:
-    def __init__(self, data: Data, compiled_path: str) -> None:
+    def __init__(self, data: Data, compiled_path: str, name: str = "") -> None:
+        self.name = name
         self.size: int = data["size"]
         self.first_keys: list[str] = data["first_keys"]
         self._entries: Entries | None = data.get("entries")
@@ -33,7 +36,10 @@ class Table:
     def get(self, key: str) -> Any:
         """The value, which for an item of a plain list is the item; None if there is no such key."""
         key = key.lower()
-        entries = self._bucket(_bucket_of(key, self.size)) if self._entries is None else self._entries
+        try:
+            entries = self._bucket(_bucket_of(key, self.size)) if self._entries is None else self._entries
+        except (OSError, ValueError):
+            raise Unsure(reasons.LOST_TABLE, table=self.name) from None
         return entries[key][1] if key in entries else None
 
     def entries(self) -> Entries:

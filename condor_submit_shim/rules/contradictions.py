@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ..language.commands import Command
     from .job_editor import JobEditor
 
+_REJECTED = "HTCondor would reject the job"
+
 
 def check(editor: JobEditor) -> None:
     """Raises Contradiction."""
@@ -26,7 +28,7 @@ def check(editor: JobEditor) -> None:
         command = job.command(change.key) if change.locations else None
         try:
             if command and change.value and (problem := _by_the_table(command, job, edited)):
-                raise _contradiction(change, problem)
+                raise _contradiction(change, _REJECTED if change.is_private else problem)
             doubtful += [change] if command and _is_doubtful(command, change, edited) else []
         except Unsure:  # then only the real binary will tell
             pass
@@ -107,6 +109,6 @@ def _ask(editor: JobEditor, doubtful: list[Change]) -> None:
             later = {other.key.lower() for other in doubtful[number:]}
             so_far = {name: other for name, other in changes.items() if name not in later}
             if ask(job.edited(so_far), about) is None:
-                raise _contradiction(change, "HTCondor would reject the job")
+                raise _contradiction(change, _REJECTED)
     except Unsure:
         pass

@@ -5,12 +5,13 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..job.changes import Change
+from ..job.privacy import has_read_a_secret
 from ..job.universe import matches_machines
 from ..language.commands import is_attribute, is_private, shown
 from ..policy.model import PolicyLocation
 from ..submission.arguments import parse_arguments
 from .draft import Draft
-from .notes import AUDIT, OPTION, REFUSAL, UNDECIDED, WARNING, Note
+from .notes import AUDIT, OPTION, REFUSAL, WARNING, Note
 from .templates import Filler
 
 TYPE_CHECKING = False
@@ -114,7 +115,9 @@ class JobEditor:
         self.check_veto(key)
         is_shown = public is not None and not self.filler.used_private and not is_private(key)
         change = Change(key, value, (self.location,), public if is_shown else None)
-        change.is_private = self.filler.used_private
+        change.is_private = self.filler.used_private or (
+            public != value and has_read_a_secret(self.edited, self.draft.reads)
+        )
         if command := None if is_attribute(key) else self.job.command(key):
             from .consequences import write_command  # many policies set only attributes
 
@@ -128,6 +131,15 @@ class JobEditor:
         except Unsure as reason:  # a default that contradicts the job has no gap to fill
             if reason.code is not reasons.CONTRADICTION:
                 raise
+
+    def for_lack_of(self, missing: NotSet, *keys: str) -> NotSet | Unsure:
+        """A value that is meant to win is missing. That is a doubt, unless there is nothing to win over."""
+        if missing.no_entry:
+            return missing.no_entry
+        for key in keys:
+            if self.job.has(key) and not self._is_replaced(key):
+                return Unsure(reasons.NO_REPLACEMENT, key=shown(key), placeholder=missing.placeholder)
+        return missing
 
     def support(self, key: str, value: str) -> None:
         """Set something that only serves another change, and that nobody needs to be told of."""
@@ -149,7 +161,11 @@ class JobEditor:
         self.draft.notes.append(Note(kind, self.location, message, public))
 
     def undecided(self, reason: Unsure) -> None:
-        self.draft.notes.append(Note(UNDECIDED, self.location, f"the shim cannot know {reason}"))
+        self.draft.notes.append(Note.undecided(self.location, reason))
+
+    def _is_replaced(self, key: str) -> bool:
+        command = self.job.command(key)
+        return any(map(self.draft.change, [command.name, *command.attributes] if command else [key]))
 
     def _default(self, key: str, setting: Setting) -> None:
         command = self.job.command(key)
@@ -158,7 +174,10 @@ class JobEditor:
             self.write_default(key, *self.filler.setting(key, *setting))
 
     def _set(self, key: str, setting: Setting) -> None:
-        value, public = self.filler.setting(key, *setting)
+        try:
+            value, public = self.filler.setting(key, *setting)
+        except NotSet as missing:
+            raise self.for_lack_of(missing, key) from None
         command = self.job.command(key)
         if (
             value

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..job.job import Job
-    from ..policy.model import Policy, Rule
+    from ..policy.model import Policy, Rule, RuleAction
 
 MATCHED = "matched"
 FAILED = "failed"  # each entry of its `match` has a finding that does not hold
@@ -33,7 +33,7 @@ class Finding:
 class Outcome:
     """Whether a rule matches a job, and the findings that settled it."""
 
-    __slots__ = ("findings", "result", "rule", "unknown")
+    __slots__ = ("actions", "findings", "result", "rule", "unknown")
 
     def __init__(
         self, rule: Rule, result: str, findings: list[Finding], unknown: Unsure | None = None
@@ -42,6 +42,7 @@ class Outcome:
         self.result = result
         self.findings = findings
         self.unknown = unknown  # what the shim cannot know
+        self.actions: list[RuleAction] = []  # if only these of the rule's are to be applied
 
 
 def match(rule: Rule, job: Job, policy: Policy) -> Outcome:

@@ -7,6 +7,7 @@ from ..job.changes import ENFORCED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.errors import Unsure
     from ..policy.model import PolicyLocation
 
 MARK = "SubmitShim"  # the attribute by which an export knows the shim's jobs
@@ -21,7 +22,7 @@ NOTES = 1000  # how many different ones are kept: rows can differ without end
 
 
 class Note(PlainData):
-    __slots__ = ("kind", "location", "message", "mode", "public")
+    __slots__ = ("kind", "location", "message", "mode", "public", "remedy")
 
     def __init__(
         self,
@@ -30,15 +31,21 @@ class Note(PlainData):
         message: str,
         public: str | None = None,
         mode: str = ENFORCED,
+        remedy: str = "",
     ) -> None:
         self.kind = kind
         self.location = location
         self.message = message
         self.public = message if public is None else public  # for the audit record
         self.mode = mode
+        self.remedy = remedy  # of something undecided: what the user can do about it
+
+    @classmethod
+    def undecided(cls, location: PolicyLocation, reason: Unsure) -> Note:
+        return cls(UNDECIDED, location, f"the shim cannot know {reason}", remedy=reason.remedy)
 
     def __str__(self) -> str:
         return f"{self.message} [{self.location.name}]"
 
     def in_mode(self, mode: str) -> Note:
-        return Note(self.kind, self.location, self.message, self.public, mode)
+        return Note(self.kind, self.location, self.message, self.public, mode, self.remedy)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..job import marks
-from ..job.job import CHANGE_TO
 from ..job.known import known_value
+from ..job.privacy import has_read_a_secret
 from ..job.values import Value
 from ..language.commands import is_private
-from ..language.macros import ENVIRONMENT
 from ..policy.placeholders import alternatives, split
 from ..policy.tables import SHOWN_KEYS
 
@@ -25,23 +24,30 @@ _SHOWN_CHARS = 200
 
 def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str] | None = None) -> Value:
     """`given` overrides plain names. Raises NotSet, or Unsure."""
+    no_entry = None
     for text in alternatives(placeholder):
         name, key, index = split(text)
         try:
-            found = (
-                _entry(name, resolve(key, job, policy, given), job, policy)
-                if key
-                else _named(name, job, policy, given)
-            )
-        except NotSet:
+            wanted = resolve(key, job, policy, given) if key else None
+        except NotSet as missing:
+            no_entry = no_entry or missing.no_entry
             continue
+        if wanted is None:
+            found = _named(name, job, policy, given)
+        elif (found := _entry(name, wanted, job, policy)) is None:
+            entry = "that key" if wanted.is_private else for_people(wanted)
+            no_entry = no_entry or Unsure(reasons.NO_ENTRY, placeholder=_shown(text), table=name, key=entry)
         if found is not None and index is not None:
             is_secret, items = found.is_private, found.each
             if found := items[index] if index < len(items) else None:
                 found.is_private = is_secret
         if found is not None:
             return found
-    raise NotSet(f"{{{placeholder.replace('job.MY.', 'job.+')}}} has no value")
+    raise NotSet(_shown(placeholder), no_entry)
+
+
+def _shown(placeholder: str) -> str:
+    return "{" + placeholder.replace("job.MY.", "job.+") + "}"
 
 
 def message(template: Template, job: Job, policy: Policy) -> tuple[str, str]:
@@ -94,21 +100,9 @@ def _named(name: str, job: Job, policy: Policy, given: Mapping[str, str] | None)
 
 def _of_job(job: Job, key: str) -> Value | None:
     """A value that is built from a private one, or from the environment, is private."""
-    expansion = job.expansion
-    before, expansion.reads = expansion.reads, set()
-    try:
-        value = known_value(job, key)
-    finally:
-        reads, expansion.reads = expansion.reads, before
-        before |= reads
+    value, reads = job.expansion.recording(lambda: known_value(job, key))
     if value is not None:
-        names = job.statement.description.names
-        changes = (job.changes.get(name[1:]) for name in reads if name.startswith(CHANGE_TO))
-        value.is_private = (
-            is_private(key)
-            or any(name.startswith(ENVIRONMENT) or (name in names and is_private(name)) for name in reads)
-            or any(change and (change.is_private or is_private(change.key)) for change in changes)
-        )
+        value.is_private = is_private(key) or has_read_a_secret(job, reads)
     return value
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from ..base.errors import Unsure
 from ..classad.quoting import quote
 from ..job.changes import Change, with_clause
 from .narrowing import only_narrowing
+from .notes import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
-    from ..policy.model import Platform, Template
+    from ..policy.model import Platform, PolicyLocation, Template
+    from .draft import Placement
     from .job_editor import JobEditor
 
 
@@ -27,29 +30,46 @@ def any_of(tests: list[str]) -> str:
 def join_clauses(editor: JobEditor) -> None:
     """This step seldom reads the job's own requirements, so jobs that differ in those share its work."""
     before = editor.draft.placement
+    editor.draft.new_placement().clauses = []
+    try:
+        editor.draft.new_placement().clauses = [_joined(editor, before)]
+    except Unsure as reason:
+        places = [clause.locations[0] for clause in before.clauses]
+        _undecided(editor, reason, [*places, before.location] if before.location else places)
+
+
+def _undecided(editor: JobEditor, reason: Unsure, places: Iterable[PolicyLocation]) -> None:
+    """Each rule that has a part in the clause follows its own `on_error`."""
+    editor.draft.notes += [Note.undecided(place, reason) for place in places]
+
+
+def _joined(editor: JobEditor, before: Placement) -> Change:
     clauses = [(clause.locations[0], clause.value) for clause in before.clauses]
     if before.platforms and before.location:
         platforms = [editor.policy.platforms[name] for name in before.platforms]
         tests = [is_platform(platform, editor.filler.expression) for platform in platforms]
         clauses.append((before.location, any_of(tests)))
     editor.location, key = clauses[0][0], editor.requirements_key
-    editor.draft.new_placement().clauses = []
     texts = [clause for _, clause in clauses]
     if key == "requirements":
         texts = [text for clause in texts for text in only_narrowing(editor.edited, clause)]
     ours = " && ".join(dict.fromkeys(f"({text})" for text in texts))
     public = ours if all(clause.public for clause in before.clauses) else None
     locations = tuple(dict.fromkeys(place for place, _ in clauses))
-    editor.draft.new_placement().clauses = [Change(key, ours, locations, public, is_clause=True)]
+    return Change(key, ours, locations, public, is_clause=True)
 
 
 def add_to_requirements(editor: JobEditor, ours: Change) -> None:
-    earlier = editor.draft.change(ours.key)
-    if earlier:
+    try:
+        editor.draft.store(_with_the_rest(editor, ours))
+    except Unsure as reason:
+        _undecided(editor, reason, ours.locations)
+
+
+def _with_the_rest(editor: JobEditor, ours: Change) -> Change:
+    if earlier := editor.draft.change(ours.key):
         value = with_clause(earlier.value, ours.value) if earlier.value else ours.value
-        ours = Change(
+        return Change(
             ours.key, value, tuple(dict.fromkeys([*earlier.locations, *ours.locations])), ours.public
         )
-    elif not editor.job.gives(ours.key):
-        ours = Change(ours.key, ours.value, ours.locations, ours.public)
-    editor.draft.store(ours)
+    return ours if editor.job.gives(ours.key) else Change(ours.key, ours.value, ours.locations, ours.public)

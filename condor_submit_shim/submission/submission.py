@@ -49,7 +49,7 @@ class Submission:
         self.ads: dict[object, Ad | None] = {}  # its answers
         self.macros: dict[frozenset[str] | None, list[str]] = {}  # those that have a say in some attributes
         self.spelled: dict[str, str] = {}  # the letter case of the keys that rules and those answers bring in
-        self.answers: dict[object, dict[str, Any] | str] = {}  # of those programs, each asked once
+        self.answers: dict[object, tuple[dict[str, Any], str]] = {}  # of those programs, each asked once
         self.defaults: str | None = None  # a policy's test gives the user's, and the next
         self.given_directory = ""
         self._patterns: Patterns | None = None
@@ -139,7 +139,7 @@ class Submission:
             except OSError as error:
                 raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
             except Unsure as reason:
-                raise Unknowable(f"it cannot know {reason}") from None
+                raise Unknowable(reason) from None
             self.description = self.as_read
         return self.description
 

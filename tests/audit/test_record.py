@@ -143,3 +143,26 @@ def test_the_audit_record(site):
         "dry_run": True,
         "policy": read_source(site.policy).digest[:12],
     }
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "set: {+M: '{env.TOK}'}",
+        "set: {+M: '{env.TOK}'}}, {name: again, rewrite: {+M: {from: '^', to: x}}",
+        "set: {+M: '{env.TOK}'}}, {name: again, append: {+M: [x]}",
+        "set: {+N: '{env.TOK}', +M: {expr: N}}",
+        "set: {description: $(arguments)}}, {name: again, set: {+M: '{job.description}'}",
+        "rewrite: {+M: {from: '^', to: x}}",
+        "set: {+M: '{t[env.TOK]}', initialdir: '/{env.TOK}'}",
+        "set: {+M: '{job.transfer_input_files}'}",
+    ],
+)
+@pytest.mark.parametrize("mode", ["enforce", "observe"])
+def test_what_is_built_from_a_private_value_is_private(site, rule, mode):
+    later = "{name: later, set: {+Copy: '{job.+M}'}, warn: 'it is {job.+M}'}"
+    site.install(f"mode: {mode}\ntables: {{t: {{a: b}}}}\nrules: [{{name: first, {rule}}}, {later}]")
+    files = "https://me:s3cret@example.org/a, https://example.org/b?token=s3cret"
+    job = f'executable = a\narguments = s3cret\n+M = "$ENV(TOK)"\ntransfer_input_files = {files}\nqueue\n'
+    assert site.submit(job, env={"TOK": "s3cret"}).status == 0
+    assert "it is " in site.audit_file.read_text() and "s3cret" not in site.audit_file.read_text()

@@ -15,6 +15,7 @@ from ...policy import migrations, placeholders, tables
 from ...policy.fields import Field
 from ...policy.findings import Findings, GivenValue, Problem
 from ...policy.migrations import VERSIONS
+from ...policy.model import on_error_of
 from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
@@ -230,19 +231,19 @@ def _read_rule(item: Field, policy: Data, names: Fields) -> Data:
     ]
     if not settings and len(fields) >= len(item.entries()):  # else a misspelt key says it better
         item.fail(f"the rule {name} does nothing; give it one of: {', '.join(actions.ACTIONS)}")
-    mandatory = "mandatory" in fields and fields["mandatory"].boolean()
-    defaults = {"mode": policy["mode"], "on_error": "refuse" if mandatory else policy["on_error"]}
-    return {
+    rule: Data = {
         "name": name,
         "file": item.file,
         "line": item.line,
-        "mandatory": mandatory,
-        **{key: fields[key].choice(*CHOICES[key]) if key in fields else defaults[key] for key in defaults},
+        "mandatory": "mandatory" in fields and fields["mandatory"].boolean(),
+        "mode": policy["mode"],
+        **{key: fields[key].choice(*CHOICES[key]) for key in ("mode", "on_error") if key in fields},
         "at_schedd": "at_schedd" not in fields or fields["at_schedd"].boolean(),
         "match": _read_conditions(fields.get("match")),
         "unless": _read_conditions(fields.get("unless")),
         "actions": [setting for setting in settings if setting[1] is not None],
     }
+    return rule | {"on_error": on_error_of(rule, policy)}
 
 
 def _read_conditions(value: Field | None) -> list[Data]:

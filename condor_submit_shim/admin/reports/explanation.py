@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...base.errors import OverLimit, Unsure
+from ...base.errors import Unsure
 from ...decide.plan import JobEdits, Plan, QueuePlan
 from ...handover.route import Handover
 from ...job import marks
@@ -83,7 +83,7 @@ def _autoclusters(submission: Submission, plan: Plan) -> Iterator[tuple[Job, Job
 def _counts(statement: Statement, queue: QueuePlan) -> tuple[dict[JobEdits, int], dict[JobEdits, JobId]]:
     try:
         rows, steps = statement.selected(), statement.steps()
-    except (Unsure, OverLimit):
+    except Unsure:
         return {}, {}
     counts, firsts = dict.fromkeys(queue.edits, 0), dict[JobEdits, JobId]()
     for nth, row in enumerate(rows if queue.edits else ()):
@@ -95,7 +95,7 @@ def _counts(statement: Statement, queue: QueuePlan) -> tuple[dict[JobEdits, int]
 
 
 def _variables(job: Job) -> dict[str, str]:
-    with suppress(Unsure, OverLimit):
+    with suppress(Unsure):
         return {name: job.expansion.field(name) for name in job.statement.queue.variables}
     return {}
 

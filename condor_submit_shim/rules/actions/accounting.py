@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from ...base.errors import NotSet
 from ...classad.quoting import guarded, quote, quote_guarded
 from ...job import accounting
 from ...job.accounting import ATTRIBUTES, GROUP, SUBMITTER, USER, valid_name
@@ -36,7 +37,10 @@ def apply(editor: JobEditor, setting: Setting) -> None:
 
         group = allowed_group(editor, template, editor.job.exact(group), subgroups)
     user = user or guarded(valid_name(editor.submission.submitter.user))
-    _charge(editor, group or guarded(valid_name(editor.filler.text(template))), user)
+    try:
+        _charge(editor, group or guarded(valid_name(editor.filler.text(template))), user)
+    except NotSet as missing:
+        raise editor.for_lack_of(missing, *accounting.HALVES) from None
     if not group:
         _keep_at_home(editor)
 

@@ -45,9 +45,7 @@ def apply(editor: JobEditor, program: Program) -> None:
         return
     if editor.location not in submission.answers:  # the first job that the rule matches fills the words in
         submission.answers[editor.location] = _ask(editor, [_word(editor, word) for word in words], seconds)
-    answer = submission.answers[editor.location]
-    if isinstance(answer, str):
-        raise Unsure(reasons.PROGRAM, program=name, problem=answer)
+    answer, problem = submission.answers[editor.location]
     editor.filler.used_private = False
     for kind, say in {"refuse": editor.refuse, "warn": editor.warn}.items():
         if answer.get(kind):
@@ -56,6 +54,8 @@ def apply(editor: JobEditor, program: Program) -> None:
         for key, value in answer.get(kind, {}).items():
             edit(key, value)
     editor.add_options(answer.get("options", []))
+    if problem:
+        raise Unsure(reasons.PROGRAM, program=name, problem=problem)
 
 
 def _word(editor: JobEditor, template: Template) -> str:
@@ -70,8 +70,8 @@ def _word(editor: JobEditor, template: Template) -> str:
     return marks.replaced(editor.filler.text(template), exact)
 
 
-def _ask(editor: JobEditor, command: list[str], seconds: float) -> dict[str, Any] | str:
-    """The answer, or what went wrong."""
+def _ask(editor: JobEditor, command: list[str], seconds: float) -> tuple[dict[str, Any], str]:
+    """The answer, and what went wrong. Then only a refusal is left of it."""
     import json  # these take longer to load than a routine submission runs
 
     from ...base import programs
@@ -94,17 +94,23 @@ def _ask(editor: JobEditor, command: list[str], seconds: float) -> dict[str, Any
             errors=None if unix.isatty(2) else programs.DISCARDED,
             most_bytes=limits.PROGRAM_OUTPUT_BYTES,
         )
-        if done.status:
-            return f"ended with status {done.status}"
-        return _checked(json.loads(done.output) if done.output.strip() else {})
     except OSError as error:
-        return f"cannot be started ({error.strerror})"
+        return {}, f"cannot be started ({error.strerror})"
     except programs.Failed as failure:
-        return str(failure)
+        return {}, str(failure)
+    answer = None
+    try:
+        answer = json.loads(done.output) if done.output.strip() else {}
+        if not done.status:
+            return _checked(answer), ""
+        problem = ""
     except (ValueError, RecursionError):
-        return "printed something that is not JSON"
-    except TypeError as problem:
-        return f"gave a bad answer: {problem}"
+        problem = "printed something that is not JSON"
+    except TypeError as mistake:
+        problem = f"gave a bad answer: {mistake}"
+    refusal = answer.get("refuse") if isinstance(answer, dict) else None
+    problem = f"ended with status {done.status}" if done.status else problem
+    return {"refuse": str(refusal)} if refusal else {}, problem
 
 
 def _checked(answer: Any) -> dict[str, Any]:

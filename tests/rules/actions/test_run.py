@@ -84,6 +84,23 @@ def test_a_failure_follows_on_error(site, script, problem):
         assert refused.status == 1 and problem in refused.err
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        answer(refuse="no token", why="x"),
+        answer(refuse="no token", set=3),
+        answer(refuse="no token") + "\nexit 1",
+    ],
+)
+def test_its_refusal_stands_beside_a_mistake(site, script):
+    assert install(site, script).submit(JOB).err == "condor_submit: refused: no token [r]\n"
+
+
+def test_a_crash_under_a_mandatory_rule_refuses(site):
+    result = install(site, "kill -9 $$", "on_error: submit", rule="mandatory: true, ").submit(JOB)
+    assert result.status == 1 and "ended with status" in result.err
+
+
 def test_a_child_that_it_leaves_behind_is_not_waited_for(site):
     result = install(site, "sleep 5 &\n" + answer(set={"+X": 1})).submit(JOB)
     assert result.values("X") == [1, None, 1]
