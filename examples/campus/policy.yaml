@@ -28,6 +28,7 @@ rules:
     match: {job: {accounting_group: {not: {in: "accounts[user]"}}}}
     refuse: "You cannot charge {job.accounting_group}. Your accounts are {accounts[user]}."
   - name: first-account
+    match: {user: {in: accounts}}
     accounting: {group: "{accounts[user][0]}", requested: keep}
 
   # Work for a joint project goes on that project's Unix group instead.

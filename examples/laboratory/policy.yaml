@@ -43,7 +43,7 @@ rules:
     refuse: Jobs cannot start in /archive. Copy what you need to /scratch.
 
   # The primary Unix group pays, unless the job names another of the user's, or a subgroup of one.
-  # A group that accounts.csv lacks is not charged.
+  # A user whose group accounts.csv lacks is refused.
   - name: charge
     mandatory: true
     accounting: {group: "{accounts[group]}", requested: if-member, subgroups: true}
@@ -75,10 +75,11 @@ tests:
     warns: longest-run
     warning: 14 * 86400 was lowered
 
-  - {name: a GPU job, submit: "executable = fit\nrequest_gpus = 1\nqueue", expect: {GpuLength: medium}}
+  - {name: a GPU job, groups: [muons], submit: "executable = fit\nrequest_gpus = 1\nqueue", expect: {GpuLength: medium}}
   - {name: no class, submit: "executable = fit\n+JobClass = \"year\"\nqueue", refused: "one of coffee, lunch, day, week"}
   - {name: too many, submit: "executable = fit\nqueue 10001 n in (1 2)", refused: not 20002}
   - {name: too many there, arguments: [-name, small-1], submit: "executable = fit\nqueue 1001", refused: That schedd}
   - {name: in the archive, directory: /archive/2019, submit: "executable = fit\nqueue", refused: cannot start in /archive}
   - {name: another's group, groups: [muons], submit: "executable = fit\naccounting_group = group_theory\nqueue", refused: "use one of: group_beam"}
+  - {name: no account, groups: [visitors], submit: "executable = fit\nqueue", refused: no entry for visitors}
   - {name: suspended, user: mallory, submit: "executable = fit\nqueue", refused: is suspended}
