@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,10 @@ from typing import TYPE_CHECKING
 from ..base.host import Host
 from ..policy import compiled, tables
 from ..policy.model import Policy
-from .installation import facts, files
+from . import Failure
+from .answer import message_for
+from .choosing import Choice
+from .installation import facts, files, kept
 from .installation.launcher import Launcher
 from .installation.site import Site
 from .schedd import in_step
@@ -21,17 +25,18 @@ if TYPE_CHECKING:
 _TABLE = ".table-"
 
 
-def put_in_force(site: Site, launcher: Launcher, source: Data) -> bool:
-    """`source` has the policy and the digests of its files. Returns whether anything changed."""
-    path, before, policy = launcher.compiled, site.in_force(), dict(source["policy"])
+def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
+    """Returns whether anything changed. Each step leaves a condor_submit that works."""
+    path, before, policy = launcher.compiled, site.in_force(), dict(choice.data["policy"])
     host = facts.learn(launcher.real, site.launcher_path)
-    export = in_step.wanted_files(Policy(policy, str(path)), Host(**host), launcher.real)
+    export = _export(Policy(policy, str(path)), Host(**host), launcher.real, choice.history.is_stopped)
     owner = launcher.policy.stat().st_uid if launcher.policy.exists() else None
     files.make_directory(path.parent)
     with in_step.replacing(export, path) as export_changed:
         stored = {name: _stored(table, path, owner) for name, table in policy["tables"].items()}
         policy["tables"] = {name: table for name, (table, _) in stored.items()}
-        data = source | {"policy": policy, "host": host}
+        data = choice.data | {"policy": policy, "host": host}
+        kept.write(path, choice.history, owner)
         sink_changed = files.ensure(_sink_file(path), f"{policy['audit']}\n".encode(), owner=owner)
         # The data is compared, because marshal may spell the same data in other bytes.
         is_new = not before or before.is_migrated or before.data != data
@@ -43,9 +48,21 @@ def put_in_force(site: Site, launcher: Launcher, source: Data) -> bool:
             if not any(table_path.name.endswith(table.get("suffix", "/")) for table in in_use):
                 files.remove(table_path)
     launcher.warm()
+    is_written |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
     if export_changed:
         in_step.tell_schedd(launcher.real)
     return is_written or sink_changed or export_changed or any(changed for _, changed in stored.values())
+
+
+def _export(policy: Policy, host: Host, real: Path, is_stopped: bool) -> dict[Path, bytes]:
+    try:
+        return in_step.wanted_files(policy, host, real)
+    except (Failure, OSError) as error:
+        if not is_stopped:
+            raise
+        # The emergency stop must not fail, and a schedd without an export enforces nothing.
+        print(f"condor-submit-shim: warning: the export is removed ({message_for(error)})", file=sys.stderr)
+        return {}
 
 
 def take_export_away(compiled_path: Path, real: Path) -> None:
@@ -57,7 +74,12 @@ def take_export_away(compiled_path: Path, real: Path) -> None:
 
 def remove_state(compiled_path: Path) -> None:
     """The compiled copy goes last: while it is there, a second `uninstall` finishes the job."""
-    for path in (_sink_file(compiled_path), *_table_files(compiled_path), compiled_path):
+    for path in (
+        _sink_file(compiled_path),
+        kept.path_for(compiled_path),
+        *_table_files(compiled_path),
+        compiled_path,
+    ):
         files.remove(path)
 
 

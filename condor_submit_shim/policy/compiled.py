@@ -35,6 +35,11 @@ class Compiled:
         self.host = Host(**data["host"])
 
     @property
+    def is_stopped(self) -> bool:
+        """Whether `reload --observe` has put every rule into observe mode."""
+        return bool(self._data.get("is_stopped"))
+
+    @property
     def data(self) -> Data:
         """As it was given to `dump`."""
         return self._data | {"policy": self._data["policy"] | {"rules": list(self._data["policy"]["rules"])}}
@@ -55,7 +60,13 @@ def dump(data: Data) -> bytes:
 def load(path: str) -> Compiled:
     """Raises OSError or ValueError."""
     with open(path, "rb", buffering=0) as file:
-        magic, expected, body = file.read(len(MAGIC)), file.read(8), file.read()
+        return parse(file.read(), path)
+
+
+def parse(content: bytes, path: str) -> Compiled:
+    """Raises ValueError."""
+    start = len(MAGIC) + 8
+    magic, expected, body = content[: len(MAGIC)], content[len(MAGIC) : start], content[start:]
     if checksum(body) == expected:
         if magic == MAGIC:
             return Compiled(marshal.loads(body), path)

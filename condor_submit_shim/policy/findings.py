@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .snapshot import Snapshot
 from .templates import TemplateReader
 
 
@@ -32,7 +33,7 @@ class Findings:
     values: list[GivenValue] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
-    digests: dict[str, str] = field(default_factory=dict)  # of each file that was read
+    snapshot: Snapshot = field(default_factory=Snapshot)  # every file is read through it
 
     def fail(self, file: str, line: int, message: str) -> None:
         problem = Problem(file, line, message)

@@ -31,7 +31,10 @@ cp -a %{shim_tree}/. %{buildroot}
 %config(noreplace) /etc/condor-submit-shim/site-config.yaml
 %config(noreplace) /etc/logrotate.d/condor-submit-shim
 %dir /var/lib/condor-submit-shim
+%dir %attr(1777, root, root) /var/log/condor-submit-shim
 /usr/bin/condor-submit-shim
+/usr/lib/systemd/system/condor-submit-shim-refresh.*
+/usr/lib/systemd/system/timers.target.wants/condor-submit-shim-refresh.timer
 %{library}
 /usr/share/bash-completion/completions/condor-submit-shim
 %doc /usr/share/doc/condor-submit-shim
@@ -56,10 +59,11 @@ fi
 
 %preun
 if [ "$1" -eq 0 ]; then
+    [ ! -d /run/systemd/system ] || systemctl stop condor-submit-shim-refresh.timer condor-submit-shim-refresh.service || true
     %{library}/unwrap
 fi
 
 %postun
 if [ "$1" -eq 0 ]; then
-    rm -rf %{library}
+    rm -rf %{library} /var/lib/condor-submit-shim
 fi

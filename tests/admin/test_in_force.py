@@ -28,7 +28,7 @@ def test_with_nothing_to_do_nothing_is_written(each_site):
     install = with_a_large_table(each_site)
     status, first = admin_json(*install)
     before = stamps()
-    assert (status, first["changed"], first["failure"], len(before)) == (0, True, None, 5)
+    assert (status, first["changed"], first["failure"], len(before)) == (0, True, None, 6)
     assert admin_json(*install) == admin_json("reload") == (0, first | {"changed": False})
     assert stamps() == before
     each_site.submit(JOB)

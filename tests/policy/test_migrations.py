@@ -13,22 +13,11 @@ from condor_submit_shim.policy import compiled
 from condor_submit_shim.policy.migrations import audit_record
 
 from support.harness import PLATFORMS, admin, admin_json
-from support.released import RELEASED, unpack_source, use_launcher
+from support.released import RELEASED, restore, unpack_source, use_launcher
 from support.transforms import CONDOR_SUBMIT, Export, differences
 
 RELEASES = sorted(RELEASED.iterdir())
 JOB = "executable = a\n+Y = 1\nqueue\n"
-
-
-def restore(site, release, reloaded):
-    shutil.copytree(release, site.root, dirs_exist_ok=True)
-    site.install((release / "policy.yaml").read_text()).script("a.aarch64")
-    use_launcher(site)
-    if not reloaded:
-        for path in site.bin.glob(f"{site.state.name}*"):
-            path.unlink()
-        for path in release.glob("compiled*"):
-            shutil.copy(path, f"{site.state}{path.suffix}")
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

@@ -37,17 +37,23 @@ def test_deb(root):
     assert 'AccountingGroup="group_physics.alice"' in ad(root)
     root.run("ls /usr/share/condor-submit-shim/condor_submit_shim/__pycache__/shim.cpython-313.pyc")
 
-    edit(root, "one")
-    root.run(
-        f"dpkg --unpack /srv/debs/condor_*.deb; su alice -c 'cd; {DRY_RUN}' | grep SubmitHost; dpkg --configure -a"
-    )
-    assert 'Agroup="one"' in ad(root)
-    edit(root, "two")
-    root.run(f"dpkg --unpack {new}; su alice -c 'cd; {DRY_RUN}' | grep SubmitHost; dpkg --configure -a")
-    assert 'Agroup="two"' in ad(root)
+    assert ".pyc" not in root.run(f"dpkg --contents {old}").stdout
+    assert root.run("stat -c %a /var/log/condor-submit-shim").stdout == "1777\n"
+    root.run("test -f /usr/lib/systemd/system/timers.target.wants/condor-submit-shim-refresh.timer")
 
-    root.run(f"echo 'rules: [' >> {POLICY}; dpkg -i {new} /srv/debs/condor_*.deb; sed -i '$d' {POLICY}")
-    assert 'Agroup="two"' in ad(root)
+    edit(root, "one")
+    root.run("condor-submit-shim reload")
+    edit(root, "draft")
+    for package in ("/srv/debs/condor_*.deb", new):
+        root.run(
+            f"dpkg --unpack {package}; su alice -c 'cd; {DRY_RUN}' | grep SubmitHost; dpkg --configure -a"
+        )
+        assert 'Agroup="one"' in ad(root)
+
+    root.run(f"echo 'rules: [' >> {POLICY}; dpkg -i {new} /srv/debs/condor_*.deb")
+    assert 'Agroup="one"' in ad(root)
+    root.run(f"condor-submit-shim reload --previous; sed -i '$d' {POLICY}")
+    assert 'Agroup="group_physics"' in ad(root)
     root.run(
         f"sed -i 's/^audit: syslog/audit: none/' {POLICY}; condor-submit-shim reload; condor-submit-shim doctor"
     )
@@ -92,20 +98,35 @@ def test_a_deb_keeps_a_policy_that_is_there(root):
         assert root.run("cat /etc/condor-submit-shim/*").stdout == OWN
 
 
+def test_after_a_failed_first_install_an_upgrade_puts_no_draft_in_force(root):
+    root.write(POLICY, "rules: [")
+    root.run(f"dpkg -i {root.build('deb')}")
+    assert "the shim is not installed as" in root.run("condor-submit-shim doctor", check=False).stdout
+    root.write(POLICY, OWN)
+    assert "run `condor-submit-shim install`" in root.run("dpkg -i /srv/debs/condor_*.deb").stderr
+    assert "Agroup" not in ad(root)
+    root.run("condor-submit-shim install")
+    assert 'Agroup="own"' in ad(root)
+
+
 def test_the_released_deb_is_upgraded_with_its_edited_policy(root):
     root.run(f"dpkg -i {released(root, 'deb')}")
     edit(root, "one")
     root.run(f"sed -i 's|^audit: syslog|audit: /tmp/{{user}}.jsonl|' {POLICY}; condor-submit-shim reload")
+    edit(root, "draft")
     before, policy = ad(root), root.run(f"cat {POLICY}").stdout
     # Between unpacking and configuring, the new code runs on the old launcher and compiled copy.
     root.run(f"dpkg --unpack {root.build('deb', '9.0.0')}")
     assert 'Agroup="one"' in ad(root)
-    root.run(f"dpkg --configure -a; dpkg -i {root.build('deb', '9.0.1')}; condor-submit-shim doctor")
+    root.run(f"dpkg --configure -a; dpkg -i {root.build('deb', '9.0.1')}")
+    assert root.run("condor-submit-shim doctor", check=False).stdout.count("FAIL") == 1  # the draft
     assert re.sub(r"\d{10}", "", ad(root)) == re.sub(r"\d{10}", "", before)  # but for the clock
     assert root.run("cat /etc/condor-submit-shim/*").stdout == policy
     answer = json.loads(root.run("condor-submit-shim report --json --user alice").stdout)
     assert (answer["submissions"], answer["dry_runs"], answer["unreadable"]) == (0, 3, 0)
-    assert not json.loads(root.run("condor-submit-shim reload --json").stdout)["changed"]
+    assert root.run("condor-submit-shim reload --refresh").stdout == ""
+    root.run("condor-submit-shim reload; condor-submit-shim doctor; condor-submit-shim reload --previous")
+    assert 'Agroup="one"' in ad(root)
     root.run("dpkg --purge condor-submit-shim; ! test -e /etc/condor-submit-shim")
 
 
@@ -189,8 +210,12 @@ def test_rpm(root):
     wrapped(2, "one")
     edit(root, "two")
     rpm(f"-U {new}")
-    wrapped(2, "two")
+    wrapped(2, "one")
     rpm("-U --oldpackage /srv/1.rpm")
+    wrapped(1, "one")
+    rpm("-e condor")
+    rpm("-i /srv/1.rpm")
+    wrapped(1, "one")
     rpm(f"-U --oldpackage {old}")
     wrapped(1, "two")
     assert "condor-submit-shim: exec" in root.run(DRY_RUN + " --shim-debug", "alice").stderr

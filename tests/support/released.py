@@ -1,5 +1,6 @@
 """What earlier releases left on a host. Each folder in released/ holds one release's files."""
 
+import shutil
 import subprocess
 
 from condor_submit_shim.admin.installation.launcher import Launcher
@@ -16,6 +17,17 @@ def use_launcher(site, sample=LAUNCHER):
     for name, path in vars(Launcher.read(site.front)).items():
         script = script.replace(f"@{name}@", str(path))
     site.front.write_text(script)
+
+
+def restore(site, release, reloaded):
+    shutil.copytree(release, site.root, dirs_exist_ok=True)
+    site.install((release / "policy.yaml").read_text()).script("a.aarch64")
+    use_launcher(site)
+    if not reloaded:
+        for path in site.bin.glob(f"{site.state.name}*"):
+            path.unlink()
+        for path in release.glob("compiled*"):
+            shutil.copy(path, f"{site.state}{path.suffix}")
 
 
 def unpack_source(folder):

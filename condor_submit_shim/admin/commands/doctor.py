@@ -10,10 +10,9 @@ from pathlib import Path
 
 from ...handover.process import NAME, is_launcher, unusable
 from ...policy import compiled
-from .. import Failure
+from .. import Failure, choosing
 from ..answer import Json, add_json, answering
-from ..compiler.source import read_source
-from ..installation import access, facts
+from ..installation import access, facts, kept
 from ..installation.access import Problem
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
@@ -59,11 +58,11 @@ def _examine(bindir: str | None, notes: list[str]) -> Iterator[tuple[str, Iterab
     in_force = site.in_force()
     yield "launcher", _launcher(site, launcher)
     yield "real binary", _real_binary(site, launcher)
-    yield "policy", _policy(site, launcher, in_force)
+    yield "policy", [*_policy_file(site, launcher, in_force), *_policy_in_force(site, in_force)]
     yield "permissions", access.of_installation(site, launcher)
     if in_force:
         yield "host facts", _drift(site, launcher, in_force)
-        yield "export", in_step.problems(in_force, launcher.real, f"run `{site.command('reload')}`")
+        yield "export", in_step.problems(in_force, launcher.real, _refresh(site))
         yield "audit sink", access.of_sink(in_force.policy.audit)
     yield "dry run", _dry_run(site)
     if in_force and in_force.host.version[:2] > facts.NEWEST_TESTED:
@@ -74,25 +73,22 @@ def _examine(bindir: str | None, notes: list[str]) -> Iterator[tuple[str, Iterab
 
 
 def _no_launcher(site: Site) -> Problem:
-    remedy = f"run `{site.command('install')}`"
     if is_launcher(str(site.launcher_path)):
-        return f"{site.launcher_path} is damaged", remedy
-    if site.compiled_path.exists() or site.real.exists():
-        return (
-            f"{site.launcher_path} has been overwritten or removed, perhaps by an upgrade of HTCondor",
-            remedy,
-        )
+        return f"{site.launcher_path} is damaged", _reinstall(site)
+    if site.compiled_path.exists():
+        cause = f"{site.launcher_path} has been overwritten or removed, perhaps by an upgrade of HTCondor"
+        return cause, _reinstall(site)
     ours = [item for item in os.get_exec_path() if is_launcher(os.path.join(item, NAME))]
     if ours:
         return f"{site.launcher_path} shadows the launcher in {ours[0]}", f"put {ours[0]} first in PATH"
-    return f"the shim is not installed as {site.launcher_path}", remedy
+    return f"the shim is not installed as {site.launcher_path}", f"run `{site.command('install')}`"
 
 
 def _launcher(site: Site, launcher: Launcher) -> Iterator[Problem]:
     if not os.access(launcher.python, os.X_OK):
-        yield f"its interpreter, {launcher.python}, is gone", f"run `{site.command('install')}`"
+        yield f"its interpreter, {launcher.python}, is gone", _reinstall(site)
     if not (launcher.package / "condor_submit_shim" / "shim.py").exists():
-        yield f"its package is gone from {launcher.package}", f"run `{site.command('install')}`"
+        yield f"its package is gone from {launcher.package}", _reinstall(site)
     first = shutil.which(NAME)
     on_path = any(Path(item).resolve() == site.bindir.resolve() for item in os.get_exec_path())
     if first and not is_launcher(first) and (on_path or launcher.real != site.real):
@@ -101,7 +97,7 @@ def _launcher(site: Site, launcher: Launcher) -> Iterator[Problem]:
 
 def _real_binary(site: Site, launcher: Launcher) -> Iterator[Problem]:
     real = launcher.real
-    remedy = f"reinstall HTCondor, then run `{site.command('install')}`"
+    remedy = f"reinstall HTCondor, then {_reinstall(site)}"
     if problem := unusable(str(real)):
         yield f"{real} {problem}", remedy
         return
@@ -114,25 +110,47 @@ def _real_binary(site: Site, launcher: Launcher) -> Iterator[Problem]:
             yield f"{real} is stale: it is {facts.dotted(ours)}, and HTCondor {facts.dotted(theirs)}", remedy
 
 
-def _policy(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) -> Iterator[Problem]:
+def _policy_file(site: Site, launcher: Launcher, in_force: compiled.Compiled | None) -> Iterator[Problem]:
     reload = f"run `{site.command('reload')}`"
-    source = read_source(launcher.policy, launcher.real)
+    source = choosing.checked_file(site, launcher, launcher.real)
     if source.errors:
-        yield (
-            "it is invalid:\n        " + "\n        ".join(source.lines(source.errors)),
-            f"mend it, then {reload}",
-        )
-    if not in_force:
-        yield f"the compiled copy, {launcher.compiled}, is missing or damaged, so no job is changed", reload
-    elif not source.errors and source.digest != in_force.data["digest"]:
-        then, now = in_force.data["digests"], source.digests
+        errors = "".join(f"\n        {line}" for line in source.lines(source.errors))
+        yield f"it is invalid, and so is not what is in force:{errors}", f"mend it, then {reload}"
+    elif in_force and source.digest != in_force.data["digest"]:
+        then, now = in_force.data["digests"], source.snapshot.digests()
         edited = sorted({file for file, _ in then.items() ^ now.items()}) or [str(launcher.policy)]
-        yield f"{', '.join(edited)} has an edit that is not yet in force", reload
-    for name in in_force.policy.tables if in_force else []:
+        yield (
+            f"{', '.join(edited)} has an edit that is not yet in force, or that was taken back",
+            f"the file differs from the policy in force; undo the edit, or {reload} when it is ready",
+        )
+
+
+def _policy_in_force(site: Site, in_force: compiled.Compiled | None) -> Iterator[Problem]:
+    reload = f"run `{site.command('reload')}`"
+    if not in_force:
+        remedy = _refresh(site) if kept.path_for(site.compiled_path).exists() else reload
+        yield f"the compiled copy, {site.compiled_path}, is missing or damaged", remedy
+        return
+    if in_force.is_stopped:
+        yield "`reload --observe` has stopped it, so no rule is enforced", f"when the file is right, {reload}"
+    for name in in_force.policy.tables:
         try:
-            in_force and in_force.policy.table(name).entries()
+            in_force.policy.table(name).entries()
         except (OSError, ValueError):
-            yield f"the compiled copy of the table {name} is missing or damaged", reload
+            yield f"the compiled copy of the table {name} is missing or damaged", _refresh(site)
+    try:
+        kept.read(site.compiled_path)
+    except (OSError, ValueError) as error:
+        if not isinstance(error, PermissionError) and not in_force.is_migrated:  # only the admin may look
+            yield f"its kept source, {kept.path_for(site.compiled_path)}, is missing or damaged", reload
+
+
+def _refresh(site: Site) -> str:
+    return f"run `{site.command('reload --refresh')}`"
+
+
+def _reinstall(site: Site) -> str:
+    return f"run `{site.command('install --refresh')}`"
 
 
 def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Iterator[Problem]:
@@ -144,7 +162,7 @@ def _drift(site: Site, launcher: Launcher, in_force: compiled.Compiled) -> Itera
             pairs[name] = (then.config.get(name, "unset"), now["config"].get(name, "unset"))
     for name, (old, new) in pairs.items():
         if old != new:
-            yield f"{name} has changed from {old} to {new}", f"run `{site.command('reload')}`"
+            yield f"{name} has changed from {old} to {new}", _refresh(site)
 
 
 def _dry_run(site: Site) -> Iterator[Problem]:

@@ -9,20 +9,21 @@ from pathlib import Path
 
 from ...base.unix import head
 from ...handover.process import NAME, is_launcher, unusable
-from .. import Failure
+from .. import Failure, choosing
 from ..answer import Answer, add_json, answering
-from ..compiler.source import read_source
 from ..in_force import put_in_force
-from ..installation import files
+from ..installation import files, kept
 from ..installation.launcher import Launcher
 from ..installation.site import DEFAULT_POLICY, Site, add_bindir, shipped_policy
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bindir(parser)
-    parser.add_argument(
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
         "--policy", metavar="FILE", type=Path, help=f"default: {DEFAULT_POLICY}; created if it is absent"
     )
+    which.add_argument("--refresh", action="store_true", help="keep the policy in force, and read no file")
     parser.add_argument(
         "--shadow", metavar="DIR", type=Path, help="write the launcher here, and leave the real binary alone"
     )
@@ -41,46 +42,53 @@ def run(options: argparse.Namespace) -> int:
             installed = Launcher.read(site.launcher_path)
             if not options.shadow:
                 real = installed.real if installed else site.real
-            _install(site, real, _policy_path(site, installed, options.policy), answer)
+            policy = _policy_path(site, installed, options.policy)
+            _install(
+                site, Launcher.for_this_python(policy, site.compiled_path, real), options.refresh, answer
+            )
     return 0
 
 
-def _install(site: Site, real: Path, policy: Path, answer: Answer) -> None:
-    """Each step leaves a condor_submit that works, and the launcher comes last."""
-    launcher = Launcher.for_this_python(policy, site.compiled_path, real)
+def _install(site: Site, launcher: Launcher, refresh: bool, answer: Answer) -> None:
+    real, policy = launcher.real, launcher.policy
     aside = _place_aside(site) if real == site.real else None
     if aside != real and (problem := unusable(str(real))):
         raise Failure(f"the real binary, {real}, {problem}; reinstall HTCondor, then install again")
 
-    in_force = site.in_force()
-    if not os.path.lexists(policy) and not (in_force and in_force.policy.file == str(policy)):
+    # A pending edit, even a broken one, must not keep the launcher from coming back after an upgrade.
+    from_file = None if refresh else _from_file(site, launcher, answer)
+    choice = from_file or choosing.in_force(site)
+    if aside:
+        files.link(site.launcher_path, aside)
+    answer.fields["changed"] |= put_in_force(site, launcher, choice)
+
+    if aside == site.previous:
+        answer.say(f"The former {NAME} was not HTCondor's own; it is kept as {aside}.")
+    if not (from_file or refresh):
+        raise Failure("the launcher is in place, with the policy that was in force; mend the file and reload")
+    answer.fields["policy"] = choice.policy.digest
+    which = "that was in force" if refresh else policy
+    answer.say(f"Installed {site.launcher_path}, in front of {real}, with the policy {which}.")
+    if real != site.real:
+        answer.say(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
+
+
+def _from_file(site: Site, launcher: Launcher, answer: Answer) -> choosing.Choice | None:
+    """None if the file has errors, and an earlier version of it is in force."""
+    policy, in_force = launcher.policy, site.in_force()
+    is_in_use = in_force and in_force.policy.file == str(policy)
+    if not os.path.lexists(policy) and not is_in_use:
         files.make_directory(policy.parent)
         files.write(policy, shipped_policy().read_bytes())
         answer.fields["changed"] = True
         answer.say(f"Created {policy} from the shipped policy.")
-    source = read_source(policy, real if real.exists() else site.launcher_path)
-    data = source.compiled
+    real = launcher.real if launcher.real.exists() else site.launcher_path
+    source = choosing.checked_file(site, launcher, real)
     source.report()
     answer.fields |= source.problems
-    if source.errors:
-        if not in_force or in_force.policy.file != str(policy):
-            raise Failure("nothing was installed; mend the policy and install again")
-        # A pending edit must not keep the launcher from coming back after an upgrade.
-        data = in_force.data
-
-    if aside:
-        files.link(site.launcher_path, aside)
-    answer.fields["changed"] |= put_in_force(site, launcher, data)
-    answer.fields["changed"] |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
-
-    if aside == site.previous:
-        answer.say(f"The former {NAME} was not HTCondor's own; it is kept as {aside}.")
-    if source.errors:
-        raise Failure("the launcher is in place, with the policy that was in force; mend the file and reload")
-    answer.fields["policy"] = source.policy.digest
-    answer.say(f"Installed {site.launcher_path}, in front of {real}, with the policy {policy}.")
-    if real != site.real:
-        answer.say(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
+    if source.errors and not is_in_use:
+        raise Failure("nothing was installed; mend the policy and install again")
+    return None if source.errors else choosing.from_file(site, source)
 
 
 def _place_aside(site: Site) -> Path | None:
@@ -133,5 +141,5 @@ def _policy_path(site: Site, installed: Launcher | None, given: Path | None) -> 
         return given.absolute()
     if installed:
         return installed.policy
-    in_force = site.in_force()  # it outlives a launcher that an upgrade has overwritten
-    return Path(in_force.policy.file) if in_force else DEFAULT_POLICY
+    in_force = kept.recall(site.compiled_path).in_force  # it outlives a launcher that an upgrade overwrote
+    return Path(in_force.source.policy) if in_force else DEFAULT_POLICY

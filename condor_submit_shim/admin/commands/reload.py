@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import argparse
 
-from .. import Failure
-from ..answer import add_json, answering
-from ..compiler.source import read_source
+from .. import Failure, choosing
+from ..answer import Answer, add_json, answering
 from ..in_force import put_in_force
 from ..installation import files
+from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
+
+_INSTEAD_OF_THE_FILE = {
+    "--refresh": "compile the policy in force again, for the host's present settings and accounts",
+    "--previous": "go back to the policy from before the last change",
+    "--observe": "emergency stop: every rule only observes, until the next plain reload",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bindir(parser)
+    group = parser.add_mutually_exclusive_group()
+    for flag, text in _INSTEAD_OF_THE_FILE.items():
+        group.add_argument(flag, action="store_true", help=text)
     add_json(parser)
 
 
@@ -22,14 +31,35 @@ def run(options: argparse.Namespace) -> int:
         site = Site.find(options.bindir)
         with files.locked(site.bindir):
             launcher = site.launcher()
-            source = read_source(launcher.policy, launcher.real)
-            source.report()
-            answer.fields |= source.problems
-            if source.errors:
-                raise Failure("the policy in force stays as it was; mend the file and reload again")
-            changed = put_in_force(site, launcher, source.compiled)
-            if site.launcher_path.read_bytes() != launcher.script():  # another release wrote it
-                changed |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
-        answer.fields |= {"changed": changed, "policy": source.policy.digest}
-        answer.say(f"{launcher.policy} is in force." + ("" if changed else " Nothing has changed."))
+            choice = _choose(options, site, launcher, answer)
+            changed = put_in_force(site, launcher, choice)
+        answer.fields |= {"changed": changed, "policy": choice.policy.digest}
+        if changed or not options.refresh:  # a timer runs --refresh
+            answer.say(
+                _outcome(options, site, launcher, choice) + ("" if changed else " Nothing has changed.")
+            )
     return 0
+
+
+def _choose(options: argparse.Namespace, site: Site, launcher: Launcher, answer: Answer) -> choosing.Choice:
+    if options.previous:
+        return choosing.previous(site)
+    if options.refresh or options.observe:
+        return choosing.in_force(site, stop=options.observe)
+    source = choosing.checked_file(site, launcher, launcher.real)
+    source.report()
+    answer.fields |= source.problems
+    if source.errors:
+        raise Failure("the policy in force stays as it was; mend the file and reload again")
+    return choosing.from_file(site, source)
+
+
+def _outcome(options: argparse.Namespace, site: Site, launcher: Launcher, choice: choosing.Choice) -> str:
+    digest = choice.policy.digest
+    if choice.history.is_stopped:
+        return f"Policy {digest} is in force, but only observes until you run `{site.command('reload')}`."
+    if options.previous:
+        return f"Policy {digest} is back in force. Mend {launcher.policy} before the next plain reload."
+    if options.refresh:
+        return f"Refreshed policy {digest}, which stays in force."
+    return f"{launcher.policy} is in force."

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
-from pathlib import Path
-
 import yaml
-
-from ...policy.findings import Findings
 
 MAX_BYTES = 1 << 20
 MAX_NODES = 200_000  # with every alias spelled out
@@ -18,16 +13,6 @@ class Unreadable(Exception):
     def __init__(self, line: int, message: str) -> None:
         self.line = line
         self.message = message
-
-
-def read(path: Path, limit: int, findings: Findings) -> bytes:
-    """Up to one byte past the limit. Raises OSError."""
-    if path.exists() and not path.is_file():
-        raise OSError(0, "it is not a file")
-    with path.open("rb") as file:
-        content = file.read(limit + 1)
-    findings.digests[str(path)] = hashlib.sha256(content).hexdigest()
-    return content
 
 
 def compose(content: bytes, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES) -> yaml.Node | None:

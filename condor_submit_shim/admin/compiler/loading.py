@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -10,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...base.globs import is_pattern
 from ...policy import migrations, placeholders, tables
 from ...policy.fields import Field
 from ...policy.findings import Findings, GivenValue, Problem
 from ...policy.migrations import VERSIONS
 from ...policy.model import on_error_of
+from ...policy.snapshot import Snapshot
 from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     Fields = dict[str, Field]
 
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
-# What editors and package managers leave beside a file.
-_LEFTOVER = re.compile(r"(~|#|\.(bak|orig|swp|rpm(new|save|orig)|(dpkg|ucf)-\w+))$")
 INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
 KEYS = (
     *INCLUDED_KEYS,
@@ -52,12 +49,11 @@ class Loaded:
     cases: list[Case] = field(default_factory=list)
     mistakes: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
-    digests: dict[str, str] = field(default_factory=dict)  # of the included files and the tables
     values: list[GivenValue] = field(default_factory=list)
 
 
-def load_policy(content: bytes, file: str) -> Loaded:
-    findings = Findings()
+def load_policy(content: bytes, file: str, snapshot: Snapshot | None = None) -> Loaded:
+    findings = Findings(snapshot=snapshot or Snapshot(file))
     top = _top_of(content, file, findings)
     if top is None:
         message = f"the policy is empty; it needs at least `version: {VERSIONS[-1]}`"
@@ -81,7 +77,7 @@ def load_policy(content: bytes, file: str) -> Loaded:
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
     mistakes = sorted(set(findings.mistakes.values()))
-    return Loaded(data, cases, mistakes, findings.warnings, findings.digests, findings.values)
+    return Loaded(data, cases, mistakes, findings.warnings, findings.values)
 
 
 def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
@@ -96,20 +92,13 @@ def _top_of(content: bytes, file: str, findings: Findings) -> Field | None:
 def _included(main: Fields, version: str, findings: Findings) -> Iterator[Fields]:
     paths: dict[str, Field] = {}
     for item in main["include"].each(lambda item: item) if "include" in main else []:
-        folder = os.path.dirname(item.file)
-        found = glob.glob(os.path.join(glob.escape(folder), item.text()))
-        if item.text().endswith("*"):
-            found = [item for item in found if not _LEFTOVER.search(item)]
-        if not found and not is_pattern(item.text()):
+        found = findings.snapshot.included_by(item.text())
+        if found is None:
             item.fail(f"there is no file {item.text()} to include; give a path relative to the policy")
-        paths |= {
-            os.path.normpath(entry): item
-            for entry in found
-            if os.path.realpath(entry) != os.path.realpath(item.file)
-        }
+        paths |= dict.fromkeys(found or [], item)
     for path in sorted(paths, key=lambda item: (os.path.basename(item), item)):
         try:
-            top = _top_of(document.read(Path(path), document.MAX_BYTES, findings), path, findings)
+            top = _top_of(findings.snapshot.read(Path(path), document.MAX_BYTES), path, findings)
         except OSError as error:
             paths[path].fail(f"cannot include {path}: {error.strerror}")
             continue

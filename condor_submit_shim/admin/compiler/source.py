@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import hashlib
 import os
 import shutil
 import sys
@@ -16,6 +15,7 @@ from ...handover.process import NAME, printable
 from ...policy import compiled
 from ...policy.findings import Problem
 from ...policy.model import Policy
+from ...policy.snapshot import Snapshot
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
@@ -36,12 +36,12 @@ class Source:
     tests: int
     errors: list[Problem]
     warnings: list[Problem] = field(default_factory=list)
-    digests: dict[str, str] = field(default_factory=dict)  # of the included files and the tables
+    snapshot: Snapshot = field(default_factory=Snapshot)
 
     @property
     def compiled(self) -> Data:
         """Its part of the compiled copy."""
-        return {"policy": self.data, "digest": self.digest, "digests": self.digests}
+        return {"policy": self.data, "digest": self.digest, "digests": self.snapshot.digests()}
 
     def lines(self, problems: list[Problem], label: str = "") -> list[str]:
         return [
@@ -85,11 +85,11 @@ def read_source(path: Path, real: Path | None = None) -> Source:
         return Source(
             path, "", {}, 0, [Problem(file, 1, f"cannot read the policy: {error.strerror}; check the path")]
         )
-    loaded = load_policy(content, file)
+    snapshot = Snapshot(file, {file: content})
+    loaded = load_policy(content, file, snapshot)
     errors = loaded.mistakes or _failures(loaded, real)
     warnings = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
-    digest = hashlib.sha256(content + "".join(map(repr, loaded.digests.items())).encode()).hexdigest()
-    return Source(path, digest, loaded.data, len(loaded.cases), errors, warnings, loaded.digests)
+    return Source(path, snapshot.digest(), loaded.data, len(loaded.cases), errors, warnings, snapshot)
 
 
 def _failures(loaded: Loaded, real: Path | None) -> list[Problem]:

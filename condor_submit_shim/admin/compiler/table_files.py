@@ -75,7 +75,7 @@ def read_table(field: Field) -> Entries:
         return _collect(_Table(field.file, field.findings), lambda table: _from_yaml(table, field))
     path = Path(field.file).parent / field.text()
     try:
-        content = document.read(path, MAX_BYTES, field.findings)
+        content = field.findings.snapshot.read(path, MAX_BYTES)
     except OSError as error:
         field.fail(f"cannot read the table {path}: {error.strerror}; give a path relative to this file")
         return {}

@@ -1,4 +1,4 @@
-"""For `doctor`: can every user read what they must, and write the audit record and nothing else?"""
+"""Can every user read what they must and no more, and write the audit record and nothing else?"""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...audit import sinks
+from ...policy import findings
+from ...policy.snapshot import Snapshot
 from .launcher import Launcher
 from .site import Site
 
@@ -29,6 +31,24 @@ def of_installation(site: Site, launcher: Launcher) -> Iterator[Problem]:
     for path in filter(Path.exists, dict.fromkeys([*guarded, *(path.parent for path in guarded)])):
         if _others_can_write(path):
             yield f"others can write {path}", f"run `chmod go-w {path}`"
+
+
+def private_files(source: Snapshot) -> Iterator[findings.Problem]:
+    """The tables and included files that are closed to users, who can read the compiled copy."""
+    policy = Path(source.policy)
+    for path in (Path(name) for name in source.files if name != source.policy):
+        closed = _closed_directory(path)
+        if not path.stat().st_mode & stat.S_IROTH:
+            cause, remedy = f"has mode {stat.S_IMODE(path.stat().st_mode):o}", f"chmod a+r {path}"
+        elif closed and closed not in (*policy.parents, *policy.resolve().parents):
+            cause, remedy = f"is in the private folder {closed}", f"chmod a+x {closed}"
+        else:
+            continue
+        message = (
+            f"this file {cause}, but its content would be copied to where every user can read it; "
+            f"if it holds no secret, run `{remedy}`, and if it does, look that up with a `run` program"
+        )
+        yield findings.Problem(str(path), 1, message)
 
 
 def of_sink(sink: str) -> Iterator[Problem]:
