@@ -6,7 +6,7 @@ mode: enforce      # observe: change nothing, and record what would have changed
 opt_out: everyone  # or nobody, or {users: [...], groups: [...]}
 on_error: submit   # refuse: turn away what the shim cannot decide
 audit: syslog      # or none, or a file such as /var/log/condor-submit-shim/{user}.jsonl
-dag_nodes: direct  # shim: the nodes of a DAG pass through the shim too
+dag_nodes: shim    # direct: DAGMan submits a DAG's nodes by itself, without the policy
 
 # Names for the machines in the pool, as `condor_status -af OpSys Arch` shows them.
 platforms:

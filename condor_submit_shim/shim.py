@@ -29,7 +29,12 @@ def main(real: str, compiled_path: str, argv: list[str]) -> int:
     try:
         in_force = compiled.load(compiled_path)
         policy = in_force.policy
-        submission = Submission(parse_arguments(argv), Submitter.current(), in_force.host, environment, real)
+        arguments = parse_arguments(argv)
+        if arguments.is_dag_node:
+            from .submission import dag_node
+
+            arguments = dag_node.take(arguments, environment, in_force.host)
+        submission = Submission(arguments, Submitter.current(), in_force.host, environment, real)
         submission.is_real = True
         words = _submit(policy, submission)
     except Exception as fault:
@@ -51,7 +56,8 @@ def _submit(policy: Policy, submission: Submission, failure: Unreadable | None =
     except Exception:
         if not plan.refusals:  # a refusal stands
             raise
-    process.tell_user(plan, warnings=unix.isatty(2))  # a program may be parsing anything else
+    # DAGMan copies what we say into its log. Any other program may be parsing it.
+    process.tell_user(plan, warnings=unix.isatty(2) or submission.arguments.is_dag_node)
     return None if plan.refusals else handover.open()
 
 

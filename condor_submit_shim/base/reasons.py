@@ -58,7 +58,6 @@ INTO_OLD_ARGUMENTS = "how to put {path} into arguments that are not in double qu
 ADD_TO_LIMITS = "how to add to concurrency_limits_expr"
 VARIABLES = "which variables the job's environment has"
 BUILD_NAME = "how to choose a build named {name} at match time"
-DAG_FILES = "which DAG files DAGMan is given"
 RSL = "the meaning of the job's RSL, {problem}"
 PROGRAM = "what {program} has to say: it {problem}"
 

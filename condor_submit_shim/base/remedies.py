@@ -54,7 +54,6 @@ REMEDIES = {
     reasons.ADD_TO_LIMITS: "Use concurrency_limits instead",
     reasons.VARIABLES: "Write the variables' names out",
     reasons.BUILD_NAME: "Rename the file, without quotes or backslashes",
-    reasons.DAG_FILES: "Submit the DAG with condor_submit_dag",
     reasons.RSL: "Mend the RSL",
     reasons.PROGRAM: "Try again, and tell your admin if it still fails",
     reasons.ONLY_SOME_JOBS: _ALIKE,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..job.universe import grid_resource_of
+from ..job.universe import grid_resource_of, is_dagman
 from ..rules import checks, parts
 from ..rules.notes import MARK
 from .script import Step
@@ -34,10 +34,8 @@ def steps_for(
         yield step("user_defaults", defaults.show_to_rules)
     for outcome in outcomes:
         yield from _of_rule(outcome)
-    if policy.dag_nodes == "shim" and enforce:
-        from ..rules.dag_nodes import send_through_shim
-
-        yield step("dag_nodes", lambda editor: send_through_shim(editor, opted_out))
+    if policy.dag_nodes == "shim":
+        yield step("dag_nodes", lambda editor: _send_nodes_through_shim(editor, opted_out, enforce))
     yield step("builds", _choose_builds)
     for name in (
         () if opted_out else checks.CHECKS
@@ -70,6 +68,13 @@ def _check(name: str, enforce: bool) -> Callable[[JobEditor], None]:
 
 
 # A policy that only tags jobs has no use for the modules that these import.
+
+
+def _send_nodes_through_shim(editor: JobEditor, opted_out: bool, enforce: bool) -> None:
+    if is_dagman(editor.job):
+        from ..rules.dag_nodes import send_through_shim
+
+        send_through_shim(editor, opted_out, enforce)
 
 
 def _choose_builds(editor: JobEditor) -> None:

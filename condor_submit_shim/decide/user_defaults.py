@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..job.changes import Change
+from ..job.universe import is_dagman
 from ..policy.model import PolicyLocation
+from ..rules.dagman_job import is_spared
 from ..rules.notes import UNDECIDED, WARNING, Note
 from ..submission.defaults import Defaults
 
@@ -64,6 +66,6 @@ def _change(job: Job, default: Default) -> Change:
 
 def _lacks(job: Job, default: Default) -> bool:
     try:
-        return not job.has(default.key)
+        return not job.has(default.key) and not (is_spared(default.key, None) and is_dagman(job))
     except Unsure:
         return False

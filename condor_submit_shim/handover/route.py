@@ -45,7 +45,8 @@ class Handover:
 
 def hand_over(lines: Lines, plan: Plan, submission: Submission) -> Handover:
     arguments, source = submission.arguments, submission.as_read.source
-    replaced = _captured_queues(submission) | _captured_includes(source) | lines.replaced
+    replaced = _captured_queues(submission) | _captured_includes(source) | _ignored(submission)
+    replaced |= lines.replaced
     # A statement from the command line that we have to change moves to the end of the description.
     moves_queue = arguments.queue is not None and (len(source.lines),) * 2 in replaced
     # Any -append keeps `-queue` from reading stdin, so then stdin has to be named.
@@ -88,6 +89,16 @@ def _captured_queues(submission: Submission) -> Spans:
         for span, queue in queues
         if queue.captured
     }
+
+
+def _ignored(submission: Submission) -> Spans:
+    """DAGMan reads a node's file only as far as its first queue statement."""
+    description = submission.as_read
+    if not (submission.arguments.first_statement_only and description.statements):
+        return {}
+    start, lines = description.statements[0].end, description.source.lines
+    has_more = any(line.strip() and not line.lstrip().startswith("#") for line in lines[start:])
+    return {(start, len(lines)): []} if has_more else {}
 
 
 def _captured_includes(source: Source) -> Spans:

@@ -51,6 +51,8 @@ def matches_machines(job: Job) -> bool:
 
 def is_dagman(job: Job) -> bool:
     """Whether it is known to be DAGMan's own job. That may run a wrapper, as it does for Pegasus."""
+    if not job.may_have(["universe", "my.jobuniverse"]):
+        return False
     try:
         return universe_of(job) == "scheduler" and (
             "dagman" in job.text("executable").rpartition("/")[2].lower()

@@ -25,7 +25,7 @@ _KEYWORDS = frozenset((*_CONDITIONALS, "queue"))
 class CommandLine:
     """What the command line adds to a description."""
 
-    __slots__ = ("appends", "macros", "queue", "reads_stdin")
+    __slots__ = ("appends", "first_statement_only", "macros", "queue", "reads_stdin")
 
     def __init__(
         self, macros: list[tuple[str, str]], appends: list[str], queue: str | None, reads_stdin: bool
@@ -34,6 +34,7 @@ class CommandLine:
         self.appends = appends  # read again before every queue statement
         self.queue = queue  # the words of -queue
         self.reads_stdin = reads_stdin
+        self.first_statement_only = False
 
 
 def read_description(description: Description, command_line: CommandLine, macros: MacroSet) -> None:
@@ -61,6 +62,8 @@ class _Reader:
                 raise Rejected("-queue as well as a queue statement")
             end = len(source.lines)
             self.queue(found or (end, end, self.command_line.queue or ""), lines)
+            if self.command_line.first_statement_only:
+                break
         variables = {name for statement in description.statements for name in statement.queue.variables}
         description.names = {*self.macros.values, *variables}
         description.changing |= variables

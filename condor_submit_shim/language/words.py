@@ -28,9 +28,9 @@ def is_well_quoted(text: str) -> bool:
     )
 
 
-def variables_in(text: str) -> list[str]:
-    """Their names. A word without `=` is given whole."""
-    return [word.partition("=")[0].strip() for word in _words(text)]
+def variables_in(text: str) -> dict[str, str]:
+    """Their values by name. A word without `=` counts as a name."""
+    return {name.strip(): value for name, _, value in (word.partition("=") for word in _words(text))}
 
 
 def with_variables(text: str, variables: dict[str, str]) -> str:

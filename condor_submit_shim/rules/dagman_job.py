@@ -25,6 +25,7 @@ def names_dagman(rule: Rule) -> bool:
     """Whether its `match` names the scheduler universe, or DAGMan's executable."""
     return any(
         "scheduler" in entry.get("universe", ())
+        or ["scheduler"] in entry.get("job", {}).get("universe", {}).get("is", ())
         or any("dagman" in glob.lower() for glob in entry.get("executable", ()))
         for entry in rule.match
     )

@@ -46,6 +46,10 @@ OPTIONS = (
 )
 OWN_OPTIONS = ("no-shim", "shim-debug")
 OPT_OUT_VARIABLE = "CONDOR_SUBMIT_NO_SHIM"  # says the same as --no-shim
+# What the shim tells DAGMan in its environment, and so finds in that of each node's submission.
+DAG_DIRECT = "_CONDOR_DAGMAN_USE_DIRECT_SUBMIT"
+DAG_PROGRAM = "_CONDOR_DAGMAN_CONDOR_SUBMIT_EXE"
+DAG_GIVEN = "CONDOR_SUBMIT_SHIM_GAVE"  # the key=value words that pass on what the policy gave DAGMan's job
 _QUALIFIED = ("debug", "dry-run", "capabilities")  # as in -dry-run:hash
 _BATCH_ATTRIBUTES = {"batch-name": "JobBatchName", "batch-id": "JobBatchId"}
 
@@ -59,7 +63,9 @@ class Arguments:
         "appends",
         "file",
         "file_at",
+        "first_statement_only",
         "given",
+        "hidden",
         "invalid",
         "macros",
         "options",
@@ -74,6 +80,8 @@ class Arguments:
         self.given: list[str] = []  # the same, before a named pipe is replaced
         self.options: dict[str, str] = {}  # by full name, with the value if it takes one
         self.macros: list[tuple[str, str]] = []  # the key=value words
+        self.hidden: list[str] = []  # those that are not the user's, which rules do not see
+        self.first_statement_only = False  # what follows the first queue statement is to be ignored
         self.appends: list[str] = []
         self.after_appends = 0  # the place in `words` where a line of ours has the last word
         self.queue: str | None = None  # what follows "queue", if given on the command line
@@ -95,6 +103,11 @@ class Arguments:
     @property
     def interactive(self) -> bool:
         return "interactive" in self.options
+
+    @property
+    def is_dag_node(self) -> bool:
+        """Whether DAGMan has written this command line."""
+        return any(line.startswith("dag_node_name") for line in self.appends)
 
     @property
     def is_dry_run(self) -> bool:

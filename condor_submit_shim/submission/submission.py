@@ -129,6 +129,7 @@ class Submission:
             command_line = CommandLine(
                 arguments.macros, arguments.lines_before_queue(), arguments.queue, arguments.reads_stdin
             )
+            command_line.first_statement_only = arguments.first_statement_only
             try:
                 self.text = self._text() if self.text is None else self.text
                 self.as_read = Description(self.name, self.text)

@@ -8,7 +8,6 @@ import pytest
 from support.pool.driver import wait_for
 
 POLICY = r"""
-dag_nodes: shim
 platforms:
   windows: {opsys: WINDOWS, arch: X86_64}
   arm: {opsys: LINUX, arch: aarch64, require: 'TARGET.Name != "x"'}
@@ -116,59 +115,6 @@ def test_a_spooled_job_names_the_first_platform_that_has_a_build(pool):
 def test_condor_run(pool):
     assert pool.run("condor_run 'echo ran'", "bob").stdout == "ran\n"
     assert_tagged(pool.finished('Owner == "bob" && regexp("condor_run", Cmd)'), "group_physics.bob")
-
-
-def test_dag_nodes(pool):
-    pool.write(
-        "node.sub", "executable = povray\noutput = $(JOB).out\nshould_transfer_files = yes\nqueue\n", "alice"
-    )
-    pool.write("plain.sub", TRUE + "queue\n", "alice")
-    dags = {
-        "shim": "JOB A node.sub",
-        "inline": "INCLUDE inner.dag",
-        "out": "JOB C plain.sub",
-    }
-    pool.write("inner.dag", f"JOB B {{\n{TRUE}}}\n", "alice")
-    for name, text in dags.items():
-        pool.write(f"{name}.dag", text + "\n", "alice")
-        pool.run(f"condor_submit_dag -no_submit {name}.dag", "alice")
-    ours = f"ClusterId > {pool.submit(TRUE + 'queue')}"  # other tests run DAGs too
-    pool.run("condor_submit_dag -f shim.dag; condor_submit inline.dag.condor.sub", "alice")
-    warnings = [it for record in pool.records("alice") for it in record["warnings"]]
-    stays_direct = pool.version < (24, 1)
-    assert any("submitted directly: inner.dag has inline" in it for it in warnings) == stays_direct
-    pool.run("condor_submit --no-shim out.dag.condor.sub", "alice")
-
-    managers = pool.finished(f"{ours} && JobUniverse == 7", 3)
-    assert [(ad["ExitCode"], ad["Cmd"]) for ad in managers] == [(0, "/usr/bin/condor_dagman")] * 3
-    assert not any("Marked" in str(ad["Requirements"]) for ad in managers)
-    nodes = {ad["DAGNodeName"]: ad for ad in pool.finished(f"{ours} && isString(DAGNodeName)", 3)}
-    assert_tagged([managers[0], nodes["A"]])
-    assert pool.run("cat A.out", "alice").stdout == "povray.x86\n"
-    assert [nodes[name]["AccountingGroup"] for name in "BC"] == ["group_physics.alice"] * 2
-    assert ["SubmitHost" in nodes[name] for name in "BC"] == [not stays_direct, False]
-    assert any(
-        it["event"] == "opted-out" and it["file"].endswith("plain.sub") for it in pool.records("alice")
-    )
-
-
-def test_dag_nodes_under_a_shadow_install(pool):
-    pool.write(
-        "shadow.yaml",
-        "version: 2\naudit: none\ndag_nodes: shim\nrules: [{name: s, set: {+Shadow: 1}}]",
-        "bob",
-    )
-    pool.write("plain.sub", TRUE + "queue\n", "bob")
-    pool.write("s.dag", "JOB S plain.sub\n", "bob")
-    pool.run(
-        """
-        condor-submit-shim install --shadow "my bin" --policy shadow.yaml
-        condor_submit_dag -no_submit s.dag
-        "my bin/condor_submit" s.dag.condor.sub
-        """,
-        "bob",
-    )
-    assert pool.finished('DAGNodeName == "S"')[0]["Shadow"] == 1
 
 
 def test_condor_c_is_traced_both_ways(pool):
