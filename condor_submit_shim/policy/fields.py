@@ -17,7 +17,7 @@ from ..language.commands import all_commands, canonical, is_attribute
 from .findings import Findings, GivenValue, Problem
 from .placeholders import split
 from .suggestions import suggestion
-from .templates import TemplateReader
+from .templates import ITEMS, USERS, TemplateReader
 
 if TYPE_CHECKING:
     from .model import Template
@@ -162,12 +162,15 @@ class Field:
             self.warn(f"{found[0]} is plain text in a regular expression; a glob may hold placeholders")
         return self.text()
 
-    def members(self) -> str:
+    def members(self, are_users: bool = False) -> str:
         """What `in` takes: a table, an entry of one, or `groups`."""
         text = self.text().removeprefix("{").removesuffix("}")
         known = [*self.findings.tables, "groups"]
         if split(text)[0] not in known:
             self.fail(f"unknown table {split(text)[0]}; {suggestion(split(text)[0], known)}")
+        name, key, index = split(text)
+        if name in self.findings.tables and index is None and (key or are_users):
+            self.findings.tables[name].add(ITEMS if key else USERS)
         return self._templates().placeholder(text)
 
     def platform(self) -> str:

@@ -32,7 +32,7 @@ class Findings:
     warnings: list[Problem] = field(default_factory=list)
     values: list[GivenValue] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
-    tables: list[str] = field(default_factory=list)
+    tables: dict[str, set[str]] = field(default_factory=dict)  # with what rules read of each
     snapshot: Snapshot = field(default_factory=Snapshot)  # every file is read through it
 
     def fail(self, file: str, line: int, message: str) -> None:

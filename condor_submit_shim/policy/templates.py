@@ -12,20 +12,25 @@ from .suggestions import suggestion
 if TYPE_CHECKING:
     from .model import Template
 
+# What a rule reads of a table: its keys, also as names of users or groups; a value, also as a list.
+KEYS, USERS, VALUES, ITEMS = "keys", "users", "values", "items"
 _NAME = r"[A-Za-z_][\w.+\[\]|-]*"
 _MISSPELT = re.compile(r"(?<!\{)\{\s*(job\.|env\.|\+(?=[A-Za-z])|[\w-]+\s*(?=[\[}|]))[^{}]*\}?")
 _STRING = re.compile(r'("(?:\\"|[^"])*")')
 
 
 class TemplateReader:
-    """`key` spells a job's key, and `more` has names that only this setting knows."""
+    """It notes in `tables` what is read of each.
+
+    `key` spells a job's key, and `more` has names that only this setting knows.
+    """
 
     pattern = re.compile(rf"\{{\{{({_NAME})\}}\}}|\{{({_NAME})\}}")  # {{text}}, or {placeholder}
     prefixed: tuple[str, ...] = ("job.KEY", "env.NAME")
 
     def __init__(
         self,
-        tables: list[str],
+        tables: dict[str, set[str]],
         fail: Callable[[str], None],
         key: Callable[[str], str],
         more: tuple[str, ...] = (),
@@ -67,7 +72,7 @@ class TemplateReader:
                 f"the brackets of the placeholder {{{whole}}} are wrong; write it as {{table[user][0]}}"
             )
         elif key and name not in self._tables:
-            self._unknown(f"table {name} in {{{whole}}}", name, self._tables)
+            self._unknown(f"table {name} in {{{whole}}}", name, list(self._tables))
         elif dot and kind == "job" and rest:
             name = f"job.{self._key(rest)}"
         elif not (kind == "env" and rest.isidentifier() if dot else name in self._names):
@@ -78,6 +83,9 @@ class TemplateReader:
                 [*self._names, *self.prefixed],
                 hint,
             )
+        if name in self._tables:
+            self._tables[name].add(VALUES if key else KEYS)
+            self._tables[name].update([USERS] if key in ("user", "group") else [])
         return name + (f"[{self.placeholder(key)}]" if key else "") + ("" if index is None else f"[{index}]")
 
     def mind_misspelt(self, rest: str, is_ours: Callable[[str], bool]) -> None:

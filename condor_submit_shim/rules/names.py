@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def _read_table(field: Field) -> str:
-    if (name := field.members()) not in field.findings.tables:
+    if (name := field.members(are_users=True)) not in field.findings.tables:
         field.fail("for a user or a group, `in` takes only a table's name")
     return name
 

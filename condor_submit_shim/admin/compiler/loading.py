@@ -20,6 +20,7 @@ from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import document
 from .cases import Case, read_case
+from .table import Table
 from .table_files import read_table
 
 if TYPE_CHECKING:
@@ -70,10 +71,15 @@ def load_policy(content: bytes, file: str, snapshot: Snapshot | None = None) -> 
         version = VERSIONS[-1]
     findings.placeholders = migrations.placeholders_of(version)
     files = [main, *_included(main, version, findings)]
-    data = _read_settings(main, file) | _read_shared(files, findings)
+    read_tables = _read_tables(files, findings)
+    data = _read_settings(main, file)
+    data["platforms"] = _read_platforms(files, findings)
+    data["tables"] = {table.name: tables.data_for(table.entries) for table in read_tables}
     names: dict[str, Field] = {}
     rules = [_read_rule(item, data, names) for item in _items(files, "rules")]
     data["rules"] = migrations.rules_of(version, rules, findings.warn)
+    for table in read_tables:
+        table.mind_its_use()
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
     mistakes = sorted(set(findings.mistakes.values()))
@@ -140,19 +146,21 @@ def _read_settings(fields: Fields, file: str) -> Data:
     return data
 
 
-def _read_shared(files: list[Fields], findings: Findings) -> Data:
-    """The tables and the platforms, which the rules of any file may name."""
-    named_tables, platforms = _named(files, "tables"), _named(files, "platforms")
-    findings.tables, findings.platforms = list(named_tables), list(platforms)
-    for name, value in named_tables.items():
+def _read_tables(files: list[Fields], findings: Findings) -> list[Table]:
+    named = _named(files, "tables")
+    findings.tables = {name: set() for name in named}
+    for name, value in named.items():
         if name in (*placeholders.NAMES, "job", "env") or not re.fullmatch(r"[A-Za-z_][\w-]*", name):
             findings.fail(
                 value.file, value.key_line, f"a table cannot be called {name}; give it a word of its own"
             )
-    return {
-        "tables": {name: tables.data_for(read_table(value)) for name, value in named_tables.items()},
-        "platforms": {name: _read_platform(value) for name, value in platforms.items()},
-    }
+    return [read_table(value) for value in named.values()]
+
+
+def _read_platforms(files: list[Fields], findings: Findings) -> Data:
+    named = _named(files, "platforms")
+    findings.platforms = list(named)
+    return {name: _read_platform(value) for name, value in named.items()}
 
 
 def _read_export(value: Field) -> dict[str, str]:

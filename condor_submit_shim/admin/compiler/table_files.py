@@ -6,94 +6,39 @@ import json
 import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...policy.fields import Field
-from ...policy.findings import Findings
-from . import document, table_rows
-
-if TYPE_CHECKING:
-    from ...policy.tables import Entries
+from ...policy.templates import KEYS
+from . import document, table_cells, table_rows
+from .table import MAX_ENTRIES, WORDS_AND_COMMAS, Table, limit
+from .table_cells import Unclear
+from .table_headings import entries_among
+from .table_rows import Row
 
 MAX_BYTES = 64 << 20
-MAX_ENTRIES = 1_000_000
-_MISTAKES = 20  # for one file
+_MAX_NODES = 4 * MAX_ENTRIES
 _HEADINGS = 10  # lines that may be no entries
+_VERSION = re.compile(r"[1-9]\d?\.[1-9]0")
 
 
-class _Table:
-    def __init__(self, file: str, findings: Findings) -> None:
-        self.file = file
-        self.findings = findings
-        self.entries: Entries = {}
-        self._lines: dict[str, int] = {}
-        self._bare: list[str] = []  # the keys that were given no value
-        self._mistakes = 0
-        self._doubts: set[str] = set()
-
-    def add(self, line: int, key: str, value: Any) -> None:
-        """For an item of a plain list, the value is None."""
-        entry = key, key if value is None else value
-        earlier = self.entries.setdefault(folded := key.lower(), entry)
-        if earlier is entry:
-            self._lines[folded] = line
-            if value is None:
-                self._bare.append(folded)
-        elif earlier[1] != entry[1] and not (value is None and earlier[0] == earlier[1]):
-            self.fail(line, f"{key} has another value on line {self._lines[folded]}; keep one of the two")
-        _limit(len(self.entries), line)
-
-    def fail(self, line: int, message: str) -> None:
-        self._mistakes += 1
-        if self._mistakes > _MISTAKES:
-            raise document.Unreadable(line, "there are more mistakes from here on")
-        self.findings.fail(self.file, line, message)
-
-    def doubt(self, line: int, message: str, kind: str) -> None:
-        """A warning, for the first line of its kind."""
-        if kind not in self._doubts:
-            self._doubts.add(kind)
-            self.findings.warn(self.file, line, message)
-
-    def mind_the_odd_ones(self) -> None:
-        """Entries that are unlike the others are likely slips."""
-        for folded in self._bare if len(self._bare) < len(self.entries) else []:
-            key = self.entries[folded][0]
-            self.entries[folded] = key, []  # or it would be its own value, as in a plain list
-            self.doubt(self._lines[folded], f"{key} has no value, and others have; give it one", "bare")
-        numbers = sum(type(value) in (int, float) for _, value in self.entries.values())
-        if numbers >= max(len(self.entries) / 2, 2):
-            for folded, (key, value) in self.entries.items():
-                if isinstance(value, list) or (isinstance(value, str) and not table_rows.is_amount(value)):
-                    message = f"the value of {key} is no number, and others are; correct it"
-                    self.doubt(self._lines[folded], message, "text" if value else "bare")
-
-
-def read_table(field: Field) -> Entries:
+def read_table(field: Field) -> Table:
     """A mapping, a list, or the path of a file."""
-    if not field.is_scalar:
-        return _collect(_Table(field.file, field.findings), lambda table: _from_yaml(table, field))
-    path = Path(field.file).parent / field.text()
+    path = Path(field.file).parent / field.text() if field.is_scalar else None
+    table = Table(field.name, str(path or field.file), field.findings)
     try:
-        content = field.findings.snapshot.read(path, MAX_BYTES)
+        if path:
+            _from_file(table, field.findings.snapshot.read(path, MAX_BYTES), path.suffix.lower())
+        else:
+            _from_yaml(table, field)
     except OSError as error:
         field.fail(f"cannot read the table {path}: {error.strerror}; give a path relative to this file")
-        return {}
-    return _collect(
-        _Table(str(path), field.findings),
-        lambda table: _from_file(table, content, path.suffix.lower(), field.name),
-    )
-
-
-def _collect(table: _Table, read: Any) -> Entries:
-    try:
-        read(table)
     except document.Unreadable as error:
-        table.findings.fail(table.file, error.line, error.message)
-    return table.entries
+        field.findings.fail(table.file, error.line, error.message)
+    return table
 
 
-def _from_file(table: _Table, content: bytes, suffix: str, name: str) -> None:
+def _from_file(table: Table, content: bytes, suffix: str) -> None:
     if len(content) > MAX_BYTES:
         raise document.Unreadable(
             1, f"the table is larger than {MAX_BYTES >> 20} MiB; check that this is the right file"
@@ -103,12 +48,13 @@ def _from_file(table: _Table, content: bytes, suffix: str, name: str) -> None:
             1, "this file is empty, as after a failed export; if it is meant, give it a comment", "empty"
         )
     if suffix in (".yaml", ".yml"):
-        _limit(len(re.findall(rb"(?m)^[^\s#.-]", content)) or content.count(b"\n- "))
-        if node := document.compose(content, MAX_BYTES, 4 * MAX_ENTRIES):
+        limit(len(re.findall(rb"(?m)^[^\s#.-]", content)) or content.count(b"\n- "))
+        if node := document.compose(content, MAX_BYTES, _MAX_NODES):
             _from_yaml(table, Field(node, "a table", table.findings, table.file))
+            table.mind_a_named_list()
         return
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode().replace("\ufeff", "")  # files that were joined have several marks
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise document.Unreadable(
@@ -118,40 +64,83 @@ def _from_file(table: _Table, content: bytes, suffix: str, name: str) -> None:
         raise document.Unreadable(1, "this is not text; save the file as UTF-8")
     if suffix == ".json":
         _from_json(table, text)
-        return
-    if (lines := text.count("\n")) > MAX_ENTRIES:
-        _limit(lines // 2)  # so many empty lines would be slow too
-        _limit(len(re.findall(r"(?m)^[^\s#,;]", text)) - _HEADINGS)
-    separator = table_rows.separator_of(text) if suffix in (".csv", ".tsv") else ""
-    rows = table_rows.csv_rows(text, separator) if separator else table_rows.plain_rows(text, table)
-    for line, (key, *cells) in table_rows.without_headings(rows, name, table):
-        values = [table_rows.value_of(cell, separator, line, table) for cell in cells if cell]
-        if key:
-            table.add(line, key, values if len(values) > 1 else values[0] if values else None)
+        table.mind_a_named_list()
+    else:
+        _from_rows(table, text, table_rows.separator_of(text) if suffix in (".csv", ".tsv") else "")
+
+
+def _from_rows(table: Table, text: str, separator: str) -> None:
+    limit(text.count("\n") // 2)  # so many empty lines would be slow too
+    limit(len(re.findall(r"(?m)^[^\s#,;]", text)) - _HEADINGS)
+    rows = table_rows.csv_rows(text, separator) if separator else table_rows.typed_rows(text)
+    has_one_decimal = bool(re.search(r"\d\.\d(?![\d.])", text))  # so 3.10 is no number padded with a zero
+    widths, like_a_list, is_labelled = set(), None, False
+    for row in entries_among(rows, table):
+        key, *cells = row.cells
+        try:
+            values = table_cells.values_of(row, separator)
+        except Unclear as error:
+            table.fail(row.line, str(error))
+            continue
+        for cell in cells:
+            _mind_a_version(table, row.line, cell, is_an_error=has_one_decimal)
+            if separator and WORDS_AND_COMMAS.fullmatch(cell):
+                table.doubt(row.line, f"{cell} is one value; for a list, give each item its own cell", "cell")
+        if values:
+            table.add(row.line, key, values if len(values) > 1 else values[0])
         else:
-            table.fail(line, "this row has values and no key; give it one, or remove it")
-    table.mind_the_odd_ones()
+            _add_item(table, row.line, key, is_quoted=row.quotes(key) and not separator)
+        widths.add(len(values))
+        is_labelled |= row.is_labelled
+        like_a_list = like_a_list or (row if values and _may_be_all_keys(row) else None)
+    if like_a_list and not (is_labelled or table.has_column_names):
+        has_columns = len(widths) == 1 if separator else widths == {1} and "," not in like_a_list.text
+        _object_to_several_keys(table, like_a_list, has_columns)
+    if not re.search(r"(?m)^\*\s+[^\s,]+\s", text):  # a map file's keys are never in doubt
+        table.mind_a_named_list()
+    table.mind_keys_without_values()
+    table.mind_text_among_amounts(separator)
 
 
-def _limit(entries: int, line: int = 1) -> None:
-    """Also called with a rough count, which refuses a huge file long before it could be read."""
-    if entries > MAX_ENTRIES:
-        raise document.Unreadable(
-            line, f"the table has more than {MAX_ENTRIES:,} entries; use `run` for so many"
+def _may_be_all_keys(row: Row) -> bool:
+    key, value, *_ = row.cells
+    is_like_the_key = key[:1].isdigit() == value[:1].isdigit() and " " not in value
+    return is_like_the_key and value.lower() not in ("true", "false")
+
+
+def _object_to_several_keys(table: Table, row: Row, has_columns: bool) -> None:
+    if not has_columns or len(table.entries) == 1:  # whole columns are keys and their values
+        message = (
+            f"only {row.cells[0]} is a key on this line, and no rule looks up the rest; give each key a line "
+            "of its own. If the rest is values, add a first line that names the columns, `key` and `value`"
         )
+        table.object_to(KEYS, row.line, message)
 
 
-def _from_yaml(table: _Table, field: Field) -> None:
+def _add_item(table: Table, line: int, key: str, is_quoted: bool) -> None:
+    if "," in key and not is_quoted and WORDS_AND_COMMAS.fullmatch(key):
+        table.fail(line, f"all of {key} would be one key; give each key a line, or use YAML and quotes")
+    else:
+        table.add(line, key, None)
+
+
+def _mind_a_version(table: Table, line: int, text: str, is_an_error: bool = False) -> None:
+    if _VERSION.fullmatch(text):
+        message = f"{text} is read as the number {text[:-1]}; write that, or for text use YAML and quotes"
+        table.fail(line, message) if is_an_error else table.doubt(line, message, "version")
+
+
+def _from_yaml(table: Table, field: Field) -> None:
     if field.is_mapping:
         for key, value in field.raw_entries():
             table.add(key.line, key.text(), read := _yaml_value(value))
             if isinstance(read, float):
-                table_rows.doubt_a_version(value.text(), value.line, table)
+                _mind_a_version(table, value.line, value.text())
     elif field.is_scalar and not field.is_null:
         field.fail("a table is a mapping or a list")
     else:
         for item in field.items():
-            table.add(item.line, item.text(), None)
+            _add_item(table, item.line, item.text(), is_quoted=bool(getattr(item.node, "style", None)))
 
 
 def _yaml_value(field: Field) -> Any:
@@ -160,7 +149,7 @@ def _yaml_value(field: Field) -> Any:
     return field.scalar() if field.is_scalar else [item.scalar() for item in field.items()]
 
 
-def _from_json(table: _Table, text: str) -> None:
+def _from_json(table: Table, text: str) -> None:
     class Pairs(list[tuple[str, Any]]):
         pass
 
@@ -171,7 +160,7 @@ def _from_json(table: _Table, text: str) -> None:
         raise document.Unreadable(getattr(error, "lineno", 1), message) from None
     if not isinstance(data, list):
         raise document.Unreadable(1, "a table is an object or an array")
-    _limit(len(data))
+    limit(len(data))
     at, line = 0, 1
     for key, value in data if isinstance(data, Pairs) else ((item, None) for item in data):
         if (found := text.find(json.dumps(key, ensure_ascii=False), at, at + 4096)) >= 0:
