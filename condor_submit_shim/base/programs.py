@@ -75,11 +75,24 @@ def run(
         }
         process = stack.enter_context(stack.enter_context(started(command, **options)))
         try:
-            return _collect(process, seconds, most_bytes)
+            with _watched(-process.pid if has_own_session else process.pid):
+                return _collect(process, seconds, most_bytes)
         except BaseException:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL) if has_own_session else process.kill()
             raise
+
+
+@contextmanager
+def _watched(target: int) -> Iterator[None]:
+    """Kills that process, or that group, if we are killed first. No handler of ours would see a SIGKILL."""
+    script = f"read -r _; kill -s KILL -- {target}"  # the read ends when our end of the pipe is closed
+    streams: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": DISCARDED, "stderr": DISCARDED}
+    with subprocess.Popen(["/bin/sh", "-c", script], env={}, start_new_session=True, **streams) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 def _collect(process: Process, seconds: float, most_bytes: int) -> Finished:

@@ -84,7 +84,7 @@ def append(path: str, line_for: Callable[[bool], bytes]) -> None:
     try:  # in a sticky directory, fs.protected_regular forbids O_CREAT on another user's file
         descriptor = posix.open(path, flags)
     except FileNotFoundError:
-        descriptor = posix.open(path, flags | posix.O_CREAT, 0o644)
+        descriptor = posix.open(path, flags | posix.O_CREAT, 0o600)
     try:
         status = posix.fstat(descriptor)
         line = line_for(regular := S_ISREG(status.st_mode))

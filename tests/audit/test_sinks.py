@@ -32,6 +32,11 @@ def test_a_dead_sink_costs_nothing(site, sink):
     assert (result.ad.value("Some"), result.err) == (1, "")
 
 
+def test_a_users_file_is_private(site):
+    site.install(RULES, f"audit: {site.root}/{{user}}.jsonl").submit(JOB, umask=0)
+    assert [path.stat().st_mode & 0o777 for path in site.root.glob("*.jsonl")] == [0o600]
+
+
 def test_syslog_gets_whole_lines_and_is_never_waited_for(site, monkeypatch):
     monkeypatch.setattr(sinks, "SYSLOG", "log")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as daemon:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import pwd
+import re
+import shlex
 import socket
 import stat
 from collections.abc import Iterator
@@ -22,6 +25,7 @@ Problem = tuple[str, str]  # the cause and the remedy
 def of_installation(site: Site, launcher: Launcher) -> Iterator[Problem]:
     code = launcher.package / "condor_submit_shim" / "shim.py"
     needed = [site.launcher_path, launcher.real, launcher.policy, launcher.compiled, launcher.python, code]
+    needed += launcher.compiled.parent.glob(f"{launcher.compiled.name}.table-*")
     for path in filter(Path.exists, needed):
         if not path.stat().st_mode & stat.S_IROTH:
             yield f"users cannot read {path}", f"run `chmod a+rX {path}`"
@@ -60,6 +64,7 @@ def of_sink(sink: str) -> Iterator[Problem]:
             )
     elif sink != "none":
         yield from _of_file(Path(sink))
+        yield from _of_users_files(sink) if "{user}" in sink else []
 
 
 def _of_file(path: Path) -> Iterator[Problem]:
@@ -85,8 +90,31 @@ def _of_file(path: Path) -> Iterator[Problem]:
     if space.f_blocks and not space.f_bavail:
         yield f"the file system of {path} is full", "free some space there"
     if os.geteuid() == 0 and not _closed_directory(path) and not path.stat().st_mode & 0o022:
-        mode = "1777" if path.is_dir() else "622"
-        yield f"only its owner can write {path}, so users' records are lost", f"run `chmod {mode} {path}`"
+        remedy = f"chmod 1777 {path}" if path.is_dir() else f"chown root {path} && chmod 622 {path}"
+        yield f"only its owner can write {path}, so users' records are lost", f"run `{remedy}`"
+
+
+def _of_users_files(sink: str) -> Iterator[Problem]:
+    """In a folder where all can create files, anyone can be the first to make another user's."""
+    name_in = re.compile("([^/]+)".join(map(re.escape, sink.split("{user}"))))
+    for path in sorted(glob.glob(glob.escape(sink).replace("{user}", "*"))):
+        with suppress(KeyError, OSError):  # the account or the file is gone
+            found, status, file = name_in.fullmatch(path), os.lstat(path), shlex.quote(path)
+            user = pwd.getpwnam(found[1] if found else "")
+            if not stat.S_ISREG(status.st_mode):
+                yield f"{file} is no file, so the records of {user.pw_name} are lost", f"remove {file}"
+            elif status.st_uid not in (0, user.pw_uid) or not _can_write(user, status):
+                yield (
+                    f"{file} is not a file of {user.pw_name}'s own that they can write, so records are lost",
+                    f"run `chown {shlex.quote(user.pw_name)} {file} && chmod 600 {file}`",
+                )
+
+
+def _can_write(user: pwd.struct_passwd, status: os.stat_result) -> bool:
+    if user.pw_uid == status.st_uid:
+        return user.pw_uid == 0 or bool(status.st_mode & stat.S_IWUSR)
+    is_in_group = status.st_gid in os.getgrouplist(user.pw_name, user.pw_gid)
+    return bool(status.st_mode & (stat.S_IWGRP if is_in_group else stat.S_IWOTH))
 
 
 def _syslog_listens() -> bool:

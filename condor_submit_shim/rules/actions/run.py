@@ -120,12 +120,22 @@ def _checked(answer: Any) -> dict[str, Any]:
     for key, value in answer.items():
         if not isinstance(value, _ANSWER.get(key, ())) or "\\x00" in repr(value):
             raise TypeError(f"`{key}` is not one of {', '.join(_ANSWER)}, or has the wrong type")
+    if not _is_text(answer):
+        raise TypeError("it has half of a surrogate pair, which is no character")
     words = answer.get("options", [])
     if problem := "options are strings" if {*map(type, words)} - {str} else unfit_as_options(words):
         raise TypeError(problem)
     for kind in answer.keys() & {"set", "default"}:
         answer[kind] = {canonical(key): _setting(canonical(key), item) for key, item in answer[kind].items()}
     return dict(answer)
+
+
+def _is_text(value: Any) -> bool:
+    """JSON can spell a lone surrogate. Only those that stand for a byte of an argument can be passed on."""
+    if isinstance(value, str):
+        return not any("\ud800" <= char < "\udc80" or "\udd00" <= char <= "\udfff" for char in value)
+    items = [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else []
+    return all(map(_is_text, items))
 
 
 def _setting(key: str, value: Any) -> Setting:

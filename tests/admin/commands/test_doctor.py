@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +27,20 @@ def shadow_it(site):
     os.environ["PATH"] = f"{site.work / 'first'}:{os.environ['PATH']}"
 
 
+def take_an_audit_file(site, make):
+    site.install(f"audit: {site.root}/{{user}}.jsonl")
+    make(site.root / "nobody.jsonl")
+
+
+def close_a_table(site):
+    site.install(f"tables: {{t: {list(range(300))}}}")
+    next(site.bin.glob("*.table-*")).chmod(0o600)
+
+
 AILMENTS = {
+    "not a file of nobody's own": (lambda site: take_an_audit_file(site, Path.touch), "chown nobody"),
+    "the records of nobody are lost": (lambda site: take_an_audit_file(site, Path.mkdir), "remove"),
+    ".table-": (close_a_table, "chmod a+rX"),
     "has been overwritten": (Site.upgrade, "install"),
     "is shadowed by": (shadow_it, "in PATH"),
     "is missing": (replace_real, "reinstall HTCondor"),

@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import subprocess
 
 import pytest
 
@@ -67,6 +69,8 @@ def test_it_can_refuse_and_speak_on_a_terminal_and_leaves_stdin_alone(site):
         (answer(set={"+X": {"expr": "1 +"}}), "is not a ClassAd expression"),
         (answer(set={"+X": [1]}), "is no string, number, boolean or expr"),
         (answer(set={"a\nb": 1}), "neither a submit command nor a +Attribute"),
+        (answer(set={"+X": "\ud800"}), "half of a surrogate pair"),
+        (answer(options=["-batch-name", "\udfff"]), "half of a surrogate pair"),
         (answer(options=["other.sub"]), "options takes a list of condor_submit's options"),
         (answer(options=["-append", "x = 1"]), "options cannot describe jobs"),
         ("yes", "printed more than 1 MiB"),
@@ -104,6 +108,21 @@ def test_a_crash_under_a_mandatory_rule_refuses(site):
 def test_a_child_that_it_leaves_behind_is_not_waited_for(site):
     result = install(site, "sleep 5 &\n" + answer(set={"+X": 1})).submit(JOB)
     assert result.values("X") == [1, None, 1]
+
+
+def test_a_refusal_with_a_lone_surrogate_is_shown(site):
+    assert install(site, answer(refuse="no \ud800")).submit(JOB).err.endswith("refused: no \\ud800 [r]\n")
+    assert site.records[-1]["event"] == "refused"
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_it_ends_with_its_children_when_the_submission_is_killed(site, number):
+    os.mkfifo("alive")
+    install(site, "exec > alive; sleep 0.3; echo started; (sleep 20; echo over) & wait").write("job.sub", JOB)
+    with subprocess.Popen([site.front, "-dry-run", "-", "job.sub"]) as submission, open("alive") as alive:
+        assert alive.readline() == "started\n"
+        submission.send_signal(number)
+        assert alive.read() == ""  # which returns once nobody holds the pipe
 
 
 def test_nothing_but_a_real_submission_starts_it(site):
