@@ -120,7 +120,7 @@ def as_submitted(pool, folder):
 
 def without_dagmans_own(ad):
     """What `getenv` copies of DAGMan's own process, and the name of its file for an inline description."""
-    own = r"\b(_CONDOR_JOB_AD|CONDOR_SECURITY_SESSION)=\S+"
+    own = r"\b(_CONDOR_ANCESTOR_\d+|_CONDOR_JOB_AD|CONDOR_(ID|PARENT_ID|SECURITY_SESSION))=\S+"
     ad = ad | {"Environment": re.sub(own, "", ad.get("Environment", ""))}
     return ad | {"JobSubmitFile": ""} if ad["DAGNodeName"] == '"inlined"' else ad
 
