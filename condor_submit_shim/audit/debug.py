@@ -32,8 +32,9 @@ def trace(policy: Policy, submission: Submission, plan: Plan, handover: Handover
     log("policy", file=policy.file, rules=len(policy.rules))
     log("submitter", user=submitter.user, groups=submitter.groups, opted_out=plan.opted_out or None)
     log("description", file=submission.name, statements=len(plan.queues), kinds=len(plan.edits))
+    first_statement = {edits: queue.statement for queue in reversed(plan.queues) for edits in queue.edits}
     for edits in plan.edits[:_AUTOCLUSTERS]:
-        log("job", at=submission.description.statements[edits.job.statement].place(), rules=edits.rules)
+        log("job", at=submission.description.statements[first_statement[edits]].place(), rules=edits.rules)
         for change in edits.changes.values():
             rules = [f"{location.name}:{location.line}" for location in change.locations]
             log("change", key=shown(change.key), value=with_references(change.value), rules=rules)

@@ -10,7 +10,6 @@ from ..base.streams import read_part
 from ..job.changes import OBSERVED
 from ..language.commands import shown
 from ..language.lines import list_items, logical_lines
-from ..rules.matching import MATCHED
 from ..submission.arguments import parse_arguments
 from ..submission.submitter import Submitter
 
@@ -43,22 +42,17 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     for kind, group in notes.items():
         for note in group:
             kinds.setdefault(f"{without_secrets(note.public)} [{note.location.name}]", kind)
-    changes = dict.fromkeys(
-        (location.name, change.key, change.public, change.mode == OBSERVED)
-        for edits in plan.edits
-        for change in edits.all_changes
-        for location in change.locations
-    )
+    rules = plan.matched
     record: Record = {
         "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "event": "refused" if plan.refusals else "fault" if plan.undecided else event,
         "user": (submission.submitter if submission else Submitter.current()).user,
         "host": (policy and policy.submit_host) or host,
         "file": submission.file if submission else None,
-        "rules": list(dict.fromkeys(name for edits in plan.edits for name in edits.rules)),
+        "rules": [rule.name for rule in rules],
         "changes": [
             {"rule": rule, "key": shown(key), "value": value and without_secrets(value), "observed": observed}
-            for rule, key, value, observed in list(changes)[:_ITEMS]
+            for rule, key, value, observed in _changes(plan)
         ],
         "warnings": list(kinds)[:_ITEMS],
         "jobs": _jobs(submission.description.statements) if submission else None,
@@ -67,12 +61,24 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     }
     if kinds:
         record["kinds"] = list(kinds.values())[:_ITEMS]
-    rules = [outcome.rule for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED]
     if included := {
         rule.name: f"{rule.file}:{rule.line}" for rule in rules if policy and rule.file != policy.file
     }:
         record["included"] = included
     return record
+
+
+def _changes(plan: Plan) -> list[tuple[str, str, str | None, bool]]:
+    """Each rule, key and public value once, and whether it is only observed."""
+    found: dict[tuple[str, str, str | None, bool], None] = {}
+    keys = list(plan.changes)
+    for edits in plan.edits:
+        for change in (*[edits.changes[key] for key in keys if key in edits.changes], *edits.observed):
+            for location in change.locations:
+                found[location.name, change.key, change.public, change.mode == OBSERVED] = None
+        if edits is plan.edits[0]:
+            keys = [key for key in keys if key not in plan.common]
+    return list(found)[:_ITEMS]
 
 
 def without_secrets(text: str) -> str:

@@ -8,6 +8,7 @@ from ..job.expansion import STATEMENT
 from ..language.macro_set import COUNTERS
 from ..rules.job_editor import JobEditor
 from ..rules.matching import MATCHED, UNKNOWN, match
+from .autoclusters import REMEMBERED
 from .plan import JobEdits
 from .script import Script
 from .steps import steps_for
@@ -56,6 +57,7 @@ class Applier:
         self._settled: dict[Rule, Outcome | None] = {}  # the outcome that every job has, if there is one
         self._scripts: dict[Hashable, Script] = {}
         self._by_rules: dict[Hashable, JobEdits] = {}  # where the rules that match settle all
+        self._outcomes: dict[Hashable, list[Outcome]] = {}  # one list for all jobs with the same rules
         self._by_effect: dict[Hashable, JobEdits] = {}
         self._index: Index | None = None
         if policy.index and not self._explains:
@@ -83,13 +85,17 @@ class Applier:
         )
         if edits := self._by_rules.get(key):
             return edits
-        changes, notes, is_constant = self._edits(job, seen, key, applicable)
-        edits = JobEdits(job.expansion.id, outcomes if self._explains else applicable, changes, notes)
-        if (known := self._by_effect.setdefault((key, *edits.effect()), edits)) is not edits:
+        edits, is_constant = self._edits(job, seen, key, applicable)
+        edits.outcomes = outcomes if self._explains else self._outcomes.setdefault(key, applicable)
+        if len(self._by_effect) > REMEMBERED:
+            self._by_effect = {}
+        known = self._by_effect.setdefault((key, *edits.effect()), edits)
+        if known is not edits and known.changes == edits.changes:
             known.take_notes(edits)
+            edits = known
         if is_constant:
-            self._by_rules[key] = known
-        return known
+            self._by_rules[key] = edits
+        return edits
 
     def _match(self, rule: Rule, job: Job) -> Outcome:
         """The first time, find out whether the rule reads anything in which jobs can differ."""
@@ -99,18 +105,18 @@ class Applier:
         self._settled[rule] = outcome if reads.isdisjoint(self._varying) else None
         return outcome
 
-    def _edits(
-        self, job: Job, seen: Job, key: Hashable, outcomes: list[Outcome]
-    ) -> tuple[list[Change], list[Note], bool]:
-        """The changes and notes, and whether every job that matches these rules gets the same."""
+    def _edits(self, job: Job, seen: Job, key: Hashable, outcomes: list[Outcome]) -> tuple[JobEdits, bool]:
+        """And whether every job that matches these rules gets the same."""
         enforced = [outcome for outcome in outcomes if not outcome.rule.observes]
         now, is_constant = self._draft(job, seen, key, enforced, is_observing=False)
         if not self._policy.observes and len(enforced) == len(outcomes):
-            return list(now.changes.values()), now.notes, is_constant
+            return JobEdits(now.changes, notes=now.notes), is_constant
         # An observed rule can alter what a later one does, so all of them run once more.
         then, is_constant_too = self._draft(job, seen, key, outcomes, is_observing=True)
-        changes = _with_modes(list(now.changes.values()), list(then.changes.values()))
-        return changes, _with_modes(now.notes, then.notes), is_constant and is_constant_too
+        changes, observed = _with_modes(list(now.changes.values()), list(then.changes.values()))
+        notes, observed_notes = _with_modes(now.notes, then.notes)
+        edits = JobEdits(dict(zip(now.changes, changes)), notes=notes + observed_notes, observed=observed)
+        return edits, is_constant and is_constant_too
 
     def _draft(
         self, job: Job, seen: Job, key: Hashable, outcomes: list[Outcome], is_observing: bool
@@ -133,7 +139,7 @@ class Applier:
                 vetoes, contradicted = {**vetoes, **found.vetoes}, (*contradicted, *found.vetoes, str(found))
 
 
-def _with_modes(now: list[Edit], then: list[Edit]) -> list[Edit]:
-    """Both lists as one. An edit that is in only one of them says which."""
-    both = [edit if edit in then else edit.in_mode(INTERIM) for edit in now]
-    return both + [edit.in_mode(OBSERVED) for edit in then if edit not in now]
+def _with_modes(now: list[Edit], then: list[Edit]) -> tuple[list[Edit], list[Edit]]:
+    """Those that count now, and those that only would. An edit that is in only one list says which."""
+    enforced = [edit if edit in then else edit.in_mode(INTERIM) for edit in now]
+    return enforced, [edit.in_mode(OBSERVED) for edit in then if edit not in now]

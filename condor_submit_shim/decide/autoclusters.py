@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..submission.submission import Submission
     from .plan import JobEdits
 
-_REMEMBERED = 4096  # different jobs; forgetting one costs only the time to decide it again
+REMEMBERED = 4096  # different jobs; forgetting one costs only the time to decide it again
 
 
 class Autoclusters:
@@ -57,7 +57,7 @@ class Autoclusters:
         if edits := self._by_texts.get(key := self._texts_of(statement)):
             return edits
         edits = self._decide(Job(self._submission, JobId(statement.index), self._reads))
-        if len(self._reads) > self._known_reads or len(self._by_texts) > _REMEMBERED:
+        if len(self._reads) > self._known_reads or len(self._by_texts) > REMEMBERED:
             self._known_reads, self._by_texts = len(self._reads), {}
             self._changing = list(self._reads & statement.description.changing)
             key = self._texts_of(statement)
@@ -83,7 +83,7 @@ class Autoclusters:
             for step in range(queue.steps):
                 if (choice := by_texts.get(texts := texts_of(row, step))) is None:
                     edits = self._decide(Job(self._submission, JobId(statement.index, nth, step), reads))
-                    if len(reads) > known_reads or len(by_texts) > _REMEMBERED:
+                    if len(reads) > known_reads or len(by_texts) > REMEMBERED:
                         if bool(statement.varying(reads) & JOB_COUNTERS) != by_step:
                             return None
                         texts_of, known_reads, by_texts = _texts_read(statement, reads), len(reads), {}

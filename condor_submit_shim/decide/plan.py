@@ -8,10 +8,10 @@ from ..rules.notes import AUDIT, NOTES, OPTION, REFUSAL, UNDECIDED, WARNING, Not
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable
+    from collections.abc import Hashable, Sequence
 
     from ..job.changes import Change
-    from ..job.expansion import JobId
+    from ..policy.model import Rule
     from ..rules.matching import Outcome
 
 _WOULD = {
@@ -23,17 +23,29 @@ _WOULD = {
 
 
 class JobEdits:
-    """What happens to the jobs of one autocluster. `job` is the first of them."""
+    """What happens to the jobs of one autocluster."""
 
-    __slots__ = ("all_changes", "changes", "job", "notes", "outcomes", "refuses")
+    __slots__ = ("changes", "notes", "observed", "outcomes")
 
-    def __init__(self, job: JobId, outcomes: list[Outcome], changes: list[Change], notes: list[Note]) -> None:
-        self.job = job
+    def __init__(
+        self,
+        changes: dict[str, Change],
+        outcomes: Sequence[Outcome] = (),
+        notes: Sequence[Note] = (),
+        observed: Sequence[Change] = (),
+    ) -> None:
+        self.changes = changes  # by key, in lower case
         self.outcomes = outcomes  # why each rule matched or did not
-        self.all_changes = changes  # the observed ones too
-        self.changes = {change.key.lower(): change for change in changes if change.mode != OBSERVED}
-        self.notes = notes
-        self.refuses = bool(notes and self.enforced_notes(REFUSAL))
+        self.notes = notes or ()
+        self.observed = observed  # the changes that only observe mode holds back
+
+    @property
+    def all_changes(self) -> list[Change]:
+        return [*self.changes.values(), *self.observed]
+
+    @property
+    def refuses(self) -> bool:
+        return bool(self.notes and self.enforced_notes(REFUSAL))
 
     @property
     def rules(self) -> list[str]:
@@ -41,17 +53,17 @@ class JobEdits:
         return [outcome.rule.name for outcome in self.outcomes if outcome.result == MATCHED]
 
     def effect(self) -> list[Hashable]:
-        """All of it but the wording of its notes."""
+        """Apart from the wording of its notes. Changes count by their values, which is quicker to hash."""
         notes = [
             (note.kind, note.location, note.mode, note.kind == OPTION and note.message) for note in self.notes
         ]
-        return [*self.all_changes, *notes]
+        return [*[change.value for change in self.changes.values()], *self.observed, *notes]
 
     def take_notes(self, other: JobEdits) -> None:
         """From a job with the same effect."""
         if other.notes and len(self.notes) < NOTES:
             known = {note.message for note in self.notes}
-            self.notes += [note for note in other.notes if note.message not in known]
+            self.notes = [*self.notes, *[note for note in other.notes if note.message not in known]]
 
     def enforced_notes(self, kind: str) -> list[Note]:
         return [note for note in self.notes if note.kind == kind and note.mode != OBSERVED]
@@ -99,8 +111,24 @@ class Plan:
         self.options: list[str] = []  # for the real binary, after the user's own
         self.audit_notes: list[Note] = []
         self._noted: set[tuple[object, ...]] = set()
+        self.changes: dict[str, Change] = {}  # for each key that changes, the change of some job
+        self.common = self.edits[0].changes if self.edits else {}  # those that all jobs have
         for edits in self.edits:
-            self.add(*edits.notes)
+            self.changes |= edits.changes
+            if not self.common.items() <= edits.changes.items():
+                self.common = {key: own for key, own in self.common.items() if edits.changes.get(key) == own}
+            if edits.notes:
+                self.add(*edits.notes)
+
+    @property
+    def matched(self) -> list[Rule]:
+        """The rules that some job matches."""
+        outcomes = (outcome for edits in self.edits for outcome in edits.outcomes)
+        return list({outcome.rule: None for outcome in outcomes if outcome.result == MATCHED})
+
+    def changes_to(self, key: str) -> set[Change | None]:
+        """None stands for the jobs that have no change to it."""
+        return {self.common[key]} if key in self.common else {edits.changes.get(key) for edits in self.edits}
 
     def add(self, *notes: Note) -> None:
         """Each note once, however many jobs have it."""

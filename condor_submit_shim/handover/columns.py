@@ -24,6 +24,22 @@ def column_name(number: int) -> str:
     return "shim.row." + "".join(chr(ord("a") + int(digit)) for digit in str(number))
 
 
+def without_common_ends(texts: list[str]) -> tuple[str, list[str], str]:
+    """What all begin with, their middles, and what all end with. No reference is cut in two.
+
+    What is left seldom has a space or a comma, whose escapes take the real binary long to expand.
+    """
+    start = _common_start(min(texts), max(texts)).partition("$")[0]
+    backwards = [text[len(start) :][::-1] for text in texts]
+    end = _common_start(min(backwards), max(backwards)).partition(")")[0].partition("$")[0][::-1]
+    return start, [text[len(start) : len(text) - len(end)] for text in texts], end
+
+
+def _common_start(first: str, last: str) -> str:
+    same = next((at for at, pair in enumerate(zip(first, last)) if pair[0] != pair[1]), len(first))
+    return first[:same].partition("\n")[0]
+
+
 class Cells:
     """Turns texts of submit language into cells, and collects the macros that those refer to."""
 

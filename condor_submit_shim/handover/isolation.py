@@ -50,7 +50,7 @@ class _Isolation:
         self.plan = plan
         self.submission = submission
         self.keys = keys
-        changed = {name: change.key for edits in plan.edits for name, change in edits.changes.items()}
+        changed = {name: change.key for name, change in plan.changes.items()}
         submission.spelled |= changed
         self.touched = changed.keys() - left_out
         # HTCondor takes the sizes from the file of a cluster's first job, with or without us.

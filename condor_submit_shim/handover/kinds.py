@@ -27,7 +27,7 @@ class Kind(JobEdits):
     """Its first job stands for all."""
 
     def __init__(self, job: Job, changes: dict[str, Change]) -> None:
-        super().__init__(job.expansion.id, [], list(changes.values()), [])
+        super().__init__(changes)
         job = Job(job.submission, job.expansion.id)  # which does not record its reads
         self.own, self.edited = commands_of(job), commands_of(job.edited(changes))
         self.universe = universe_of(job)

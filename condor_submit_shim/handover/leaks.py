@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 def at_risk(plan: Plan, submission: Submission) -> set[str]:
     """The keys, in lower case."""
     keys = set()
-    for name in {name for edits in plan.edits for name in edits.changes}:
-        changes = {edits.changes.get(name) for edits in plan.edits}
+    for name in plan.changes:
+        changes = plan.changes_to(name)
         differs = len({change and change.value for change in changes}) > 1
         if (
             _may_be_beaten(name, plan, submission)

@@ -34,10 +34,9 @@ class Lines:
 def simple_lines(plan: Plan, submission: Submission) -> Lines | None:
     """One line for each change, if all jobs get the same, and nothing of the user's is in the way."""
     description = submission.description
-    if not any(edits.changes for edits in plan.edits):
+    if not (changes := plan.changes):
         return Lines()
-    changes = plan.edits[0].changes
-    if any(edits.changes != changes for edits in plan.edits[1:]):
+    if len(plan.common) < len(changes):
         return None
     texts = {change.key: spelled(change.value) for change in changes.values()}
     ours = "\n".join(texts.values())

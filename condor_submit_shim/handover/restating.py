@@ -30,7 +30,7 @@ def restate(kinds: Kinds, names: set[str]) -> list[QueuePlan]:
         assert isinstance(kind, Kind)
         commands, known = commands_of(job.edited(kinds.changes_of(job)), names), parts.setdefault(kind, {})
         if (key := tuple(commands.items())) not in known:
-            known[key] = JobEdits(job.expansion.id, [], [], []), commands
+            known[key] = JobEdits({}), commands
         return known[key][0]
 
     queues = Autoclusters(kinds.submission, sort, kinds.reads).decide_all()

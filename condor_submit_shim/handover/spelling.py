@@ -31,27 +31,33 @@ if TYPE_CHECKING:
 
 def spell(plan: Plan, submission: Submission) -> Lines:
     """Raises Inexpressible."""
-    plans = dict.fromkeys((name for edits in plan.edits for name in edits.changes), plan.queues)
+    plans = dict.fromkeys(plan.changes, plan.queues)
     if risky := at_risk(plan, submission):
         from .isolation import isolate  # it is rare, and it starts processes
 
         restated = isolate(plan, submission, risky)
         plans |= {name: restated for queue in restated for edits in queue.edits[:1] for name in edits.changes}
+    common = {name: change for name, change in plan.common.items() if plans[name] is plan.queues}
     statements = [submission.description.statements[queue.statement] for queue in plan.queues if queue.edits]
-    lines = _Speller(plans, statements, submission).spell()
+    lines = _Speller(plans, common, statements, submission).spell()
     # Some commands are read only for some jobs, or only beside another, and would be reported as unused.
-    emptied = {name for edits in plan.edits for name, change in edits.changes.items() if not change.value}
-    for name in sorted(name for name in risky | emptied if not is_attribute(name)):
-        lines.appended += [f"if defined {name}", "endif"]
+    for name in sorted(name for name in plan.changes if not is_attribute(name)):
+        if name in risky or not all(change.value for change in plan.changes_to(name) if change):
+            lines.appended += [f"if defined {name}", "endif"]
     return lines
 
 
 class _Speller:
     def __init__(
-        self, plans: dict[str, list[QueuePlan]], statements: list[Statement], submission: Submission
+        self,
+        plans: dict[str, list[QueuePlan]],
+        common: dict[str, Change],
+        statements: list[Statement],
+        submission: Submission,
     ) -> None:
         """`plans` has the keys that change, each with the QueuePlans that say how."""
         self.plans = plans
+        self.common = common  # the changes that all jobs have
         self.statements = statements
         self.submission = submission
         self.description = submission.description
@@ -60,7 +66,7 @@ class _Speller:
         self.lines = Lines()
         assignments = self.description.assignments
         self.on_command_line = {name for name, file, _ in assignments if file is COMMAND_LINE}
-        self.columns: dict[Statement, dict[str, str]] = {}  # where rows differ: each key's queue variable
+        self.columns: dict[Statement, dict[str, list[str]]] = {}  # where rows differ: each key's texts
 
     def spell(self) -> Lines:
         texts = {name: self._texts_of(name) for name in self.plans}
@@ -86,6 +92,8 @@ class _Speller:
         texts: list[str | None] = []
         is_touched = self.texts.macros[name] in self.on_command_line
         changing = sorted(self.description.changing & factories.names_around(name, self.submission))
+        if (change := self.common.get(name)) and not (changing or change.is_clause):
+            return [self._text(self.statements[0], name, [change])] * len(self.statements)
         known: dict[Hashable, str] = {}  # statements that are alike get the same
         for statement in self.statements:
             edits = self.plans[name][statement.index].edits
@@ -101,15 +109,30 @@ class _Speller:
     def _text(self, statement: Statement, name: str, changes: list[Change | None]) -> str:
         """`changes` has the different ones that the statement's jobs get."""
         if is_by_row := len(changes) > 1:
-            from .columns import column_name  # few submissions need one
-
-            columns = self.columns.setdefault(statement, {})
-            text = f"$({columns.setdefault(name, column_name(len(columns)))})"
+            text = self._by_row(statement, name)
         else:
             text = self.texts.of(statement, name, changes[0])
         if any(change and not change.is_clause for change in changes):
             text += self.texts.still_used(statement, name)
         return factories.adapted(text, name, self.submission, is_by_row)
+
+    def _by_row(self, statement: Statement, name: str) -> str:
+        """Adds a column, with a text for each of the statement's JobEdits, and refers to it."""
+        from .columns import column_name, without_common_ends  # few submissions need one
+
+        edits = self.plans[name][statement.index].edits
+        texts = [self.texts.of(statement, name, each.changes.get(name)) for each in edits]
+        if self.submission.may_be_a_factory:
+            start, texts, end = (
+                "",
+                [factories.adapted_in_a_row(text, name, self.submission) for text in texts],
+                "",
+            )
+        else:
+            start, texts, end = without_common_ends(texts)
+        columns = self.columns.setdefault(statement, {})
+        columns[name] = texts
+        return f"{start}$({column_name(len(columns) - 1)}){end}"
 
     def _target(self, name: str) -> str:
         """SUBMIT.key outranks the plain macro. It slows the real binary, so it is used only if needed."""
@@ -143,10 +166,11 @@ class _Speller:
                 name for name in STEP_COUNTERS if steps > 1 and name.lower() not in self.description.names
             ]
             try:
-                columns = {variable: self._column(statement, name, steps) for name, variable in names.items()}
-                columns = columns or {
-                    column_name(0): ["0"] * len(statement.rows())
-                }  # no row may begin with # or )
+                columns = {
+                    column_name(at): self._column(statement, name, steps) for at, name in enumerate(names)
+                }
+                # No row may begin with # or ), so there is always a column of ours.
+                columns = columns or {column_name(0): ["0"] * len(statement.rows())}
                 rows = with_columns(statement, columns, steps, counters, cells, self.texts.redirected)
             except Unsure as reason:
                 raise Inexpressible(reason, *names, *beating) from None
@@ -156,10 +180,7 @@ class _Speller:
                 self.lines.inserted.setdefault(statement.end, []).append(f"executable = {LEFT_BY_A_ROW}")
 
     def _column(self, statement: Statement, name: str, steps: int) -> list[str]:
-        queue = self.plans[name][statement.index]
-        texts = [self.texts.of(statement, name, edits.changes.get(name)) for edits in queue.edits]
-        if self.submission.may_be_a_factory:
-            texts = [factories.adapted_in_a_row(text, name, self.submission) for text in texts]
+        queue, texts = self.plans[name][statement.index], self.columns[statement][name]
         if steps == queue.steps:
             return [texts[choice] for choice in queue.choices]
         return [texts[choice] for choice in queue.choices for _ in range(steps)]

@@ -23,6 +23,7 @@ _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 _LOWERED = COMMANDS.lower()
 _found: dict[str, Command | None] = {}
 _spellings: dict[str, list[str]] = {}
+_private: dict[str, bool] = {}
 _canonical: dict[str, str] = {}
 _with_column: dict[str, list[Command]] = {}
 
@@ -180,13 +181,13 @@ def is_htcondors_own(attribute: str) -> bool:
 
 def is_private(key: str) -> bool:
     """The audit record holds no arguments, environment or credentials, not even the policy's own."""
-    if command := None if is_attribute(key) else command_for(key):
-        return "private" in command.columns
-    name = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
-    for word in _PRIVATE_WORDS:
-        if word in name:
-            return True
-    return False
+    if key not in _private:
+        command = None if is_attribute(key) else command_for(key)
+        name = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
+        _private[key] = (
+            "private" in command.columns if command else any(map(name.__contains__, _PRIVATE_WORDS))
+        )
+    return _private[key]
 
 
 def spellings(key: str) -> list[str]:

@@ -29,8 +29,12 @@ def check(site, case):
         for _, message in site.undecided:
             case.assert_has_cause_for(message)
         assert len(ours.ads) == len(bare.ads)
+        undecided = {name for name, _ in site.undecided}
         for before, after in zip(bare.ads, ours.ads):
-            compare(before, after, {name for name, _ in site.undecided})
+            if "on_error" in undecided:  # the description is unread, and each of these rules needs it
+                assert after == before
+            else:
+                compare(before, after, undecided)
 
 
 def runs(ad, **machine):

@@ -47,6 +47,10 @@ class Case:
     def description(self):
         return f"{text_of(self.own)}+Row = $(x)\n{LAYOUTS[self.layout](self.programs)}\n"
 
+    def is_cluster_wide(self, key):
+        has_no_transfer = "NO" in [*self.own.values(), *(rule[3] for rule in self.rules)]
+        return key.startswith(CLUSTER_WIDE) or (key == "should_transfer_files" and has_no_transfer)
+
     @property
     def policy(self):
         def setting(action, key, value):
@@ -100,12 +104,10 @@ def check(site, case):
         assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err)
         return
     assert ours.status == 0, ours.err
-    # HTCondor also rejects a job without file transfer that inherits when_to_transfer_output.
     cluster_wide = {
         name
         for name, message in site.undecided
-        if "for only some jobs of a cluster" in message
-        and case.rules[int(name[1:])][2].startswith((*CLUSTER_WIDE, "should_transfer_files"))
+        if "for only some jobs of a cluster" in message and case.is_cluster_wide(case.rules[int(name[1:])][2])
     }
     undecided = dict(site.undecided)
     ids = [(ad["ClusterId"], ad.get("ProcId", "0")) for ad in ours.ads]
@@ -117,6 +119,13 @@ def check(site, case):
     assert len(ours.ads) == len(results)
     for ad, result in zip(ours.ads, results):
         assert whole(ad) == whole(result.ad), f"DIFF {sorted(whole(ad).items() ^ whole(result.ad).items())}"
+
+
+def test_htcondor_itself_takes_no_job_without_file_transfer_after_one_with_it(each_site):
+    """It inherits when_to_transfer_output. So `is_cluster_wide` excuses only what no user could write."""
+    job = "executable = a\nshould_transfer_files = $(x)\nqueue x in %s\n"
+    assert "contradiction" in each_site.submit(job % "YES NO", bare=True).err
+    assert each_site.submit(job % "NO YES", bare=True).status == 0
 
 
 def lines_of(text):

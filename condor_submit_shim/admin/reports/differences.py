@@ -17,7 +17,6 @@ from ...job.job import Job
 from ...job.marks import with_references
 from ...language.commands import shown
 from ...policy.model import Policy, fill
-from ...rules.matching import MATCHED
 from ...rules.notes import MARK, OPTION, Note
 from ...submission.submission import Submission
 from .submit_files import PassOver, SubmitFile
@@ -93,14 +92,11 @@ def _others(plan: Plan) -> list[list[Effect]]:
         for edits in plan.edits
         for note in edits.enforced_notes(OPTION)
     ]
-    matched = {
-        outcome.rule: None for edits in plan.edits for outcome in edits.outcomes if outcome.result == MATCHED
-    }
     programs = [
         Effect(
             "program", None, " ".join(fill(item, "{{{}}}".format) for item in action.setting[0]), (rule.name,)
         )
-        for rule in matched
+        for rule in plan.matched
         for action in rule.actions
         if action.name == "run" and not rule.observes
     ]

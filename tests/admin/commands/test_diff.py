@@ -109,10 +109,15 @@ def test_it_names_the_files_whose_real_ads_differ(site, seeds):
     for name, case in cases.items():
         generators.prepare(site).write(name, case.text.encode())
     old, new = policy(ONLY % "[a, b]"), policy(ONLY % "[a, povray]")
-    outcomes = []
+    outcomes, undecided = [], set()
     for text in (new, old):
         site.install(text)
-        outcomes.append({name: site.dry_run(name) for name in cases})
+        outcomes.append({})
+        for name, case in cases.items():
+            if (outcomes[-1].setdefault(name, site.dry_run(name))).status == 0:
+                for _, message in site.undecided:
+                    case.assert_has_cause_for(message)
+                    undecided.add(name)
     site.write_policy(new)
     answer = json.loads(admin("diff", "--against", ".", "--json").out)
     found = {it["file"] for it in answer["differences"]}
@@ -121,7 +126,12 @@ def test_it_names_the_files_whose_real_ads_differ(site, seeds):
         assert after.status == before.status, name
         # Of a file that HTCondor rejects, it prints the jobs up to the faulty one.
         differs = [ad.value("X") for ad in after.ads] != [ad.value("X") for ad in before.ads]
-        assert differs == (name in found) or (after.status and not differs), name
+        if name in undecided:
+            assert name in found | {it["file"] for it in answer["undecided"]}, name
+        elif after.status:
+            assert name in found or not differs, name
+        else:
+            assert differs == (name in found), name
 
 
 def test_it_says_where_it_cannot_tell(site):
