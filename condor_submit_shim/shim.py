@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from .audit import record, sinks
 from .base import unix
 from .base.errors import Unreadable
@@ -38,7 +40,7 @@ def main(real: str, compiled_path: str, argv: list[str]) -> int:
         submission.is_real = True
         words = _submit(policy, submission)
     except Exception as fault:
-        words = _recover(f"{type(fault).__name__}: {fault}", policy, submission, compiled_path, argv)
+        words = _recover(f"{type(fault).__name__}: {fault}", policy, submission, argv)
     return 1 if words is None else process.execute(real, words, environment)
 
 
@@ -62,18 +64,24 @@ def _submit(policy: Policy, submission: Submission, failure: Unreadable | None =
 
 
 def _recover(
-    fault: str, policy: Policy | None, submission: Submission | None, compiled_path: str, argv: list[str]
+    fault: str, policy: Policy | None, submission: Submission | None, argv: list[str]
 ) -> list[str] | None:
     """As `_submit`, after an exception that nothing expected."""
     try:
         if policy and submission:  # rules that need nothing of the job may still apply
             return _submit(policy, submission, Unreadable(f"internal fault ({fault})"))
+        if not parse_arguments(argv).submits:
+            return without_own_options(argv)
     except Exception:
         pass
-    plan = on_error.after_fault(policy, fault)
+    if policy:
+        plan, sink = on_error.after_fault(policy, fault), policy.audit
+    else:  # the launcher, which is the main module, holds what must outlive the compiled copy
+        launcher = vars(sys.modules["__main__"])
+        plan = on_error.without_a_policy(fault, launcher.get("REFUSES", False))
+        sink = launcher.get("AUDIT", "syslog")
     process.tell_user(plan, warnings=False)
     try:
-        sink = policy.audit if policy else compiled.last_sink(compiled_path)
         sinks.write(sink, record.of(plan, policy, submission, argv))
     except Exception:
         pass

@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
-from support.harness import SHIPPED, admin, assert_tagged
+from condor_submit_shim.admin.installation.launcher import Launcher
+
+from support.harness import SHIPPED, admin, admin_json, assert_tagged
 
 JOB = "executable = a\nqueue\n"
 RULES = "rules: [{name: all, set: {+All: 1}}, {name: some, match: {executable: a}, set: {+Some: 1}}]"
@@ -57,14 +59,61 @@ def test_users_never_see_the_policy_file(site, edit):
         assert_tagged(site.submit(JOB))
 
 
-def test_with_a_damaged_compiled_copy_jobs_go_through_untouched(site):
-    site.install(RULES, "on_error: refuse").write("job.sub", JOB)
-    good = site.state.read_bytes()
-    for damaged in (b"", good[:-9], good.replace(b"some", b"sOme"), None):
-        site.state.unlink() if damaged is None else site.state.write_bytes(damaged)
-        assert site.same_as_bare("job.sub", changed=set()).status == 0
-        assert site.dry_run("--no-shim", "job.sub").status == 0
-    assert [record["event"] for record in site.records] == ["fault"] * 8
+MANDATORY = "rules: [{name: r, mandatory: true, %sset: {+X: 1}}]"
+WITHOUT_THE_SHIM = {
+    RULES: "fault",
+    f"{RULES}\non_error: refuse": "refused",
+    f"{RULES}\non_error: refuse\nmode: observe": "fault",
+    MANDATORY % "" + "\non_error: submit": "refused",
+    MANDATORY % "mode: enforce, " + "\nmode: observe": "refused",
+    MANDATORY % "mode: observe, ": "fault",
+    MANDATORY % "on_error: submit, ": "fault",
+}
+
+
+def lose_the_package(site):
+    launcher = Launcher.read(site.front)
+    launcher.package = site.root / "emptied"
+    site.front.write_bytes(launcher.script())
+
+
+LOSSES = {
+    "damaged": lambda site: site.state.write_bytes(site.state.read_bytes().replace(b"rules", b"rUles")),
+    "emptied": lambda site: site.state.write_bytes(b""),
+    "deleted": lambda site: [path.unlink() for path in site.bin.glob(f"{site.state.name}*")],
+    "package": lose_the_package,
+}
+
+
+@pytest.mark.parametrize(("policy", "event"), WITHOUT_THE_SHIM.items())
+def test_without_its_policy_or_its_package_the_launcher_does_as_the_policy_said(site, policy, event):
+    site.install(policy).submit(JOB)
+    for harm in LOSSES.values():
+        site.install(policy)
+        harm(site)
+        result = site.dry_run("--no-shim", "job.sub")
+        if event == "refused":
+            assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
+            assert "ask your admin" in result.err and " --refresh`" in result.err
+        else:
+            assert result == site.dry_run("job.sub", bare=True)
+        assert admin("doctor").status == 1
+    own, *others = [record for record in site.records if record["event"] == event][::2]  # and doctor's
+    assert len(others) == len(LOSSES) - 1 and all(it.keys() == own.keys() and it["dry_run"] for it in others)
+    assert admin_json("report")[1]["unreadable"] == 0
+
+
+def test_after_the_emergency_stop_a_loss_refuses_nothing(site):
+    site.install(MANDATORY % "").state.unlink()
+    assert site.run("-help").out == site.run("-help", bare=True).out and site.submit(JOB).status == 1
+    assert admin("reload", "--observe").status == 0
+    site.state.unlink()
+    assert site.submit(JOB).status == 0
+
+
+def test_an_empty_environment_changes_nothing(site):
+    site.install(MANDATORY % "").env = {"CONDOR_CONFIG": site.env["CONDOR_CONFIG"]}
+    assert site.submit(JOB).ad.value("X") == 1
 
 
 @pytest.mark.parametrize("problem", ["is missing", "is the shim's own launcher"])

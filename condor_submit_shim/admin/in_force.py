@@ -5,16 +5,18 @@ from __future__ import annotations
 import hashlib
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.host import Host
+from ..decide.on_error import refuses_without_the_shim
 from ..policy import compiled, tables
 from ..policy.model import Policy
 from . import Failure
 from .answer import message_for
 from .choosing import Choice
-from .installation import facts, files, kept
+from .installation import access, facts, files, kept
 from .installation.launcher import Launcher
 from .installation.site import Site
 from .schedd import in_step
@@ -37,7 +39,6 @@ def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
         policy["tables"] = {name: table for name, (table, _) in stored.items()}
         data = choice.data | {"policy": policy, "host": host}
         kept.write(path, choice.history, owner)
-        sink_changed = files.ensure(_sink_file(path), f"{policy['audit']}\n".encode(), owner=owner)
         # The data is compared, because marshal may spell the same data in other bytes.
         is_new = not before or before.is_migrated or before.data != data
         if is_written := is_new or not files.is_as_written(path, owner=owner):
@@ -48,10 +49,13 @@ def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
             if not any(table_path.name.endswith(table.get("suffix", "/")) for table in in_use):
                 files.remove(table_path)
     launcher.warm()
+    launcher = replace(launcher, audit=policy["audit"], refuses=refuses_without_the_shim(choice.policy))
     is_written |= files.ensure(site.launcher_path, launcher.script(), mode=0o755)
+    if site.is_system:
+        is_written |= access.create_shared_sink(policy["audit"])
     if export_changed:
         in_step.tell_schedd(launcher.real)
-    return is_written or sink_changed or export_changed or any(changed for _, changed in stored.values())
+    return is_written or export_changed or any(changed for _, changed in stored.values())
 
 
 def _export(policy: Policy, host: Host, real: Path, is_stopped: bool) -> dict[Path, bytes]:
@@ -74,12 +78,7 @@ def take_export_away(compiled_path: Path, real: Path) -> None:
 
 def remove_state(compiled_path: Path) -> None:
     """The compiled copy goes last: while it is there, a second `uninstall` finishes the job."""
-    for path in (
-        _sink_file(compiled_path),
-        kept.path_for(compiled_path),
-        *_table_files(compiled_path),
-        compiled_path,
-    ):
+    for path in (*compiled_path.parent.glob(f"{compiled_path.name}.*"), compiled_path):
         files.remove(path)
 
 
@@ -100,7 +99,3 @@ def _stored(table: Data, compiled_path: Path, owner: int | None) -> tuple[Data, 
 
 def _table_files(compiled_path: Path) -> list[Path]:
     return sorted(compiled_path.parent.glob(f"{compiled_path.name}{_TABLE}*"))
-
-
-def _sink_file(compiled_path: Path) -> Path:
-    return compiled_path.with_name(compiled_path.name + compiled.SINK_SUFFIX)

@@ -117,15 +117,30 @@ def _without_the_description(
     return [] if plan.rejected else doubts
 
 
-def after_fault(policy: Policy | None, reason: str) -> Plan:
-    """The last resort. Without a policy, because its compiled copy is damaged, jobs go through."""
+def refuses_without_the_shim(policy: Policy) -> bool:
+    """Whether a job must be refused if no rule can be applied to it at all."""
+    if policy.on_error == "refuse" and not policy.observes:
+        return True
+    return any(rule.on_error == "refuse" and not rule.observes for rule in policy.rules)
+
+
+def after_fault(policy: Policy, fault: str) -> Plan:
+    """The last resort."""
+    refusal = "tell your admin" if refuses_without_the_shim(policy) else ""
+    return _unchanged(policy.location("on_error"), f"the shim failed ({fault})", refusal)
+
+
+def without_a_policy(fault: str, refuses: bool) -> Plan:
+    """The compiled copy is lost. `refuses` is what `refuses_without_the_shim` said at reload."""
+    refusal = "ask your admin to run `condor-submit-shim reload --refresh`" if refuses else ""
+    return _unchanged(
+        PolicyLocation("on_error", "", 0), f"the shim cannot load the policy ({fault})", refusal
+    )
+
+
+def _unchanged(where: PolicyLocation, message: str, refusal: str) -> Plan:
     plan = Plan()
-    where = policy.location("on_error") if policy else PolicyLocation("on_error", "", 0)
-    plan.add(Note(UNDECIDED, where, f"the shim failed ({reason})"))
-    if policy and _refuses(policy):
-        plan.add(Note(REFUSAL, where, f"the shim failed ({reason}); tell your admin"))
+    plan.add(Note(UNDECIDED, where, message))
+    if refusal:
+        plan.add(Note(REFUSAL, where, f"{message}; {refusal}"))
     return plan
-
-
-def _refuses(policy: Policy) -> bool:
-    return policy.on_error == "refuse" and not policy.observes

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # After a downgrade, a release must take a copy that it would misread for damaged, and compile its own.
 MAGIC = b"condor-submit-shim compiled policy 3\n"
-SINK_SUFFIX = ".audit"  # a file beside the copy names the audit sink, for when the copy is damaged
 
 
 class Compiled:
@@ -75,13 +74,3 @@ def parse(content: bytes, path: str) -> Compiled:
         if data := compiled_copy(magic, body):
             return Compiled(data, path, is_migrated=True)
     raise ValueError(f"the compiled policy {path} is damaged")
-
-
-def last_sink(path: str) -> str:
-    """The audit sink of a compiled copy that cannot be loaded."""
-    try:
-        with open(path + SINK_SUFFIX, encoding="utf-8") as file:
-            sink, newline, _ = file.read().partition("\n")
-    except (OSError, ValueError):
-        return "syslog"
-    return sink if newline and (sink == "none" or sink.startswith("/")) else "syslog"

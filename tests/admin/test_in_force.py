@@ -28,7 +28,7 @@ def test_with_nothing_to_do_nothing_is_written(each_site):
     install = with_a_large_table(each_site)
     status, first = admin_json(*install)
     before = stamps()
-    assert (status, first["changed"], first["failure"], len(before)) == (0, True, None, 6)
+    assert (status, first["changed"], first["failure"], len(before)) == (0, True, None, 5)
     assert admin_json(*install) == admin_json("reload") == (0, first | {"changed": False})
     assert stamps() == before
     each_site.submit(JOB)
@@ -55,7 +55,6 @@ DRIFTS = {
     "a closed copy": lambda site: site.state.chmod(0o600),
     "a damaged table": lambda site: table_file(site).write_text("x"),
     "a closed table": lambda site: table_file(site).chmod(0o600),
-    "a lost sink": lambda site: site.state.with_name(site.state.name + ".audit").unlink(),
 }
 LAUNCHER_DRIFTS = {
     "an upgrade": lambda site: site.upgrade(site.real),

@@ -15,6 +15,7 @@ SUBMIT = """
     su alice -c 'cd; condor_submit -dry-run /dev/null /dev/null executable=/bin/true -queue 1' >/dev/null
 """
 UNTIL = 'until_() { for _ in $(seq 200); do eval "$1" && return; sleep 0.1; done; false; }\n'
+LIBRARY = "/usr/share/condor-submit-shim/condor_submit_shim"
 TEMPLATES = ("FileFormat", "TraditionalFileFormat", "SyslogProtocol23Format")
 OUTPUTS = ("short", "short-iso", "short-precise", "short-full", "short-unix", "short-monotonic", "json")
 
@@ -69,6 +70,15 @@ def test_syslog_and_the_journal(root):
     assert_whole(root.run("condor-submit-shim report --json --since 1h").stdout)
     for output in OUTPUTS:
         assert_whole(root.run(f"journalctl -o {output} | condor-submit-shim report --json -").stdout)
+    root.run(
+        f"""{UNTIL}
+        rm /dev/log; rsyslogd -n -f /srv/rsyslog.conf & until_ 'test -S /dev/log'
+        mv {LIBRARY} /srv/away; {SUBMIT}
+        until_ 'grep -q "its package" /var/log/{TEMPLATES[0]}'; kill $!; wait; mv /srv/away {LIBRARY}
+        """
+    )
+    report = root.run(f"condor-submit-shim report --json /var/log/{TEMPLATES[0]}")
+    assert json.loads(report.stdout)["events"]["fault"] == 3
     closed = root.run("condor-submit-shim report", "alice", check=False)
     assert closed.returncode == 1 and "run this as root" in closed.stderr
     without = root.run("rm /usr/bin/journalctl; condor-submit-shim report", check=False)
@@ -79,12 +89,14 @@ def test_records_outlive_rotation(root):
     folder = "/var/log/condor-submit-shim"
     install(root, f"{folder}/{{user}}.jsonl")
     rounds = f"{SUBMIT}\n    logrotate --force /etc/logrotate.d/condor-submit-shim\n" * 2 + SUBMIT
-    assert root.run(f"install -d -m 1777 {folder}\n{rounds}").stderr == ""
+    assert root.run(rounds).stderr == ""
     assert root.run(f"cd {folder}; echo bob*").stdout == "bob.jsonl bob.jsonl.1 bob.jsonl.2.gz\n"
     assert_whole(root.run("condor-submit-shim report --json").stdout, 3)
 
-    shared = f"rm -r {folder}; install -D -m 622 /dev/null {folder}/audit.jsonl"
-    root.run(f"{shared}; sed -i 's/{{user}}/audit/' {POLICY}; condor-submit-shim reload\n{rounds}")
+    root.run(f"condor-submit-shim doctor; rm {folder}/*; su alice -c 'touch {folder}/bob.jsonl'")
+    assert f"chown bob {folder}/bob.jsonl" in root.run("condor-submit-shim doctor", check=False).stdout
+
+    root.run(f"rm {folder}/*; sed -i 's/{{user}}/audit/' {POLICY}; condor-submit-shim reload\n{rounds}")
     assert_whole(root.run("condor-submit-shim report --json").stdout, 3)
     closed = root.run("condor-submit-shim report", "alice", check=False)
     assert closed.returncode == 1 and "Permission denied" in closed.stderr

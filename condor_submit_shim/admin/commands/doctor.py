@@ -129,7 +129,7 @@ def _policy_in_force(site: Site, in_force: compiled.Compiled | None) -> Iterator
     reload = f"run `{site.command('reload')}`"
     if not in_force:
         remedy = _refresh(site) if kept.path_for(site.compiled_path).exists() else reload
-        yield f"the compiled copy, {site.compiled_path}, is missing or damaged", remedy
+        yield f"the compiled copy, {site.compiled_path}, is missing or damaged, so no rule is applied", remedy
         return
     if in_force.is_stopped:
         yield "`reload --observe` has stopped it, so no rule is enforced", f"when the file is right, {reload}"

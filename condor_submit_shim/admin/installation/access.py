@@ -55,6 +55,19 @@ def private_files(source: Snapshot) -> Iterator[findings.Problem]:
         yield findings.Problem(str(path), 1, message)
 
 
+def create_shared_sink(sink: str) -> bool:
+    """Returns whether it was missing. If a user's submission made it, no other user could write it."""
+    if not sink.startswith("/") or "{user}" in sink:
+        return False
+    try:
+        descriptor = os.open(sink, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError:  # it is there, or `doctor` will say what is wrong
+        return False
+    os.fchmod(descriptor, 0o622)
+    os.close(descriptor)
+    return True
+
+
 def of_sink(sink: str) -> Iterator[Problem]:
     if sink == "syslog":
         if not _syslog_listens():

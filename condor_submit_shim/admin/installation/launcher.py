@@ -6,6 +6,7 @@ import ast
 import os
 import re
 import sys
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,8 @@ PACKAGE = {package!a}
 POLICY = {policy!a}
 COMPILED = {compiled!a}
 REAL = {real!a}
+AUDIT = {audit!a}
+REFUSES = {refuses}
 import _signal, gc, marshal, sys
 if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Ctrl-C prints no traceback
@@ -38,17 +41,45 @@ except Exception:  # the cache is missing or stale. The rest is text, so that it
     exec('''
 try:
     from condor_submit_shim.shim import main
-except Exception:  # a missing or half-upgraded package must not stop any job
-    import os, signal
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    words = [word for word in sys.argv[1:] if word not in ("--no-shim", "--shim-debug")]
-    try:
-        os.execv(REAL, ["condor_submit", *words])
-    except OSError as error:
-        sys.exit(f"condor_submit: cannot start {{REAL}}: {{error.strerror}}; ask your admin")
-''')
+except Exception:  # the package is gone, or half upgraded
+{rescue}''')
 sys.exit(main(REAL, COMPILED, sys.argv[1:]))
+"""
+# What is left of the shim without its package: a record, and then a refusal or the real binary.
+_RESCUE = """\
+import json, os, pwd, signal, socket, time
+cause = "the shim cannot load its package from " + PACKAGE
+try:
+    user = pwd.getpwuid(os.geteuid()).pw_name
+except KeyError:
+    user = str(os.geteuid())
+try:
+    record = json.dumps(dict(
+        timestamp=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), event="refused" if REFUSES else "fault",
+        user=user, host=os.uname().nodename, file=None, rules=[], changes=[], jobs=None, policy=None,
+        warnings=[cause + " [on_error]"], kinds=["refusal" if REFUSES else "undecided"],
+        dry_run=any(word.lstrip("-")[:2] in ("dr", "du") for word in sys.argv if word.startswith("-")),
+    ))
+    if AUDIT == "syslog":
+        line = "<11>condor-submit-shim[%d]: %s" % (os.getpid(), record)
+        daemon = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        daemon.sendto(line.encode(), socket.MSG_DONTWAIT, "/dev/log")
+    elif AUDIT != "none":
+        path = AUDIT.replace("{user}", user.replace("/", "_"))
+        flags = os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | (0 if os.path.exists(path) else os.O_CREAT)
+        os.write(os.open(path, flags, 0o600), (record + os.linesep).encode())
+except OSError:
+    pass
+if REFUSES:
+    remedy = "ask your admin to reinstall it, and to run `condor-submit-shim install --refresh`"
+    sys.exit(f"condor_submit: refused: {cause}; {remedy}")
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+words = [word for word in sys.argv[1:] if word not in ("--no-shim", "--shim-debug")]
+try:
+    os.execv(REAL, ["condor_submit", *words])
+except OSError as error:
+    sys.exit(f"condor_submit: cannot start {REAL}: {error.strerror}; ask your admin")
 """
 _WARM_SECONDS = 600
 _WARM = """
@@ -66,6 +97,9 @@ class Launcher:
     policy: Path
     compiled: Path
     real: Path
+    # Of the policy in force, for when the compiled copy or the package is lost. shim.py reads them too.
+    audit: str = "syslog"
+    refuses: bool = False
 
     @classmethod
     def for_this_python(cls, policy: Path, compiled: Path, real: Path) -> Launcher:
@@ -78,13 +112,13 @@ class Launcher:
             return None
         text = os.fsdecode(path.read_bytes())
         try:
-            paths = {
-                name: ast.literal_eval(item) for name, item in re.findall(r"(?m)^([A-Z]+) = (.*)$", text)
-            }
-            python = text[2:].split()[0]
-            return cls(
-                Path(python), *(Path(paths[name]) for name in ("PACKAGE", "POLICY", "COMPILED", "REAL"))
+            found = re.findall(r"(?m)^([A-Z]+) = (.*)$", text)
+            given = {name: ast.literal_eval(value) for name, value in found}
+            package, policy, compiled, real = (
+                Path(given[it]) for it in ("PACKAGE", "POLICY", "COMPILED", "REAL")
             )
+            audit, refuses = given.get("AUDIT", "syslog"), given.get("REFUSES", False)
+            return cls(Path(text[2:].split()[0]), package, policy, compiled, real, audit, refuses)
         except (KeyError, SyntaxError, TypeError, ValueError):
             return None
 
@@ -96,8 +130,9 @@ class Launcher:
             programs.run(command, _WARM_SECONDS, os.environ, umask=0o022)
 
     def script(self) -> bytes:
-        paths = {name: str(path) for name, path in vars(self).items()}
-        return os.fsencode(_SCRIPT.format(mark=LAUNCHER_MARK.decode(), **paths))
+        values = {name: str(value) for name, value in vars(self).items()}
+        rescue = textwrap.indent(_RESCUE, "    ")
+        return os.fsencode(_SCRIPT.format(mark=LAUNCHER_MARK.decode(), rescue=rescue, **values))
 
 
 def _interpreter() -> Path:

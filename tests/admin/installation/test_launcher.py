@@ -1,15 +1,6 @@
 import signal
 
-from condor_submit_shim.admin.installation.launcher import Launcher
-
 JOB = "executable = a\nqueue\n"
-
-
-def test_without_its_package_the_launcher_still_submits(site):
-    launcher = Launcher.read(site.install().front)
-    launcher.package = site.root / "gone"
-    site.front.write_bytes(launcher.script())
-    assert site.submit(JOB, "--no-shim").status == 0
 
 
 def test_an_interrupt_while_the_package_loads_prints_nothing(site):
