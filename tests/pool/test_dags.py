@@ -7,7 +7,6 @@ import pytest
 from support.pool.driver import wait_for
 
 POLICY = """
-dag_nodes: shim
 platforms: {linux: {opsys: LINUX, arch: X86_64}, arm: {opsys: LINUX, arch: aarch64}}
 rules:
   - {name: seen, set: {+Seen: 1}}
@@ -63,7 +62,7 @@ BOBS = {
     "own.dag": "JOB own plain.sub\nCONFIG direct\n",
     "direct": "DAGMAN_USE_DIRECT_SUBMIT = true\n",
     "shadow.dag": "JOB shadow plain.sub\n",
-    "shadow.yaml": "version: 2\naudit: none\ndag_nodes: shim\nrules: [{name: s, set: {+Shadow: 1}}]",
+    "shadow.yaml": "version: 2\naudit: none\nrules: [{name: s, set: {+Shadow: 1}}]",
 }
 WAYS = {"direct": "condor_submit_real", "shim": "condor_submit"}
 # Of the time and the place in the queue; and the way in, which is meant to differ.

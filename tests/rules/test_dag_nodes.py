@@ -7,7 +7,7 @@ import pytest
 from support.harness import GROUP, ME
 
 DIRECT, PROGRAM = "_CONDOR_DAGMAN_USE_DIRECT_SUBMIT", "_CONDOR_DAGMAN_CONDOR_SUBMIT_EXE"
-POLICY = "dag_nodes: shim\nrules: [{name: m, mandatory: true, set: {+M: 1}}]"
+POLICY = "rules: [{name: m, mandatory: true, set: {+M: 1}}]"
 DAGMAN = (
     "universe = scheduler\nexecutable = condor_dagman\narguments = \"-f -Dag 'my work.dag'\"\n{}\nqueue\n"
 )
@@ -83,7 +83,7 @@ def test_a_dag_that_has_chosen_condor_submit_is_not_taken_for_a_redirected_one(s
 )
 def test_the_nodes_are_told_what_the_policy_gave(site, asked, given):
     site.install(
-        'dag_nodes: shim\nrules: [{name: r, accounting: {group: "group_{group}", requested: if-member}}]'
+        'rules: [{name: r, accounting: {group: "group_{group}", requested: if-member}}]'
     )
     assert environment(site, asked)["CONDOR_SUBMIT_SHIM_GAVE"] == given
 

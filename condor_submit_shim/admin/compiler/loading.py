@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     Fields = dict[str, Field]
 
-CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("direct", "shim")}
+CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("shim", "direct")}
 INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
 KEYS = (
     *INCLUDED_KEYS,
