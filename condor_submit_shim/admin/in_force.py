@@ -9,17 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.errors import Unsure
 from ..base.host import Host
 from ..decide.on_error import refuses_without_the_shim
 from ..policy import compiled, tables
 from ..policy.model import Policy
 from . import Failure
-from .answer import message_for
+from .answer import Answer, message_for
 from .choosing import Choice
 from .installation import access, facts, files, kept
 from .installation.launcher import Launcher
 from .installation.site import Site
-from .schedd import in_step
+from .schedd import in_step, running
+from .schedd.coverage import Coverage
 
 if TYPE_CHECKING:
     from ..policy.model import Data
@@ -54,7 +56,7 @@ def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
     if site.is_system:
         is_written |= access.create_shared_sink(policy["audit"])
     if export_changed:
-        in_step.tell_schedd(launcher.real)
+        running.tell_schedd(launcher.real)
     return is_written or export_changed or any(changed for _, changed in stored.values())
 
 
@@ -69,11 +71,18 @@ def _export(policy: Policy, host: Host, real: Path, is_stopped: bool) -> dict[Pa
         return {}
 
 
+def tell_coverage(site: Site, answer: Answer, is_quiet: bool = False) -> None:
+    """Of the policy in force."""
+    if (answer.is_json or not is_quiet) and (in_force := site.in_force()):
+        with suppress(OSError, ValueError, Unsure):  # a table's file is lost, which `doctor` reports
+            Coverage.of(in_force.policy, in_force.host).tell(answer)
+
+
 def take_export_away(compiled_path: Path, real: Path) -> None:
     with in_step.replacing({}, compiled_path) as changed:
         pass
     if changed:
-        in_step.tell_schedd(real)
+        running.tell_schedd(real)
 
 
 def remove_state(compiled_path: Path) -> None:

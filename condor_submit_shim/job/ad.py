@@ -65,6 +65,13 @@ def attribute_of(job: Job, name: str) -> str | None:
     return _from_the_real_binary(job, name, command)
 
 
+def is_from_the_schedd(name: str) -> bool:
+    """Whether only the schedd may know this attribute, whose name is in lower case."""
+    return name == "user" or (
+        name.startswith((*_FROM_THE_SCHEDD, "x509userproxy")) and name != "x509userproxy"
+    )
+
+
 def _describes_a_proxy(job: Job, name: str) -> bool:
     is_about_one = name.startswith("x509userproxy") and name != "x509userproxy"
     return is_about_one and (job.has("x509userproxy") or job.is_true("use_x509userproxy"))

@@ -26,6 +26,10 @@ factory       It makes a cluster a job factory.
 unasked       Our own dry runs leave it out: a factory's prints no jobs, and tokens would be fetched.
 as-written    HTCondor works it over, and its attribute still holds what the user wrote.
 spares-dagman It would stop a whole DAG, so a rule gives it to DAGMan's own job only on purpose.
+filled=       HTCondor gives its attribute this value if the job gives none, so an ad cannot tell the two
+              apart. Without a value, it varies.
+blank=        The same, for a value that hardly anyone writes. In an ad, it counts as not given.
+shapes        Its attribute has a say in the requirements that HTCondor adds.
 private       Its value stays out of the audit record.
 since=        An older condor_submit takes it for a plain macro.
 """
@@ -45,7 +49,7 @@ arc_resources                     text   ArcResources
 arc_rsl                           text   ArcRSL
 arc_rte                           text   ArcRte
 arguments                         text   Arguments,Args           args
-    | mapped rivals=arguments2 usual alone private
+    | mapped rivals=arguments2 usual alone private blank=""
 arguments2                        text   Arguments,Args           - | rivals=arguments private
 aws_access_key_id_file            string EC2AccessKeyId           - | derives
 aws_region                        string AWSRegion
@@ -62,9 +66,9 @@ batch_name                        quoted JobBatchName
 batch_project                     string BatchProject
 batch_queue                       string BatchQueue
 batch_runtime                     other  BatchRuntime
-buffer_block_size                 expr   BufferBlockSize
+buffer_block_size                 expr   BufferBlockSize           | filled
 buffer_files                      expr   BufferFiles
-buffer_size                       expr   BufferSize
+buffer_size                       expr   BufferSize                | filled
 checkpoint_destination            string CheckpointDestination     | derives
 checkpoint_exit_code              int    SuccessCheckpointExitCode | derives
 cloud_label_names                 text   CloudLabelNames
@@ -73,33 +77,34 @@ concurrency_limits                string ConcurrencyLimits        -
     | words rivals=concurrency_limits_expr usual
 concurrency_limits_expr           other  ConcurrencyLimits        - | formula rivals=concurrency_limits
 container_image                   text   ContainerImage
-    | path rivals=docker_image usual as-written spares-dagman
+    | path rivals=docker_image usual as-written spares-dagman shapes
 container_is_common               bool   ContainerIsCommon         | derives
-container_service_names           text   ContainerServiceNames     | words
+container_service_names           text   ContainerServiceNames     | words shapes
 container_target_dir              quoted ContainerTargetDir        | derives
 copy_to_spool                     other  CopyToSpool
-core_size                         int    CoreSize
-cron_day_of_month                 text   CronDayOfMonth            | lasting
-cron_day_of_week                  text   CronDayOfWeek             | lasting
-cron_hour                         text   CronHour                  | lasting
-cron_minute                       text   CronMinute                | lasting
-cron_month                        text   CronMonth                 | lasting
-cuda_version                      text   CUDAVersion
+core_size                         int    CoreSize                  | filled
+cron_day_of_month                 text   CronDayOfMonth            | lasting shapes
+cron_day_of_week                  text   CronDayOfWeek             | lasting shapes
+cron_hour                         text   CronHour                  | lasting shapes
+cron_minute                       text   CronMinute                | lasting shapes
+cron_month                        text   CronMonth                 | lasting shapes
+cuda_version                      text   CUDAVersion               | shapes
 dag_node_name                     string DAGNodeName
 dagman_job_id                     int    DAGManJobId
 dagman_log                        text   DAGManNodesLog            | path
 deferral_prep_time other DeferralPrepTime cron_prep_time,cronpreptime,deferral_prep_time,deferralpreptime
-deferral_time                     other  DeferralTime              | lasting
-deferral_window other DeferralWindow cron_window,cronwindow,deferral_window,deferralwindow
+    | shapes
+deferral_time                     other  DeferralTime              | lasting shapes
+deferral_window other DeferralWindow cron_window,cronwindow,deferral_window,deferralwindow | shapes
 delegate_job_gsi_credentials_lifetime other  DelegateJobGSICredentialsLifetime | private
 description                       string JobDescription
-disk_usage                        other  DiskUsage                 | unit=KiB sized
+disk_usage                        other  DiskUsage                 | unit=KiB sized filled
 docker_image                      text   DockerImage
-    | rivals=container_image as-written spares-dagman
+    | rivals=container_image as-written spares-dagman shapes
 docker_network_type               string DockerNetworkType         | derives
-docker_override_entrypoint        bool   DockerOverrideEntrypoint  | since=23.6
-docker_pull_policy                string DockerPullPolicy          | since=10.2
-docker_send_credentials           bool   DockerSendCredentials     | private
+docker_override_entrypoint        bool   DockerOverrideEntrypoint  | since=23.6 shapes
+docker_pull_policy                string DockerPullPolicy          | since=10.2 shapes
+docker_send_credentials           bool   DockerSendCredentials     | private shapes
 dont_encrypt_input_files          string DontEncryptInputFiles     | files derives
 dont_encrypt_output_files         string DontEncryptOutputFiles    | files derives
 ec2_access_key_id                 text   EC2AccessKeyId           -
@@ -129,12 +134,12 @@ encrypt_input_files               string EncryptInputFiles         | files deriv
 encrypt_output_files              string EncryptOutputFiles        | files derives
 env                               text   Env,Environment          - | rivals=environment,environment2 private
 environment                       text   Environment,Env          -
-    | rivals=env,environment2 usual alone private
+    | rivals=env,environment2 usual alone private blank=""
 environment2                      text   Environment,Env          - | rivals=environment,env private
 erase_output_and_error_on_restart bool   EraseOutputAndErrorOnRestart
 error                             text   Err                      stderr
-    | path mapped also=TransferErr,TransferOutputRemaps,StreamErr as-written
-executable                        text   Cmd                       | path from-cwd mapped sized
+    | path mapped also=TransferErr,TransferOutputRemaps,StreamErr as-written blank="/dev/null"
+executable                        text   Cmd                       | path from-cwd mapped sized filled
 fetch_files                       string FetchFiles
 file_remaps                       expr   FileRemaps
 gce_account                       text   GceAccount
@@ -149,22 +154,23 @@ getenv                            other  -                        get_env | word
 globus_rematch                    other  Rematch
 globus_resubmit                   other  GlobusResubmit
 globus_rsl                        string GlobusRSL                 | derives
-gpus_maximum_capability           other  GPUsMaxCapability         | clause=Capability,<= since=23.5
-gpus_minimum_capability           other  GPUsMinCapability         | clause=Capability,>= since=23.5
+gpus_maximum_capability           other  GPUsMaxCapability         | clause=Capability,<= since=23.5 shapes
+gpus_minimum_capability           other  GPUsMinCapability         | clause=Capability,>= since=23.5 shapes
 gpus_minimum_memory               other  GPUsMinMemory
-    | unit=MiB clause=GlobalMemoryMb,>= since=23.5
+    | unit=MiB clause=GlobalMemoryMb,>= since=23.5 shapes
 gpus_minimum_runtime              other  GPUsMinRuntime            | clause=MaxSupportedVersion,>= since=23.5
+    | shapes
 grid_resource                     text   GridResource
 gs_access_key_id_file             string EC2AccessKeyId           - | derives
 gs_secret_access_key_file         string EC2SecretAccessKey       - | private derives
 hold                              other  -
 hold_kill_sig                     text   HoldKillSig
     | codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
-image_size                        other  ImageSize                 | unit=KiB sized
+image_size                        other  ImageSize                 | unit=KiB sized filled
 initialdir                        text   Iwd                      iwd,initial_dir,job_iwd
-    | path from-cwd mapped
+    | path from-cwd mapped filled
 input                             text   In                       stdin
-    | path mapped also=TransferIn,StreamIn,DiskUsage,TransferInputSizeMB as-written
+    | path mapped also=TransferIn,StreamIn,DiskUsage,TransferInputSizeMB as-written blank="/dev/null"
 interactive_args                  text   -                         | private
 interactive_executable            text   -
 jar_files                         string JarFiles                  | files path derives
@@ -175,7 +181,7 @@ java_vm_arguments                 text   JavaVMArgs,JavaVMArguments
 java_vm_arguments2                text   JavaVMArgs,JavaVMArguments -
     | rivals=java_vm_arguments,java_vm_args private
 job_ad_information_attrs          string JobAdInformationAttrs     | words
-job_lease_duration                other  JobLeaseDuration
+job_lease_duration                other  JobLeaseDuration          | filled
 job_machine_attrs                 string JobMachineAttrs           | words
 job_machine_attrs_history_length  int    JobMachineAttrsHistoryLength
 job_max_vacate_time               expr   JobMaxVacateTime
@@ -184,12 +190,12 @@ keep_claim_idle                   expr   KeepClaimIdle
 kill_sig                          text   KillSig
     | codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
 kill_sig_timeout                  other  KillSigTimeout
-leave_in_queue                    other  LeaveJobInQueue           | formula absent=false
+leave_in_queue                    other  LeaveJobInQueue           | formula absent=false filled
 load_profile                      bool   LoadProfile
 local_files                       string LocalFiles
 log                               text   UserLog                   | path mapped alone
 log_xml                           bool   UserLogUseXML
-machine_count                     other  MaxHosts,MinHosts        machinecount,node_count,nodecount
+machine_count                     other  MaxHosts,MinHosts        machinecount,node_count,nodecount | filled
 manifest                          bool   ManifestDesired
 manifest_dir                      string ManifestDir
 match_list_length                 int    LastMatchListLength
@@ -208,16 +214,16 @@ noop_job_exit_code                expr   NoopJobExitCode
 noop_job_exit_signal              expr   NoopJobExitSignal
 nordugrid_rsl                     text   NordugridRSL
 notification                      other  JobNotification
-    | codes=0:never,1:always,2:complete,3:error alone
+    | codes=0:never,1:always,2:complete,3:error alone filled=0
 notify_user                       string NotifyUser
 on_evict_checks                   other  TransformOnEvict
 on_exit_hold                      expr   OnExitHold                | formula absent=false
 on_exit_hold_reason               expr   OnExitHoldReason          | formula
 on_exit_hold_subcode              expr   OnExitHoldSubCode         | formula
 on_exit_remove                    other  OnExitRemove
-    | formula absent=true feeds=max_retries,retry_until,success_exit_code
+    | formula absent=true feeds=max_retries,retry_until,success_exit_code filled
 output                            text   Out                      stdout
-    | path mapped also=TransferOut,TransferOutputRemaps,StreamOut as-written
+    | path mapped also=TransferOut,TransferOutputRemaps,StreamOut as-written blank="/dev/null"
 output_destination                string OutputDestination         | derives
 output_directory                  text   OutputDirectory           | path
 parallel_script_shadow            string ParallelScriptShadow
@@ -230,23 +236,25 @@ periodic_remove                   expr   PeriodicRemove            | formula abs
 periodic_vacate                   expr   PeriodicVacate            | formula absent=false since=23.2
 preserve_relative_paths           bool   PreserveRelativePaths     | derives
 primary_unix_group                string PrimaryUnixGroup          | since=24.2
-priority                          expr   JobPrio                  jobprio,prio
+priority                          expr   JobPrio                  jobprio,prio | filled=0
 project_name                      text   ProjectName               | as-written
 public_input_files                text   PublicInputFiles          | files path
-rank                              expr   Rank                     preferences | formula
+rank                              expr   Rank                     preferences | formula filled=0.0
 remote_initialdir                 string RemoteIwd
 remote_universe                   other  Remote_JobUniverse
 remove_kill_sig                   text   RemoveKillSig
     | codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
-request_cpus                      expr   RequestCpus
+request_cpus                      expr   RequestCpus               | filled=1
 request_disk                      KiB    RequestDisk               | feeds=retry_request_disk alone
+    | blank=undefined
 request_gpus                      expr   RequestGPUs
 request_memory                    MiB    RequestMemory
-    | feeds=retry_request_memory,retry_request_memory_max,retry_request_memory_increase alone
+    | feeds=retry_request_memory,retry_request_memory_max,retry_request_memory_increase alone blank=128
 require_gpus                      other  RequireGPUs
     | formula absent=true
     | feeds=gpus_minimum_memory,gpus_minimum_capability,gpus_maximum_capability,gpus_minimum_runtime lasting
-requirements                      expr   Requirements             - | formula absent=true derives
+    | shapes
+requirements                      expr   Requirements             - | formula absent=true derives filled
 retry_request_disk                other  -                         | unit=KiB since=25.10
 retry_request_memory              other  -                         | unit=MiB since=25.2
 retry_request_memory_increase     other  -                         | unit=MiB since=25.2
@@ -259,60 +267,60 @@ s3_secret_access_key_file         string EC2SecretAccessKey       - | private de
 scitokens_file                    text   ScitokensFile             | path private
 shell                             text   -                         | private sized since=24.7
 should_transfer_files             text   ShouldTransferFiles shouldtransferfiles,should_transfer_files
-    | codes=true:yes,false:no
+    | codes=true:yes,false:no filled shapes
 skip_filechecks                   other  -
 skip_if_dataflow                  bool   SkipIfDataflow
 stack_size                        expr   StackSize
 starter_debug                     quoted JobStarterDebug           | since=23.4
 starter_log                       text   JobStarterLog
-stream_error                      other  StreamErr
+stream_error                      other  StreamErr                 | filled
 stream_input                      other  StreamIn
-stream_output                     other  StreamOut
+stream_output                     other  StreamOut                 | filled
 submit_event_notes                string SubmitEventNotes
 submit_event_notes_attrs          string SubmitEventNotesAttrs     | since=25.11
 submit_event_user_notes           string SubmitEventUserNotes
 success_exit_code                 other  JobSuccessExitCode
 suspend_job_at_exec               other  SuspendJobAtExec
 tool_daemon_args                  text   ToolDaemonArgs,ToolDaemonArguments -
-    | rivals=tool_daemon_arguments,tool_daemon_arguments2 private
+    | rivals=tool_daemon_arguments,tool_daemon_arguments2 private shapes
 tool_daemon_arguments             text   ToolDaemonArgs,ToolDaemonArguments
-    | rivals=tool_daemon_args,tool_daemon_arguments2 usual private
+    | rivals=tool_daemon_args,tool_daemon_arguments2 usual private shapes
 tool_daemon_arguments2            text   ToolDaemonArgs,ToolDaemonArguments -
-    | rivals=tool_daemon_arguments,tool_daemon_args private
-tool_daemon_cmd                   text   ToolDaemonCmd
-tool_daemon_error                 text   ToolDaemonError
-tool_daemon_input                 text   ToolDaemonInput
-tool_daemon_output                text   ToolDaemonOutput
+    | rivals=tool_daemon_arguments,tool_daemon_args private shapes
+tool_daemon_cmd                   text   ToolDaemonCmd             | shapes
+tool_daemon_error                 text   ToolDaemonError           | shapes
+tool_daemon_input                 text   ToolDaemonInput           | shapes
+tool_daemon_output                text   ToolDaemonOutput          | shapes
 transfer_checkpoint_files         string TransferCheckpoint        | files absent=all derives
 transfer_common_input             text   CommonInputFiles         commoninputfiles,common_input_files
-    | files path
+    | files path shapes
 transfer_container                bool   TransferContainer         | derives
-transfer_error                    other  TransferErr
-transfer_executable               other  TransferExecutable
-transfer_input                    other  TransferIn
+transfer_error                    other  TransferErr               | filled shapes
+transfer_executable               other  TransferExecutable        | shapes
+transfer_input                    other  TransferIn                | filled shapes
 transfer_input_files              text   TransferInput            transferinputfiles
-    | files path mapped needs=transfer also=DiskUsage,TransferInputSizeMB,Requirements as-written
-transfer_output                   other  TransferOut
+    | files path mapped needs=transfer also=DiskUsage,TransferInputSizeMB,Requirements as-written shapes
+transfer_output                   other  TransferOut               | filled shapes
 transfer_output_files             text   TransferOutput           transferoutputfiles
-    | files mapped absent=all needs=transfer alone
-transfer_output_remaps            text   TransferOutputRemaps      | path
+    | files mapped absent=all needs=transfer alone shapes
+transfer_output_remaps            text   TransferOutputRemaps      | path shapes
 transfer_plugins                  string TransferPlugins           | derives
 ulog_execute_attrs                string UserLogExecuteEventAttrs  | words since=10.5
 universe                          other  JobUniverse
-    | codes=5:vanilla,7:scheduler,9:grid,10:java,11:parallel,12:local,13:vm sized spares-dagman
+    | codes=5:vanilla,7:scheduler,9:grid,10:java,11:parallel,12:local,13:vm sized spares-dagman filled shapes
 use_oauth_services                text   OAuthServicesNeeded      useoauthservices | words unasked
 use_scitokens                     other  -                        use_scitoken | private
 use_x509userproxy                 other  -
-vm_checkpoint                     other  JobVMCheckpoint
-vm_disk                           text   VMPARAM_vm_Disk          -
-vm_macaddr                        text   JobVM_MACADDR
-vm_memory                         other  JobVMMemory              - | unit=MiB sized
-vm_networking                     other  JobVMNetworking
-vm_networking_type                text   JobVMNetworkingType
-vm_no_output_vm                   other  VMPARAM_No_Output_VM     -
-vm_type                           text   JobVMType
-vm_vcpus                          other  JobVM_VCPUS              -
-vm_vnc                            other  JobVMVNCConsole
+vm_checkpoint                     other  JobVMCheckpoint           | shapes
+vm_disk                           text   VMPARAM_vm_Disk          - | shapes
+vm_macaddr                        text   JobVM_MACADDR             | shapes
+vm_memory                         other  JobVMMemory              - | unit=MiB sized shapes
+vm_networking                     other  JobVMNetworking           | shapes
+vm_networking_type                text   JobVMNetworkingType       | shapes
+vm_no_output_vm                   other  VMPARAM_No_Output_VM     - | shapes
+vm_type                           text   JobVMType                 | shapes
+vm_vcpus                          other  JobVM_VCPUS              - | shapes
+vm_vnc                            other  JobVMVNCConsole           | shapes
 vmware_dir                        text   VMPARAM_VMware_Dir       -
 vmware_should_transfer_files      other  VMPARAM_VMware_Transfer  -
 vmware_snapshot_disk              other  VMPARAM_VMware_SnapshotDisk -
@@ -322,13 +330,19 @@ want_job_networking               bool   WantJobNetworking         | derives
 wantnametag                       other  -
 wantparallelscheduling            other  WantParallelScheduling   -
 when_to_transfer_output           text   WhenToTransferOutput whentotransferoutput,when_to_transfer_output
-    | needs=transfer
+    | needs=transfer filled shapes
 x509userproxy                     text   x509userproxy            - | path
 xen_initrd                        text   VMPARAM_Xen_Initrd       -
 xen_kernel                        text   VMPARAM_Xen_Kernel       -
 xen_kernel_params                 text   VMPARAM_Xen_Kernel_Params -
 xen_root                          text   VMPARAM_Xen_Root         -
 """
+
+# The formulas that HTCondor's versions give a job without the request, as ClassAd's unparse() prints them.
+DEFAULT_REQUESTS = {
+    "request_memory": ["ifThenElse(MemoryUsage =!= undefined,MemoryUsage,(ImageSize + 1023) / 1024)"],
+    "request_disk": ["DiskUsage", "max({ 1024,(TransferInputSizeMB + 1) * 1.250000000000000E+00 }) * 1024"],
+}
 
 # What else HTCondor may put into a job's ad, or looks for in it. Each also stands for longer names.
 OTHER_ATTRIBUTES = """

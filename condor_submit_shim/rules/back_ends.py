@@ -1,19 +1,23 @@
-"""What a rule's parts may ask of the two back ends. Only type checkers need this module."""
+"""What a rule's parts may ask of the two back ends. A submission never imports this module."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any, Protocol
 
+from ..classad.tree import TRUE, Expr
+
 if TYPE_CHECKING:
-    from ..policy.model import Template
+    from ..base.host import Host
+    from ..policy.model import Rule, Template
     from ..submission.submitter import Submitter
 
     Setting = tuple[str, Template]  # "string", "expression", "command" or "text", and the template
 
 
 class Editor(Protocol):
-    """The primitive edits. JobEditor makes changes of them, and the export a transform."""
+    """The primitive edits. JobEditor makes changes of them, and the export transforms."""
 
     def set(self, key: str, value: Setting) -> None:
         """Give a command or a `MY.Attribute` this value, whatever the job says."""
@@ -39,79 +43,96 @@ class Editor(Protocol):
         """Queue no job of the submission."""
 
 
-class Schedd(Editor, Protocol):
-    """One rule's share of the exported transform. Strings are ClassAd expressions over the job's ad.
+class Verdict:
+    """Of a condition that the schedd may be unable to decide. Both tests are true or false."""
 
-    A condition is true, false, or undefined if it cannot be known. Any method may raise NotExportable.
-    """
+    def __init__(self, surely: Expr, maybe: Expr | None = None) -> None:
+        self.surely = surely
+        self.maybe = maybe or surely
 
-    @property
-    def host(self) -> str: ...
+    def __and__(self, other: Verdict) -> Verdict:
+        return Verdict(self.surely & other.surely, self.maybe & other.maybe)
 
-    @property
-    def account_is_known(self) -> str:
-        """Whether the job's owner had an account at the time of the export."""
+    def __or__(self, other: Verdict) -> Verdict:
+        return Verdict(self.surely | other.surely, self.maybe | other.maybe)
 
-    def setting(self, name: str, default: str) -> str:
-        """From HTCondor's configuration."""
+    def __invert__(self) -> Verdict:
+        return Verdict(~self.maybe, ~self.surely)
 
-    def quote(self, text: str) -> str:
-        """A string constant."""
+    @staticmethod
+    def all_of(verdicts: Iterable[Verdict]) -> Verdict:
+        return reduce(Verdict.__and__, verdicts, Verdict(TRUE))
 
-    def replaced(self, text: str, *steps: tuple[str, str]) -> str:
-        """A string with the matches of each regular expression replaced. None may match the empty text."""
 
-    def string(self, template: Template) -> str:
-        """The text of a template."""
+class Ad(Protocol):
+    """A job's ad at the schedd, as expressions of classad/tree.py. Any method may raise NotExportable."""
 
-    def evaluated(self, template: Template) -> str:
-        """An expression of the admin's."""
+    rule: Rule
+    host: Host
+    host_name: str
+    account_is_known: Expr  # whether the job's owner had an account at the time of the export
 
-    def are_set(self, template: Template) -> str:
-        """Whether all its placeholders have a value."""
+    def string(self, template: Template) -> Expr:
+        """The text of a template, where its placeholders have values."""
+
+    def are_set(self, template: Template) -> Expr:
+        """Whether they have."""
 
     def for_user(self, template: Template, user: Submitter, **given: str) -> str:
         """The plain text of a template, for one user; empty if a placeholder has no value."""
 
-    def per_user(self, what: object, value_for: Callable[[Submitter], str]) -> str:
+    def per_user(self, what: object, text_for: Callable[[Submitter], str]) -> Expr:
         """What the shim would ask Unix about the job's owner; undefined if that is empty."""
 
-    def matches(self, expression: str, globs: list[str], wildcard: str = ".", before: str = "^") -> str:
+    def is_in_table(self, table: str, key: Expr) -> Expr: ...
+
+    def matches(self, text: Expr, globs: list[str], wildcard: str = ".", before: str = "^") -> Expr:
         """Whether a string ends in one of the globs, after the regular expression `before`."""
 
-    def has(self, key: str) -> str:
+    def has(self, key: str) -> Expr:
         """Whether the job's author gave `key` a value."""
 
-    def passes(self, key: str, test: dict[str, Any]) -> str:
+    def passes(self, key: str, test: dict[str, Any]) -> Verdict:
         """Whether that value passes a test of value_tests.py."""
 
-    def was_unset(self, key: str) -> str:
-        """Whether an earlier rule has taken it away."""
+    def is_true(self, template: Template) -> Verdict:
+        """Whether an expression of the admin's holds."""
 
-    def define(self, label: str, expression: str) -> str:
-        """A short name for a long expression."""
+    def was_unset(self, key: str) -> Expr:
+        """Whether an earlier rule has taken it away. This is about the job as it arrived."""
 
-    def flag(self, label: str, expression: str) -> str:
-        """Whether the job, as it arrived, meets `expression`."""
 
-    def frozen(self, label: str, text: str) -> str:
-        """A string's value in the job as it arrived."""
-
-    def write(self, lines: list[str], *keys: str, **more: Any) -> object:
-        """Lines that change these keys where the rule matches. `more` is for the transform's Edit."""
-
-    def only_if(self, condition: str, lines: list[str]) -> list[str]:
-        """The condition is tested on the job as the lines before have left it."""
-
-    def keeping_text(self, attribute: str) -> list[str]:
-        """Lines that keep the schedd from expanding `$$(...)` in a string."""
+class Schedd(Editor, Ad, Protocol):
+    """One rule's share of the export."""
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None: ...
 
-    def refuse_if(self, when: str, message: str) -> None: ...
+    def step(self, when: Expr, values: Mapping[str, Expr | None]) -> Any:
+        """Gives attributes these values, in a job that meets `when` as the steps before have left it.
 
-    def needs_account(self, when: str = "true") -> None:
-        """Follow `on_error` for an owner whose groups the export does not have."""
+        None is `undefined`, for an attribute that the job lacks.
+        """
+
+    def write(self, steps: list[Any], *keys: str, uses: Sequence[Template] = (), **more: Any) -> object:
+        """Steps that change these keys where the rule matches. `more` is for the export's Edit."""
+
+    def arrived_text(self, text: Expr) -> Expr:
+        """A string's value in the job as it arrived."""
+
+    def is_edited(self, *keys: str) -> bool:
+        """Whether an earlier edit may change one of them."""
+
+    def protect(self, *keys: str) -> None:
+        """If the rule is mandatory, a job's owner cannot edit these in the queue."""
+
+    def refuse_if(self, when: Expr, message: Expr) -> None:
+        """`when` is about the job as it arrived."""
+
+    def needs_value(self, template: Template, when: Expr, is_own: Expr) -> None:
+        """Follows `on_error` if the last edit has no value: for lack of an entry, or beside the job's own."""
+
+    def needs_account(self, *templates: Template, when: Expr = ...) -> None:
+        """The same if they need the owner's groups, and the export does not have those."""
 
     def leave_out(self, what: str, reason: str) -> None:
-        """Tell the admin of something that the transform does not do."""
+        """Tells the admin of something that the export does not do."""

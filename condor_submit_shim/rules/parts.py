@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, TypeVar
 
+    from ..classad.tree import Expr
     from ..job.job import Job
     from ..policy.model import Policy, Template
     from ..policy.options import Option
-    from .back_ends import Schedd
+    from .back_ends import Ad, Schedd, Verdict
     from .job_editor import JobEditor
 
     Setting = TypeVar("Setting")
@@ -31,7 +32,7 @@ class Condition:
         self,
         option: Option[Setting],
         test: Callable[[Setting, Job, Policy], tuple[bool, Found]],
-        export: Callable[[Setting, Schedd], str] | str,
+        export: Callable[[Setting, Ad], Expr | Verdict] | str,
         *,
         keys: Callable[[Setting], Iterable[str]] = lambda _: (),
         templates: Callable[[Setting], Iterable[Template]] = lambda _: (),
@@ -53,7 +54,7 @@ class Condition:
         """
         self.option: Option[Any] = option
         self.test: Callable[[Any, Job, Policy], tuple[bool, Any]] = test
-        self.export: Callable[[Any, Schedd], str] | str = export
+        self.export: Callable[[Any, Ad], Expr | Verdict] | str = export
         self.keys: Callable[[Any], Iterable[str]] = keys
         self.templates: Callable[[Any], Iterable[Template]] = templates
         self.expressions: Callable[[Any], Iterable[Template]] = expressions
@@ -73,7 +74,7 @@ class Action:
         keys: Callable[[Setting], list[str]] = lambda _: [],
         templates: Callable[[Setting], Iterable[Template]] = lambda _: (),
         expressions: Callable[[Setting], Iterable[Template]] = lambda _: (),
-        looks_made: Callable[[Schedd, Setting], str] = lambda _, __: "true",
+        looks_made: Callable[[Ad, Setting], Expr] | None = None,
     ) -> None:
         """
         option   A setting of None means "do nothing".
@@ -92,7 +93,7 @@ class Action:
         self.keys: Callable[[Any], list[str]] = keys
         self.templates: Callable[[Any], Iterable[Template]] = templates
         self.expressions: Callable[[Any], Iterable[Template]] = expressions
-        self.looks_made: Callable[[Schedd, Any], str] = looks_made
+        self.looks_made: Callable[[Ad, Any], Expr] | None = looks_made
 
 
 class Mistake:

@@ -130,12 +130,14 @@ def test_refusals(pool, program, lines, message):
     assert result.returncode == 1 and message in result.stderr
 
 
-def test_a_new_account_waits_only_for_what_needs_its_groups(pool):
+def test_an_account_that_is_newer_than_the_export_escapes_no_mandatory_rule(pool):
     pool.run("id dave || useradd -m dave")
-    job = submit(pool, "", "dave", program=BINDINGS)
-    assert (job["AccountingGroup"], job["SubmitHost"], job["clauses"]) == (None, "ap1.example.org", [1, 0, 0])
-    pool.write("job.sub", JOB.format("executable = /bin/false"), "dave")
-    assert "not that, dave [retired]" in pool.run(f"{BINDINGS} job.sub", "dave", check=False).stderr
+    pool.write("job.sub", JOB.format(""), "dave")
+    assert (
+        "does not know your account's groups yet"
+        in pool.run(f"{BINDINGS} job.sub", "dave", check=False).stderr
+    )
+    assert submit(pool, "", "dave")["AccountingGroup"] == "group_dave.dave"
 
 
 def test_what_a_schedd_cannot_apply_is_listed(pool):

@@ -99,7 +99,7 @@ def test_doctor_sees_an_export_that_is_overridden_stale_or_short_of_accounts(poo
             "SUBMIT_REQUIREMENT_NAMES",
         ),
         (
-            f"echo JOB_TRANSFORM_CondorSubmitShim = SET A 1 >{CONFIG}/99",
+            f"echo JOB_TRANSFORM_Shim_must = SET A 1 >{CONFIG}/99",
             f"rm {CONFIG}/99",
             f"overridden in {CONFIG}/99",
         ),

@@ -20,13 +20,14 @@ CONDITION = '''"""Whether the job is marked as interactive."""
 from ...policy.model import Policy
 from ...policy.options import BOOLEAN
 from ...job.job import Job
+from ...classad.tree import name
 from ..parts import Condition
 def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
     found = job.value("MY.InteractiveJob") == "true"
     return found == wanted, found
 PART = Condition(BOOLEAN, test, export="no way")
 '''
-EXPORT = 'lambda wanted, schedd: f"(InteractiveJob =?= true) == {wanted}"'
+EXPORT = 'lambda wanted, ad: name("InteractiveJob").same(wanted)'
 
 
 @pytest.fixture

@@ -57,6 +57,8 @@ def generated(seed, topic):
 
 # What the shim may leave undecided: the reason, and the job's line and the rule that it takes.
 UNDECIDED = [
+    ("has no entry for", "", r'"(set|accounting)": .*\[(job|group)'),
+    ("what is to replace the job's own", r"(?i)Project|\+N", r'"set": .*\{job'),
     ("how large +N is: it is no number", r"\+N = true", r'"\+N": {"above"'),
     ("how large request_memory will be", "TARGET.Memory|MemoryUsage", r'"request_memory": {"above"'),
 ]
@@ -76,7 +78,7 @@ def assert_rightly_undecided(case, undecided):
 
 def exported_rules(rules, put_in_force):
     """Puts them in force, without those that the export rightly leaves out. The function lists those."""
-    while lines := [it for it in put_in_force(rules) if "of grid jobs" not in it]:
+    while lines := [it for it in put_in_force(rules) if not re.search("of grid jobs|under -spool", it)]:
         name = re.match(r"rule (\w+)", lines[0])[1]
         (rule,) = (it for it in rules if it["name"] == name)
         assert any(reason in lines[0] and re.search(text, json.dumps(rule)) for reason, text in LEFT_OUT), (

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from collections import Counter
 
-from condor_submit_shim.admin.schedd.transform import REFUSAL, WARNING
+from condor_submit_shim.admin.schedd.edits import REFUSAL, WARNING
 from condor_submit_shim.classad import bindings
 from condor_submit_shim.classad.expression import tokenize
 
@@ -23,15 +23,19 @@ class Export:
         result = admin("export", "--policy", site.policy, "--users", site.write("users", users), "--out", out)
         assert result.status == 0, result.err
         self.left_out = [line.strip() for line in result.out.partition("cannot apply:\n")[2].splitlines()]
-        user_map, config = (path.read_text() for path in sorted(out.glob("*.conf")))
-        self.rules = _with_user_map(re.search(r"(?s)@=end\n(.*?)\n@end", config)[1], user_map)
-        self.rules += "\nDELETE NoSuchAttribute\n"  # on a file with no statement, the tool of 25.14 crashes
+        user_map, self.text = (path.read_text() for path in sorted(out.glob("*.conf")))
+        bodies = re.findall(r"(?s)@=end\n(.*?)\n@end", re.sub(r"\\\n *", "", self.text))
+        self.words = []
+        # The tool drops a transform that only sets a macro, and prints no ad if there is none at all.
+        for number, body in enumerate([*bodies, ""]):
+            path = site.root / f"rules{number}"
+            path.write_text(f"DELETE NoSuchAttribute\n{_with_user_map(body, user_map)}\n")
+            self.words += ["-rules", path]
 
     def transform(self, ad, owner=ME.user, method=BINDINGS):
         ad = {**ad, "Owner": f'"{owner}"', "JobSubmitMethod": str(method)}
-        (rules := self.site.root / "rules").write_text(self.rules)
         done = subprocess.run(
-            [self.site.real.with_name("condor_transform_ads"), "-rules", rules, "-"],
+            [self.site.real.with_name("condor_transform_ads"), *self.words, "-"],
             input="".join(f"{name} = {text}\n" for name, text in ad.items()),
             capture_output=True,
             text=True,
@@ -52,19 +56,23 @@ class Export:
         return cluster if REFUSAL in cluster else self.transform({**cluster, **own}, **options)
 
 
-def _with_user_map(transform, user_map):
+def _with_user_map(body, user_map):
     """The tool loads no user map, so each look-up becomes the conditional that the map spells out."""
-    entries = re.findall(r'(?m)^ *\* "(\d+):(.*?)" (".*")$', user_map)
-
-    def modern(text):
-        return re.sub(r'\\(?!")', r"\\\\", text)
-
-    def look_up(found):
-        own = ((modern(key), modern(value)) for column, key, value in entries if column == found[1])
-        branches = "".join(f'{found[2]} =?= "{key}" ? {value} : ' for key, value in own)
-        return f"({branches}undefined)"
-
-    return re.sub(r'userMap\("\w+", strcat\("(\d+):", (Owner|toLower\(\$\(\w+\)\))\)\)', look_up, transform)
+    entries = re.findall(r'(?m)^ *(\w+) (".*?") (".*")$', user_map)
+    lines = []
+    for line in body.split("\n"):
+        while found := re.search(r'userMap\("Shim\.(\w+)", (?!.*userMap)', line):
+            rest, depth = line[found.end() :], 0
+            for token in re.finditer(r'"(?:\\\\(?!"[^,)])|\\"|[^"])*"|[()]', rest):
+                if (depth := depth + (token[0] == "(") - (token[0] == ")")) < 0:
+                    break
+            pairs = [pair for column, *pair in entries if column == found[1]]
+            if "REQUIREMENTS" not in line:
+                pairs = [[re.sub(r'\\(?!")', r"\\\\", text) for text in pair] for pair in pairs]
+            branches = "".join(f"{rest[: token.start()]} =?= {key} ? {value} : " for key, value in pairs)
+            line = f"{line[: found.start()]}({branches}undefined){rest[token.end() :]}"
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def meaning(ad):

@@ -6,8 +6,9 @@ import argparse
 from pathlib import Path
 
 from ..answer import add_json, answering
-from ..compiler.source import installed_policy, read_source
+from ..compiler.source import installed_policy, read_source, this_host
 from ..reports.survey import Survey
+from ..schedd.coverage import Coverage
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with answering(options, ok=False, errors=[], warnings=[]) as answer:
+    with answering(options, ok=False, errors=[], warnings=[], coverage=[]) as answer:
         source = read_source(options.file or installed_policy())
+        if not source.errors:
+            coverage = Coverage.of(source.policy, this_host()[0])
+            coverage.tell(answer, is_quiet=True)
+            source.warnings += coverage.warnings()
         answer.fields |= source.problems
         if not options.json:
             source.report()
@@ -30,6 +35,7 @@ def run(options: argparse.Namespace) -> int:
         policy = source.policy
         answer.fields |= {"policy": policy.digest, "rules": len(policy.rules), "tests": source.tests}
         answer.say(f"{source.path} is valid. Rules: {len(policy.rules)}. Tests passed: {source.tests}.")
+        coverage.tell(answer)
         if running := [
             rule.name for rule in policy.rules if "run" in [action.name for action in rule.actions]
         ]:

@@ -6,29 +6,34 @@ import argparse
 import os
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...handover.process import NAME, is_launcher, unusable
 from ...policy import compiled
 from .. import Failure, choosing
 from ..answer import Json, add_json, answering
+from ..in_force import tell_coverage
 from ..installation import access, facts, kept
 from ..installation.access import Problem
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
-from ..schedd import in_step
+from ..schedd import in_step, probe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bindir(parser)
+    parser.add_argument(
+        "--probe", metavar="USER", help="also submit held jobs as this user, look at them, and remove them"
+    )
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     checks: list[Json] = []
     notes: list[str] = []
-    with answering(options, ok=False, checks=checks, notes=notes) as answer:
-        for name, found in _examine(options.bindir, notes):
+    with answering(options, ok=False, checks=checks, notes=notes, coverage=[]) as answer:
+        for name, found in _examine(options, notes):
             problems = list(found)
             causes, remedies = (dict.fromkeys(problem[part] for problem in problems) for part in (0, 1))
             message, remedy = "\n".join(causes) or "ok", "\n".join(remedies) or None
@@ -39,14 +44,16 @@ def run(options: argparse.Namespace) -> int:
                 answer.say(f"ok    {name}")
         for note in notes:
             answer.say(f"note  {note}")
+        with suppress(Failure):  # the first check has said that there is no site
+            tell_coverage(Site.find(options.bindir), answer)
         answer.fields["ok"] = all(check["ok"] for check in checks)
     return 0 if answer.fields["ok"] else 1
 
 
-def _examine(bindir: str | None, notes: list[str]) -> Iterator[tuple[str, Iterable[Problem]]]:
+def _examine(options: argparse.Namespace, notes: list[str]) -> Iterator[tuple[str, Iterable[Problem]]]:
     """Each check's name, and what it finds."""
     try:
-        site = Site.find(bindir)
+        site = Site.find(options.bindir)
     except Failure as failure:
         cause, _, remedy = str(failure).rpartition("; ")
         yield "launcher", [(cause, remedy)]
@@ -62,9 +69,11 @@ def _examine(bindir: str | None, notes: list[str]) -> Iterator[tuple[str, Iterab
     yield "permissions", access.of_installation(site, launcher)
     if in_force:
         yield "host facts", _drift(site, launcher, in_force)
-        yield "export", in_step.problems(in_force, launcher.real, _refresh(site))
+        yield "export", in_step.problems(in_force, launcher.real, _refresh(site), notes)
         yield "audit sink", access.of_sink(in_force.policy.audit)
     yield "dry run", _dry_run(site)
+    if in_force and options.probe:
+        yield "probe", probe.problems(options.probe, site.launcher_path, launcher.real, in_force, notes)
     if in_force and in_force.host.version[:2] > facts.NEWEST_TESTED:
         notes.append(
             f"HTCondor {facts.dotted(in_force.host.version)} is newer than any tested version "

@@ -21,13 +21,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     policy = chosen_policy(options.policy)
     listed = policy.export.get("users")
-    export = export_of(policy, this_host()[0], options.users or (Path(listed) if listed else None))
+    export = export_of(
+        policy, this_host()[0], options.users or (Path(listed) if listed else None), options.out
+    )
     files.make_directory(options.out.absolute())
     for name, content in export.files.items():
         files.write(options.out / name, content)
         print(f"Wrote {options.out / name}.")
     count = len(export.accounts)
     print(f"Accounts: {count}. Put the files into the schedd's config.d, and run condor_reconfig.")
-    if export.left_out:
-        print("\nA schedd cannot apply:", *(f"  {line}" for line in export.left_out), sep="\n")
+    if left_out := list(export.coverage.left_out()):
+        print("\nA schedd cannot apply:", *(f"  {line}" for line in left_out), sep="\n")
     return 0

@@ -11,10 +11,11 @@ from ...base.unix import head
 from ...handover.process import NAME, is_launcher, unusable
 from .. import Failure, choosing
 from ..answer import Answer, add_json, answering
-from ..in_force import put_in_force
+from ..in_force import put_in_force, tell_coverage
 from ..installation import files, kept
 from ..installation.launcher import Launcher
 from ..installation.site import DEFAULT_POLICY, Site, add_bindir, shipped_policy
+from ..schedd import in_step
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with answering(options, changed=False, policy=None, errors=[], warnings=[]) as answer:
+    with answering(options, changed=False, policy=None, errors=[], warnings=[], coverage=[]) as answer:
         if options.shadow:
             site = Site(options.shadow.absolute())
             real = _shadowed(site, options.bindir)
@@ -71,6 +72,8 @@ def _install(site: Site, launcher: Launcher, refresh: bool, answer: Answer) -> N
     answer.say(f"Installed {site.launcher_path}, in front of {real}, with the policy {which}.")
     if real != site.real:
         answer.say(f"It takes effect for users who have {site.bindir} in PATH before {real.parent}.")
+    answer.fields["changed"] |= in_step.catch_up(choice.policy, real, is_quiet=False)
+    tell_coverage(site, answer, is_quiet=refresh)
 
 
 def _from_file(site: Site, launcher: Launcher, answer: Answer) -> choosing.Choice | None:

@@ -6,10 +6,11 @@ import argparse
 
 from .. import Failure, choosing
 from ..answer import Answer, add_json, answering
-from ..in_force import put_in_force
+from ..in_force import put_in_force, tell_coverage
 from ..installation import files
 from ..installation.launcher import Launcher
 from ..installation.site import Site, add_bindir
+from ..schedd import in_step
 
 _INSTEAD_OF_THE_FILE = {
     "--refresh": "compile the policy in force again, for the host's present settings and accounts",
@@ -27,17 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with answering(options, changed=False, policy=None, errors=[], warnings=[]) as answer:
+    with answering(options, changed=False, policy=None, errors=[], warnings=[], coverage=[]) as answer:
         site = Site.find(options.bindir)
         with files.locked(site.bindir):
             launcher = site.launcher()
             choice = _choose(options, site, launcher, answer)
             changed = put_in_force(site, launcher, choice)
+            changed |= in_step.catch_up(
+                choice.policy, launcher.real, is_quiet=options.refresh and not changed
+            )
         answer.fields |= {"changed": changed, "policy": choice.policy.digest}
         if changed or not options.refresh:  # a timer runs --refresh
             answer.say(
                 _outcome(options, site, launcher, choice) + ("" if changed else " Nothing has changed.")
             )
+        tell_coverage(site, answer, is_quiet=options.refresh)
     return 0
 
 

@@ -1,185 +1,207 @@
-"""Transform lines that work on the value which a job already has: `append` and `rewrite`."""
+"""The edits that work on the value which a job already has: `append` and `rewrite`."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
-from ...language.commands import QUOTED, STRING, command_for, shown
+from ...classad.tree import FALSE, STRING, TRUE, Expr, any_of, constant, fn, holds, joined, name, parsed
+from ...language.commands import command_for, shown
 from . import requirements
-from .attributes import NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, resource_of, settable
-from .patterns import replacing_function
-from .syntax import (
-    any_of,
-    as_limits,
-    by_characters,
-    escaped,
-    is_absent,
-    joined,
-    only_if,
-    printed,
-    replaced,
-    string,
+from .attributes import (
+    NEEDS_CONDOR_SUBMIT,
+    attribute_of,
+    columns_of,
+    is_filled_in,
+    is_plain_string,
+    resource_of,
+    settable,
 )
+from .edits import Draft, Step, assign, delete, store
+from .job_values import job_value
+from .patterns import replacing_function
+from .placeholders import Placeholders
+from .settings import Change
+from .strings import as_limits, as_unparsed, by_characters, escaped, is_absent, replaced, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
-    from .expressions import Expressions
-    from .placeholders import Placeholders
-    from .transform import Transform
 
-
-@dataclass
-class Addition:
-    lines: list[str]
-    reads: set[str]  # attributes
-    seems_made: str = "true"  # whether the job may have had it
-    operator: str = ""
-    is_made: str = "true"  # whether its placeholders let it add anything
+_IS_SPOOLED = name("HoldReasonCode").same(16)  # it is held until its files have come
+SPOOLED = "a spooled job's files are sought in its spool, where an added one is not"
 
 
 class Additions:
-    def __init__(self, transform: Transform, placeholders: Placeholders, expressions: Expressions) -> None:
-        self._out = transform
-        self._values = placeholders
-        self._expressions = expressions
+    def __init__(self, draft: Draft, is_for_marked_jobs: bool) -> None:
+        self._draft = draft
+        self._placeholders = Placeholders(draft)
+        # A Job Router's copy has been through the transforms, as the job that it was made from.
+        self.is_first_time = fn.isUndefined(name("RoutedFromJobId"))
+        if is_for_marked_jobs:
+            self.is_first_time &= draft.is_fresh
 
-    def append(self, key: str, kind: str, setting: Any) -> Addition:
-        command, name = command_for(key), attribute_of(key)
-        if kind in ("or", "and"):
-            settable(key, self._out.host)
-            if has_a_default(key) or resource_of(key):
-                raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-            is_absorbed = command and command.columns.get("absent") == ("true" if kind == "or" else "false")
-            return self._operand(name, "||" if kind == "or" else "&&", setting, bool(is_absorbed))
-        templates = list(setting.values()) if kind == "variables" else setting
-        if any("$" in "".join(template[::2]) for template in templates):
-            raise NotExportable(NEEDS_CONDOR_SUBMIT)
-        reads = set().union(*map(self._values.reads, templates))
-        if kind == "variables":
-            return Addition([line for item in setting.items() for line in self._variable(*item)], reads)
-        if command and command.name == "arguments":
-            return Addition(self._arguments(templates), reads)
-        has_urls = any(
-            "://" in template[0] for template in templates
-        )  # their schemes go into the requirements
-        if has_urls or not (command and command.name == "transfer_input_files"):
-            settable(key, self._out.host)
-        lines = [line for template in templates for line in self._item(name, template)]
-        return Addition(lines, reads, is_made=any_of(list(map(self._values.are_set, templates))))
+    def operand(self, key: str, kind: str, template: Template) -> tuple[Change, Expr]:
+        """Also whether a job may have had it."""
+        settable(key, self._draft.host)
+        if is_filled_in(key) or resource_of(key):
+            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
+        attribute, operator = attribute_of(key), "||" if kind == "or" else "&&"
+        ours, obstacle = self._placeholders.stored(template)
+        has_one = job_value(key, self._draft.host, as_written=False).is_given
+        theirs, pattern = text_of(attribute), requirements.pattern_for(ours)
+        if kind == "and":
+            is_later = requirements.has_clause(pattern, attribute)
+        else:
+            is_later = fn.regexp(joined("(^| [|][|] )", pattern, "([)]* [|][|] |$)"), theirs)
+        is_first = fn.regexp(joined("^[(]*", pattern, f"[)]* {escaped(operator)} "), theirs)
+        is_there = is_later | is_first | theirs.same(as_unparsed(ours))
+        is_new = ~is_there if self._draft.is_fresh in self.is_first_time.terms() else TRUE
+        steps = [
+            Step(has_one & (self.is_first_time | is_new), [requirements.combined(attribute, operator, ours)])
+        ]
+        if columns_of(key).get("absent") != ("true" if kind == "or" else "false"):  # else it adds nothing
+            steps.append(Step(~has_one, [store(attribute, ours)]))
+        mentions = parsed(" ".join(template[::2])).reads
+        looks_made = fn.regexp(pattern, joined("(", theirs, ")")) if len(template) == 1 else has_one
+        return Change(steps, self._placeholders.can_store(template), obstacle, mentions=mentions), looks_made
 
-    def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> Addition:
-        command, name = command_for(key), attribute_of(key)
+    def variables(self, variables: dict[str, Template]) -> Change:
+        """An ad has its environment in the new syntax, or in the old one, as Env."""
+        _check_macros(*variables.values())
+        theirs = name("Environment").otherwise("")
+        is_old, steps = fn.isString(name("Env")) & theirs.same(""), []
+        for variable, template in variables.items():
+            value, is_set = self._placeholders.stored_string(template), self._placeholders.are_set(template)
+            is_in_new = fn.regexp(rf"(^| )'?{variable}=|'[^']*'(*SKIP)(*FAIL)", theirs)
+            new = joined(theirs, theirs.same("").then("", " "), f"{variable}=", _word(value))
+            old = joined(name("Env"), name("EnvDelim").otherwise(";"), f"{variable}=", value)
+            steps += [
+                Step(is_set & ~is_old & ~is_in_new, [assign("Environment", new)]),
+                Step(is_set & is_old & ~fn.regexp(f"(^|[;|]){variable}=", name("Env")), [assign("Env", old)]),
+            ]
+        return Change(steps)
+
+    def arguments(self, templates: list[Template]) -> Change:
+        _check_macros(*templates)
+        words = [_word(self._placeholders.stored_string(template)) for template in templates]
+        ours = joined(*(piece for word in words for piece in (" ", word)))
+        given = name("Arguments").otherwise("")
+        theirs = (fn.isString(name("Args")) & given.same("")).then(
+            replaced(name("Args"), ("'", "''" * 2)), given
+        )
+        # Compared without quotes, which condor_submit moves about.
+        whole, end = (replaced(text, ("'", "")) for text in (joined(" ", theirs), ours))
+        is_there = fn.substr(whole, constant(0).op("-", fn.size(end))).same(end)
+        statements = [assign("Arguments", fn.replace("^ ", joined(theirs, ours), "")), delete("Args")]
+        return Change(
+            [Step(self.is_first_time | ~is_there, statements)], self._placeholders.are_set(*templates)
+        )
+
+    def items(self, key: str, templates: list[Template]) -> Change:
+        _check_macros(*templates)
+        for template in templates:
+            if len(template) == 3 and not template[0] + template[2] and self._may_be_a_list(template[1]):
+                raise NotExportable(f"a schedd cannot add the items of {{{template[1]}}} one by one")
+        attribute = attribute_of(key)
+        if attribute == "TransferInput":
+            return self._input_files(templates)
+        settable(key, self._draft.host)
+        theirs, steps = name(attribute).otherwise(""), []
+        is_a_list = is_absent(attribute) | fn.regexp('^"', text_of(attribute))  # and no expression
+        for template in templates:
+            item = self._placeholders.stored_string(template)
+            item = as_limits(item) if attribute == "ConcurrencyLimits" else item
+            is_new = self._placeholders.are_set(template) & ~fn.stringListIMember(item, theirs)
+            steps.append(
+                Step(is_new, [assign(attribute, theirs.same("").then(item, joined(theirs, ",", item)))])
+            )
+        return Change(steps, any_of(map(self._placeholders.are_set, templates)), ~is_a_list)
+
+    def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> Change:
+        command, attribute = command_for(key), attribute_of(key)
         stays_in_registries = all(
-            step.startswith("^docker://") and to[0].startswith("docker://") for step, to in steps
+            pattern.startswith("^docker://") and to[0].startswith("docker://") for pattern, to in steps
         )
         if not (command and command.name == "container_image" and stays_in_registries):
-            settable(key, self._out.host)
-            if command and (command.kind not in (STRING, QUOTED) or command.name == "concurrency_limits"):
-                raise NotExportable(NEEDS_CONDOR_SUBMIT)
-        are_set = " && ".join([f"isString({name})", *(self._values.are_set(to) for _, to in steps)])
-        return Addition(
-            only_if(are_set, [f"EVALSET {name} {self._rewritten(name, steps)}"]),
-            {name.lower()}.union(*(self._values.reads(to) for _, to in steps)),
-            f"!isUndefined({name})",
+            settable(key, self._draft.host)
+            if command and (not is_plain_string(command) or command.is_list):
+                raise NotExportable(f"a schedd can rewrite only a plain string, which {shown(key)} is not")
+        once = self._rewritten(attribute, steps)
+        is_stable = self._rewritten(attribute, steps * 2).same(once)
+        when = fn.isString(name(attribute)) & (self.is_first_time | is_stable)
+        return Change(
+            [Step(when, [assign(attribute, once)])], self._placeholders.are_set(*(to for _, to in steps))
         )
 
-    def is_stable(self, key: str, steps: list[tuple[str, Template]]) -> str:
-        """Whether rewriting this job's value twice is the same as once."""
-        name = attribute_of(key)
-        return f"{self._rewritten(name, steps * 2)} =?= {self._rewritten(name, steps)}"
-
-    def _rewritten(self, name: str, steps: list[tuple[str, Template]]) -> str:
-        text = name
+    def _rewritten(self, attribute: str, steps: list[tuple[str, Template]]) -> Expr:
+        text = name(attribute)
         for pattern, to in steps:
-            function = replacing_function(pattern, "".join(to[::2]))
-            text = f"{function}({by_characters(string(pattern), name)}, {text}, {self._values.string(to)})"
+            function = getattr(fn, replacing_function(pattern, "".join(to[::2])))
+            text = function(
+                by_characters(constant(pattern), name(attribute)), text, self._placeholders.string(to)
+            )
         return text
 
-    def _operand(self, name: str, operator: str, template: Template, is_absorbed: bool) -> Addition:
-        """With `is_absorbed`, what an absent attribute means stays as it is, as in `false && ours`."""
-        made = self._expressions.of(template)
-        is_none = is_absent(name)
-        if name.lower() in PERIODIC:
-            is_none += f' || (unparse({name}) == "false" && regexp(": ([0-9]|10)[.]", CondorVersion ?: ""))'
-        ours = requirements.text_of(made.to_evaluate)
-        if operator == "&&":
-            is_later = requirements.has_clause(ours, name)
-        else:
-            is_later = f'regexp(strcat("(^| [|][|] )", {ours}, "([)]* [|][|] |$)"), unparse({name}))'
-        is_first = f'regexp(strcat("^[(]*", {ours}, {string(f"[)]* {escaped(operator)} ")}), unparse({name}))'
-        is_there = f"{is_later} || unparse({name}) =?= {printed(made.to_evaluate)} || {is_first}"
-        combining = requirements.combined(name, operator, made.text, self._out.spare(name))
-        lines = [
-            *made.preparing,
-            *only_if(f"!({is_none}) && !({is_there})", combining),
-            *([] if is_absorbed else only_if(is_none, [f"SET {name} {made.text}"])),
+    def _input_files(self, templates: list[Template]) -> Change:
+        theirs = replaced(
+            name("TransferInput").otherwise(""), ('"', "")
+        )  # old versions leave a list's quotes
+        program = (~name("TransferExecutable").same(False)).then(name("Cmd"), "")
+        in_sandbox = joined(",", theirs, ",", name("In").otherwise(""), ",", program, ",")
+        steps, obstacles = [], []
+        for template in templates:
+            item = self._placeholders.stored_string(template)
+            base = (
+                constant(item.head.rpartition("/")[2] or item.head)
+                if item.kind == STRING
+                else replaced(item, ("^.*/(?=.)", ""))
+            )
+            # In the sandbox, it would replace a file with the same base name.
+            is_new = self._placeholders.are_set(template) & ~fn.regexp(
+                joined(r"[,/] *\Q", base, r"\E *,"), in_sandbox
+            )
+            scheme, is_url, _ = template[0].partition("://")
+            obstacle = name("ShouldTransferFiles").same("NO") | (FALSE if is_url else _IS_SPOOLED)
+            obstacles.append(is_new & obstacle)
+            steps += self._plugin(scheme.rpartition("+")[2].lower(), is_new & ~obstacle) if is_url else []
+            steps.append(
+                Step(
+                    is_new & ~obstacle,
+                    [assign("TransferInput", theirs.same("").then(item, joined(theirs, ",", item)))],
+                )
+            )
+        return Change(steps, any_of(map(self._placeholders.are_set, templates)), doubt=any_of(obstacles))
+
+    def _plugin(self, scheme: str, when: Expr) -> list[Step]:
+        """A URL needs a machine with a plug-in for it, unless the job brings its own."""
+        when &= ~holds(fn.regexp(rf"(^|[;,]) *{escaped(scheme)} *[,=]", name("TransferPlugins"), "i"))
+        clause = f'stringListIMember("{scheme}",TARGET.HasFileTransferPluginMethods)'
+        pattern = r"(TARGET\.Has(?:FileTransfer|JobTransferPlugins))\b"
+        steps = [
+            requirements.rewriting(pattern, rf"\1 && {clause}", when & ~requirements.mention(escaped(clause)))
         ]
-        is_anywhere = f'regexp(strcat({ours}), strcat("(", unparse({name}), ")"))'
-        return Addition(
-            only_if(self._expressions.can_fill(template), lines),
-            self._values.reads(template),
-            seems_made=is_anywhere if len(template) == 1 else f"!({is_none})",
-            operator=operator,
-            is_made=self._values.are_set(template),
-        )
-
-    def _variable(self, name: str, template: Template) -> list[str]:
-        """An ad has its environment in the old syntax, Env, or in the new one."""
-        value = self._values.string(template)
-        is_old = 'isString(Env) && (Environment ?: "") == ""'
-        is_in_new = 'regexp({}, Environment ?: "")'.format(string(rf"(^| )'?{name}=|'[^']*'(*SKIP)(*FAIL)"))
-        new = f'strcat((Environment ?: "") == "" ? "" : strcat(Environment, " "), "{name}=", {_word(value)})'
-        lines = [
-            *only_if(
-                f'{is_old} && !regexp("(^|[;|]){name}=", Env)',
-                [f'EVALSET Env strcat(Env, EnvDelim ?: ";", "{name}=", {value})'],
-            ),
-            *only_if(f"!({is_old}) && !{is_in_new}", [f"EVALSET Environment {new}"]),
-        ]
-        return only_if(self._values.are_set(template), lines)
-
-    def _arguments(self, templates: list[Template]) -> list[str]:
-        ours = joined(
-            [piece for template in templates for piece in ('" "', _word(self._values.string(template)))]
-        )
-        converted = replaced("Args", ("'", "''" * 2))
-        theirs = f'(isString(Args) && (Arguments ?: "") == "" ? {converted} : Arguments ?: "")'
-        # Compared without quotes, which condor_submit moves about.
-        whole, end = (replaced(item, ("'", "")) for item in (f'strcat(" ", {theirs})', ours))
-        is_there = f"substr({whole}, -size({end})) =?= {end}"
-        lines = [f'EVALSET Arguments replace("^ ", strcat({theirs}, {ours}), "")', "DELETE Args"]
-        are_set = " && ".join(map(self._values.are_set, templates))
-        return only_if(f"{are_set} && ({self._out.is_fresh} || !({is_there}))", lines)
-
-    def _item(self, name: str, template: Template) -> list[str]:
-        item = self._values.string(template)
-        if len(template) == 3 and not template[0] + template[2] and self._may_be_a_list(template[1]):
-            raise NotExportable(f"a schedd cannot add the items of {{{template[1]}}} one by one")
-        # Old versions leave the quotes of a list in the ad.
-        theirs = replaced(f'({name} ?: "")', ('"', "")) if name == "TransferInput" else f'({name} ?: "")'
-        text = f'{theirs} == "" ? {item} : strcat({theirs}, ",", {item})'
-        if name == "ConcurrencyLimits":
-            text = as_limits(f"({text})")
-        member, separators = (
-            ("stringListMember", ",") if name == "TransferInput" else ("stringListIMember", ", ")
-        )
-        is_new = f"!{member}({item}, {theirs}, {string(separators)})"
-        if name == "TransferInput":  # in the sandbox, it would replace a file with the same base name
-            names, own = (replaced(paths, ("[^,]*/(?=[^,/])", "")) for paths in (theirs, item))
-            is_new = f'!stringListMember({own}, {names}, ",")'
-        return only_if(f"{self._values.are_set(template)} && {is_new}", [f"EVALSET {name} {text}"])
+        if not self._draft.host.is_before(24):
+            methods = name("WantTransferPluginMethods")
+            listing = assign(methods.head, joined(methods, ",", scheme).otherwise(scheme))
+            steps.append(Step(when & ~holds(fn.stringListIMember(scheme, methods)), [listing]))
+        return steps
 
     def _may_be_a_list(self, placeholder: str) -> bool:
         if not re.search(r"(?<!\d)\]$", placeholder):
             return placeholder == "groups"
-        entries = self._out.policy.table(placeholder.partition("[")[0]).entries()
+        entries = self._draft.policy.table(placeholder.partition("[")[0]).entries()
         return any(isinstance(value, list) for _, value in entries.values())
 
 
-def _word(text: str) -> str:
+def _check_macros(*templates: Template) -> None:
+    if any("$" in "".join(template[::2]) for template in templates):
+        raise NotExportable(NEEDS_CONDOR_SUBMIT)
+
+
+def _word(text: Expr) -> Expr:
     """As one word of the new syntax of arguments and environments."""
-    quoted = f"""strcat("'", {replaced(text, ("'", "''"))}, "'")"""
-    return f"""(regexp("^[^[:space:]']+$", {text}) ? {text} : {quoted})"""
+    if text.kind == STRING:
+        is_plain = re.fullmatch(r"[^\s']+", text.head)
+        return text if is_plain else constant("'" + text.head.replace("'", "''") + "'")
+    return fn.regexp(r"^[^\s']+$", text).then(text, joined("'", replaced(text, ("'", "''")), "'"))

@@ -2,299 +2,354 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable
-from ...base.globs import is_pattern
-from ...language.commands import shown
+from ...classad.tree import (
+    FALSE,
+    TRUE,
+    UNDEFINED,
+    WORD,
+    Expr,
+    any_of,
+    constant,
+    fn,
+    joined,
+    name,
+    parsed,
+    word,
+)
+from ...language.commands import command_for, shown
 from ...language.default_clauses import PLATFORM_TIES, hidden, keeping_ties
+from ...rules import dagman_job
 from ...rules.narrowing import WATCHED
-from ...rules.placement import any_of, is_platform
-from . import requirements, syntax
-from .additions import Additions
-from .attributes import DEFAULTS, attribute_of, attributes_behind
-from .derived import has_derived
-from .expressions import Expressions
-from .placeholders import Placeholders
-from .settings import Settings
-from .syntax import only_if, regex_for, replaced, string
-from .transform import REFUSAL, WARNING, Edit, ExportedRule, Transform
-from .value_tests import ValueTests
+from ...rules.placement import any_of as any_platform
+from ...rules.placement import is_platform
+from . import requirements
+from .additions import SPOOLED, Additions
+from .attributes import attribute_of, attributes_behind, columns_of, resource_of
+from .conditions import Conditions
+from .edits import (
+    PLATFORMS,
+    REFUSAL,
+    UNTYING,
+    WARNING,
+    Draft,
+    Edit,
+    ExportedRule,
+    Statement,
+    Step,
+    arrived,
+    arrived_text,
+    assign,
+)
+from .images import TAKES_AN_IMAGE, setting_image
+from .job_values import job_value
+from .placeholders import as_it_is, needs_groups
+from .requirements import MATCHES_MACHINES, REQUIREMENTS
+from .settings import Change, Settings
+from .strings import is_absent
 
 if TYPE_CHECKING:
     from ...policy.model import Template
     from ...rules.back_ends import Setting
-    from ...rules.value_tests import Test
-    from ...submission.submitter import Submitter
 
-_MATCHES_MACHINES = "!member(JobUniverse, {7, 9, 12})"
+_NEW_ACCOUNT = "the schedd does not know your account's groups yet; try again later, or tell your admin"
 
 
-class ScheddEditor:
-    """Writes one rule into the transform."""
+class ScheddEditor(Conditions):
+    """Turns the actions of one rule into edits."""
 
-    def __init__(self, transform: Transform, rule: ExportedRule) -> None:
-        self._out = transform
-        self._rule = rule
-        self._values = Placeholders(transform)
-        self._expressions = Expressions(transform, self._values)
-        self._settings = Settings(transform, self._values, self._expressions)
-        self._additions = Additions(transform, self._values, self._expressions)
+    def __init__(self, draft: Draft, exported: ExportedRule) -> None:
+        super().__init__(draft, exported)
+        self._settings = Settings(draft)
+        self._additions = Additions(draft, exported.is_for_marked_jobs)
         self.edits: list[Edit] = []
-        self.define, self.flag, self.frozen = transform.define, transform.flag, transform.frozen
-        self.string, self.evaluated, self.are_set = (
-            self._values.string,
-            self._values.evaluated,
-            self._values.are_set,
-        )
-        self.for_user = self._values.for_user
+        self.what = ""  # the action or the key under way
 
     # The primitive edits.
 
-    def set(self, key: str, value: Setting, when: str = "true") -> None:
-        with self.editing(key, looks_made := self._settings.looks_made(key, value)):
-            lines = self._settings.assign(key, value)
-            # The user is set beside the group that the job asks for. And a job that inherits a
-            # default would be spared it, and so what has to be derived from it.
-            is_per_job = key == "accounting_group_user" or (when != "true" and has_derived(key))
-            reads = self._values.reads(value[1])
-            self.write(lines, key, reads=reads, when=when, looks_made=looks_made, is_per_job=is_per_job)
-            if value == ("command", [""]):
-                self._note_removal(key)
-            else:
-                self._note_value(key, f"({when}) && {self.are_set(value[1])}")
+    def set(self, key: str, value: Setting) -> None:
+        if value == ("command", [""]):
+            self.unset(key)
+            return
+        with self._editing(key, self._settings.looks_made(key, value)):
+            when = self._set(key, value, TRUE)
+            is_own = TRUE
+            with suppress(NotExportable):
+                is_own = arrived(job_value(key, self.host).is_given) & ~self._is_replaced(key)
+            self.needs_value(value[1], when, is_own)
 
     def default(self, key: str, value: Setting) -> None:
-        with self.editing(key, self._settings.looks_made(key, value)):
-            self.set(key, value, when=f"!({self.has(key)}) || {self.was_unset(key)}")
+        with self._editing(key, self._settings.looks_made(key, value)):
+            found = job_value(key, self.host, as_written=False)
+            if found.may_be_default != FALSE:
+                if self._settings.looks_made(key, value) == found.may_be_default:
+                    return  # HTCondor gives the same
+                setting = f"JOB_DEFAULT_{attribute_of(key).upper()}"
+                way_out = f"; set {setting} in HTCondor's configuration" if resource_of(key) else ""
+                raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}{way_out}")
+            lacks_it = ~self.is_given(key, found)
+            if "blank" in columns_of(key):  # in a job from the shim, that value is the user's
+                lacks_it &= self._draft.is_fresh
+            self._set(key, value, lacks_it | self.was_unset(key))
 
     def unset(self, key: str) -> None:
-        gone = (
-            f"isUndefined({attribute_of(key)})"
-            if attribute_of(key).lower() not in ("", *DEFAULTS)
-            else "true"
-        )
-        with self.editing(key, gone):
-            self.write(self._settings.remove(key), key, looks_made=gone)
-            self._note_removal(key)
+        attribute = attribute_of(key)
+        is_gone = is_absent(attribute) if attribute and not self.host.default_for(attribute.lower()) else TRUE
+        with self._editing(key, is_gone):
+            change = self._settings.remove(key)
+            self._follow_request(key, change, may_grow=change.value is not None)
+            self._make(key, change, looks_made=is_gone)
+            applies = self._exported.matched & (TRUE if self.rule.mandatory else self._draft.is_fresh)
+            self._draft.taken_away[attribute.lower()] = self.was_unset(key) | applies
 
     def append(self, key: str, kind: str, setting: Any) -> None:
-        with self.editing(key):
-            made = self._additions.append(key, kind, setting)
-            self.write(
-                made.lines,
-                key,
-                reads=made.reads,
-                looks_made=made.seems_made,
-                adds=True,
-                operator=made.operator,
-                is_per_job=attribute_of(key) == "Arguments",  # they would be added twice
+        with self._editing(key):
+            looks_made, command = TRUE, command_for(key)
+            templates = (
+                [setting]
+                if kind in ("or", "and")
+                else [*setting.values()]
+                if kind == "variables"
+                else setting
             )
-            self._note_value(key, made.is_made)
-
-    def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
-        clause = self._expressions.of(expression)
-        # Tested when its turn comes, because an earlier rule may have added the same clause.
-        present = requirements.has_clause(requirements.text_of_one(_spellings(clause.to_evaluate, unties)))
-        lines = [*clause.preparing, *only_if(f"!{present}", self._adding(clause.text, unties))]
-        self._write_requirements(
-            only_if(self._expressions.can_fill(expression), lines), self._values.reads(expression)
-        )
-
-    def run_on(self, platforms: list[str]) -> None:
-        preparing: list[str] = []
-
-        def spell(template: Template) -> str:
-            made = self._expressions.of(template)
-            preparing.extend(made.preparing)
-            return made.text
-
-        chosen = [self._out.policy.platforms[name] for name in platforms]
-        tests = [is_platform(platform, spell) for platform in chosen]
-        # `builds` may have narrowed it to some of these platforms.
-        present = requirements.has_clause(
-            requirements.text_of_some([spelling for test in tests for spelling in _spellings(test)])
-        )
-        adding = self._adding(any_of(tests), list(PLATFORM_TIES))
-        if all(platform.opsys.upper() != "WINDOWS" for platform in chosen):
-            adding += only_if(
-                'regexp("HasWindowsRunAsOwner", unparse(Requirements))',
-                requirements.without(requirements.WINDOWS_LOGIN),
-            )
-        # DAGMan's own job, and a local one, run on this host, even if they come from Windows.
-        from_windows = f"member(JobUniverse, {{7, 12}}) && {requirements.TIED_TO_WINDOWS}"
-        self.write(self._untying(list(PLATFORM_TIES)), "MY.Requirements", when=from_windows, adds=True)
-        edit = self._write_requirements([*preparing, *only_if(f"!{present}", adding)], set())
-        edit.is_last, edit.looks_made = True, "true"
-        edit.writes = edit.writes | {"run_on"}
-        for earlier in self._out.edits:  # of the rules that match, only the last counts
-            if "run_on" in earlier.writes:
-                earlier.when += f" && !({self._has_applied})"
-
-    def warn(self, message: Template) -> None:
-        text = f"strcat({self._values.message(message)}, {string(f' [{self._rule.rule.name}]')})"
-        line = f'EVALSET {WARNING} strcat($(warned:false) ? strcat({WARNING}, " ") : "", {text})'
-        self.write([line, "warned = true"], reads=self._out.reads(text), when=self._out.is_fresh)
-
-    def refuse(self, message: Template) -> None:
-        self.refuse_if("true", self._values.message(message))
-
-    # Expressions over the job's ad.
-
-    @property
-    def host(self) -> str:
-        return self._out.policy.submit_host or self._out.host.name
-
-    @property
-    def account_is_known(self) -> str:
-        return self._out.users.is_known
-
-    def setting(self, name: str, default: str) -> str:
-        return self._out.config.get(name, default)
-
-    def quote(self, text: str) -> str:
-        return string(text)
-
-    def replaced(self, text: str, *steps: tuple[str, str]) -> str:
-        return replaced(text, *steps)
-
-    def per_user(self, what: object, value_for: Callable[[Submitter], str]) -> str:
-        return self._out.users.per_user(repr(what), value_for)
-
-    def matches(self, expression: str, globs: list[str], wildcard: str = ".", before: str = "^") -> str:
-        choices = "|".join(regex_for(glob, wildcard) for glob in globs)
-        pattern = string(f"{before}({choices})$")
-        if any(char in glob for glob in globs for char in "?["):
-            pattern = syntax.by_characters(pattern, expression)
-        return f"regexp({pattern}, {expression})"
-
-    def has(self, key: str) -> str:
-        attribute = attribute_of(key)
-        if not attribute or is_pattern(key) or attribute.lower() in DEFAULTS or attribute == "AcctGroupUser":
-            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-        if attribute.lower() in ("acctgroup", "accountinggroup"):
-            return self._values.job_value("accounting_group").is_given
-        images = ["containerimage", "dockerimage"]
-        names = images if attribute.lower() in images else [attribute]
-        return " || ".join(f"!{syntax.is_absent(name)}" for name in names)
-
-    def passes(self, key: str, test: Test) -> str:
-        return ValueTests(self._out, self._values).passes(key, test)
-
-    def was_unset(self, key: str) -> str:
-        return self._out.taken_away.get(attribute_of(key).lower(), "false")
+            if kind in ("or", "and"):
+                change, looks_made = self._additions.operand(key, kind, setting)
+            elif kind == "variables":
+                change = self._additions.variables(setting)
+            elif command and command.name == "arguments":
+                change = self._additions.arguments(setting)
+            else:
+                change = self._additions.items(key, setting)
+                if attribute_of(key) == "TransferInput" and not all("://" in item[0] for item in setting):
+                    self.leave_out(f"{shown(key)} under -spool", SPOOLED)
+            self._make(key, change, *templates, looks_made=looks_made, adds=kind)
+            self._note_value(key, change.is_set)
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> None:
-        with self.editing(key):
-            made = self._additions.rewrite(key, steps)
-            when = f"{self._out.is_fresh} || {self._additions.is_stable(key, steps)}"
-            self.write(
-                made.lines, key, reads=made.reads, when=when, looks_made=made.seems_made, checks_itself=True
-            )
+        has_one = ~is_absent(attribute_of(key)) if attribute_of(key) else TRUE
+        with self._editing(key, has_one):
+            change = self._additions.rewrite(key, steps)
+            edit = self._make(key, change, *(to for _, to in steps), looks_made=has_one, is_repeatable=True)
+            edit.reads |= edit.writes
+            edit.is_per_job = True
 
-    # Lines of the transform.
+    def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
+        with self._editing("MY.Requirements", what="require"):
+            spellings = [self.placeholders.stored(template)[0] for template in _spellings(expression, unties)]
+            self._untie(unties, MATCHES_MACHINES)
+            self._require(expression, requirements.pattern_for(*spellings))
 
-    def write(self, lines: list[str], *keys: str, uses: Template | None = None, **more: Any) -> Edit:
-        edit = Edit(self._rule, lines, {name for key in keys for name in attributes_behind(key)}, **more)
-        used = self._values.reads(uses) if uses else frozenset()
-        edit.reads = edit.reads | used
-        if unknown := self._out.unknown & (used if edit.is_settled else edit.reads):
-            raise NotExportable(
-                f"it needs {', '.join(sorted(unknown))} as an earlier rule leaves it, which is left out"
-            )
-        if self._expressions.obstacles and self._out.policy.on_error == "refuse":
-            message = (
-                "the schedd cannot put a value of this job into an expression; this site refuses such jobs"
-            )
-            self.refuse_if(f"({edit.when}) && {syntax.any_of(self._expressions.obstacles)}", string(message))
-        self._expressions.obstacles = []
+    def run_on(self, platforms: list[str]) -> None:
+        chosen = [self._draft.policy.platforms[platform] for platform in platforms]
+        tests = [is_platform(platform, "\1".join) for platform in chosen]
+        spellings = [self.placeholders.stored(it)[0] for test in tests for it in _spellings(test.split("\1"))]
+        one = joined("(?:", requirements.pattern_for(*spellings), ")")
+        # DAGMan's own job, and a local one, run on this host, even if they come from Windows.
+        from_windows = requirements.RUNS_HERE & requirements.mention(r'\(TARGET\.OpSys == "WINDOWS"\)')
+        self._untie(PLATFORM_TIES, MATCHES_MACHINES | from_windows)
+        # `builds` may have narrowed it to some of these platforms.
+        edit = self._require(any_platform(tests).split("\1"), joined(r"\((?:", one, r"(?: \|\| )?)+\)|", one))
+        if all(platform.opsys.upper() != "WINDOWS" for platform in chosen):
+            login = requirements.WINDOWS_LOGIN
+            edit.steps.append(requirements.without(login, requirements.mention("HasWindowsRunAsOwner")))
+        edit.phase = PLATFORMS
+        for earlier in self._draft.edits:  # of the rules that match, only the last counts
+            if earlier.phase == PLATFORMS:
+                earlier.when &= ~self._draft.has_applied(self._exported)
+                earlier.reads |= self._exported.reads
+
+    def warn(self, message: Template) -> None:
+        text = joined(self._message(message), f" [{self.rule.name}]")
+        if any(edit.what == "warn" for edit in self._draft.edits):
+            text = joined(word("$(Shim_warned:false)").then(joined(name(WARNING), " "), ""), text)
+        steps = [Step(TRUE, [assign(WARNING, text)])]
+        for earlier in (edit for edit in self._draft.edits if edit.what == "warn" and edit.steps):
+            earlier.steps[0].statements[1:] = [Statement("MACRO", "Shim_warned", TRUE)]
+        when = TRUE if self._exported.needs_schedd else self._draft.is_fresh
+        self.edits.append(Edit(self._exported, "warn", steps, when, reads=text.reads - {WARNING.lower()}))
+
+    def refuse(self, message: Template) -> None:
+        self.refuse_if(TRUE, self._message(message))
+
+    # For actions that spell their own steps.
+
+    def write(self, steps: list[Step], *keys: str, uses: Sequence[Template] = (), **more: Any) -> Edit:
+        edit = Edit(self._exported, self.what, steps, writes=attributes_behind(*keys), **more)
+        edit.reads = edit.reads | self.placeholders.reads(*uses)
         self.edits.append(edit)
         return edit
 
-    def only_if(self, condition: str, lines: list[str]) -> list[str]:
-        return only_if(condition, lines)
+    def step(self, when: Expr, values: Mapping[str, Expr | None]) -> Step:
+        return Step(
+            when,
+            [
+                assign(it, value) if value else Statement("DEFAULT", it, UNDEFINED)
+                for it, value in values.items()
+            ],
+        )
 
-    def keeping_text(self, attribute: str) -> list[str]:
-        return syntax.keeping_text(attribute)
+    def arrived_text(self, text: Expr) -> Expr:
+        return arrived_text(text)
 
-    def refuse_if(self, when: str, message: str) -> None:
-        text = f"strcat({message}, {string(f' [{self._rule.rule.name}]')})"
-        lines = ["if ! defined refused", f"  EVALSET {REFUSAL} {text}", "  refused = true", "endif"]
-        self.edits.append(Edit(self._rule, lines, reads=self._out.reads(when), when=when))
+    def is_edited(self, *keys: str) -> bool:
+        return any(
+            edit.steps and edit.writes & attributes_behind(*keys)
+            for edit in (*self._draft.edits, *self.edits)
+        )
 
-    def needs_account(self, when: str = "true") -> None:
-        if self._rule.rule.mandatory and self._out.policy.on_error == "refuse":
-            message = (
-                "the schedd does not know your account's groups yet; ask your admin to reload the policy"
+    def protect(self, *keys: str) -> None:
+        if self.rule.mandatory:
+            self._exported.protects += map(attribute_of, keys)
+
+    def refuse_if(self, when: Expr, message: Expr, now: Expr = TRUE) -> None:
+        is_first = TRUE  # of several refusals, the first stands
+        if any(edit.what == "refuse" for edit in (*self._draft.edits, *self.edits)):
+            is_first = fn.isUndefined(name(REFUSAL))
+        step = Step(now & is_first, [assign(REFUSAL, joined(message, f" [{self.rule.name}]"))])
+        if when & now != FALSE:
+            self.edits.append(Edit(self._exported, "refuse", [step], when, reads=(when & now).reads))
+
+    def needs_value(self, template: Template, when: Expr, is_own: Expr) -> None:
+        if self._is_strict and len(template) > 1:
+            lacks_it = ~self.placeholders.are_set(template, view=as_it_is)
+            is_known = self.account_is_known if needs_groups(*template[1::2]) else TRUE
+            missing = self.placeholders.lack_an_entry(template) | (lacks_it & is_known & is_own)
+            names = " or ".join("{" + it.replace("job.MY.", "job.+") + "}" for it in template[1::2])
+            self._refuse_before(
+                when, missing, f"the schedd finds no value for {names}; this site refuses such jobs"
             )
-            self.refuse_if(f"!{self.account_is_known} && ({when})", string(message))
 
-    def leave_out(
-        self, what: str, reason: str, keys: list[str] | None = None, looks_made: str = "true"
-    ) -> None:
-        self._out.left_out.append(f"rule {self._rule.rule.name}, {what}: {reason}")
-        self.only_in_the_shim(keys or [], looks_made)
+    def needs_account(self, *templates: Template, when: Expr = TRUE) -> None:
+        if self._is_strict and self.rule.mandatory and any(needs_groups(*it[1::2]) for it in templates):
+            self._refuse_before(self._draft.is_fresh & ~self.account_is_known & when, TRUE, _NEW_ACCOUNT)
 
-    def only_in_the_shim(self, keys: list[str], looks_made: str = "true") -> None:
+    def leave_out(self, what: str, reason: str) -> None:
+        self._exported.gaps.append((what, reason))
+
+    def only_in_the_shim(self, what: str, reason: str, keys: list[str], looks_made: Expr) -> None:
+        self.leave_out(what, reason)
         self.edits.append(
-            Edit(
-                self._rule,
-                [],
-                {name for key in keys for name in attributes_behind(key)},
-                looks_made=looks_made,
-            )
+            Edit(self._exported, what, [], looks_made=looks_made, writes=attributes_behind(*keys))
         )
 
     @contextmanager
-    def editing(self, key: str, looks_made: str = "true") -> Iterator[None]:
+    def _editing(self, key: str, looks_made: Expr = TRUE, what: str = "") -> Iterator[None]:
         """What cannot be exported costs only this key."""
+        self.what, done = what or shown(key), len(self.edits)
         try:
             yield
         except NotExportable as reason:
-            self.leave_out(shown(key), str(reason), [key], looks_made)
+            del self.edits[done:]
+            self.only_in_the_shim(self.what, str(reason), [] if what else [key], looks_made)
 
-    def _note_removal(self, key: str) -> None:
-        """For `was_unset`. Of a job from the shim, a rule that is not mandatory takes nothing more."""
-        applies = f"{self._rule.matched} && {'true' if self._rule.rule.mandatory else self._out.is_fresh}"
-        flag = self.flag("unset", f"{self.was_unset(key)} || {applies}")
-        self._out.taken_away[attribute_of(key).lower()] = flag
+    def _set(self, key: str, value: Setting, when: Expr) -> Expr:
+        """Returns the jobs that it is for."""
+        is_default, looks_made = when != TRUE, self._settings.looks_made(key, value)
+        if dagman_job.is_spared(key, self.rule):
+            when &= ~parsed(dagman_job.IN_AD)
+        if key == "container_image":
+            change, when = (
+                setting_image(value[1], self.host),
+                when & (TAKES_AN_IMAGE if is_default else name("JobUniverse").same(5)),
+            )
+            self._untie(["OpSys"], when & TAKES_AN_IMAGE)
+        else:
+            change = self._settings.assign(key, value)
+        if not is_default and (limit := self.cap_on(key)):
+            change = self._settings.capped(key, change, limit)
+            looks_made |= self._settings.looks_capped(key, change)
+        else:  # a job that is above a limit has the clause, and so has one with HTCondor's default size
+            self._follow_request(key, change, may_grow=not (is_default and "blank" in columns_of(key)))
+        edit = self._make(key, change, value[1], when=when, looks_made=looks_made)
+        # The user is set beside the group that the job asks for. And a job that inherits a
+        # default would be spared it, and so what has to be derived from it.
+        is_derived_from = len(change.steps) > 1 or len(change.steps[0].statements) > 1
+        edit.is_per_job = key == "accounting_group_user" or (is_default and is_derived_from)
+        self._note_value(key, when & change.is_set)
+        return when
 
-    def _note_value(self, key: str, when: str) -> None:
-        if (before := self.was_unset(key)) != "false":
-            flag = self.flag("unset", f"{before} && !({self._has_applied} && {when})")
-            self._out.taken_away[attribute_of(key).lower()] = flag
+    def _make(self, key: str, change: Change, *templates: Template, when: Expr = TRUE, **more: Any) -> Edit:
+        steps = [Step(change.is_set & ~change.obstacle & step.when, step.statements) for step in change.steps]
+        edit = self.write(steps, key, uses=templates, when=when, mentions=change.mentions, **more)
+        self.needs_account(*templates, when=when)
+        if self._is_strict:
+            is_open = ~change.is_set & self.placeholders.have_no_value_yet(*templates)
+            doubt = (change.is_set & change.obstacle) | change.doubt | is_open
+            self._refuse_before(
+                when, doubt, f"the schedd cannot give this job the {self.what} that this site demands"
+            )
+        return edit
 
-    @property
-    def _has_applied(self) -> str:
-        """Whether the rule applies to the job, here or in the shim."""
-        reaches = "true" if self._rule.rule.mandatory else self._out.not_opted_out
-        return f"{self._rule.matched} && {reaches}"
+    def _refuse_before(self, when: Expr, now: Expr, message: str) -> None:
+        """The refusal goes before the last change, after which the job would look different."""
+        count = len(self.edits)
+        self.refuse_if(when, constant(message), now)
+        changes = [at for at, edit in enumerate(self.edits) if edit.writes]
+        if changes and len(self.edits) > count:
+            self.edits.insert(changes[-1], self.edits.pop())
 
-    def _adding(self, clause: str, ties: Sequence[str]) -> list[str]:
-        spare = self._out.spare("Requirements")
-        return self._untying(ties) + requirements.combined("Requirements", "&&", clause, spare)
+    def _follow_request(self, key: str, change: Change, may_grow: bool) -> None:
+        """Has the requirements follow a request, where it may come to need a clause, or cease to."""
+        if not (resource := resource_of(key)):
+            return
+        value, least = change.value, int(resource.lower() in ("cpus", "memory"))
+        is_number = value is not None and value.kind == WORD and value.head.isdigit()
+        is_small = bool(value and is_number and int(value.head) <= least)
+        may_grow, may_shrink = may_grow and not is_small, is_small or not is_number
+        if may_grow or may_shrink:
+            requests = self._draft.requests
+            resource = next((it for it in requests if it.lower() == resource.lower()), resource)
+            grows, shrinks = requests.get(resource, (False, False))
+            requests[resource] = (grows or may_grow, shrinks or may_shrink)
+            for step in change.steps:
+                step.statements.append(Statement("MACRO", requirements.changed_flag(resource), TRUE))
 
-    def _untying(self, ties: Sequence[str]) -> list[str]:
-        lines = []
-        for name in ties:
-            once = [*requirements.without(requirements.TIES[name]), f"untied_{name} = true"]
-            is_tied = self.flag("tied", requirements.is_tied(name))
-            lines += [f"if {is_tied}", f"if ! defined untied_{name}", *once, "endif", "endif"]
-        return lines
+    def _require(self, template: Template, pattern: Expr) -> Edit:
+        clause, obstacle = self.placeholders.stored(template)
+        adding = requirements.combined(REQUIREMENTS, "&&", clause)
+        is_repeated = any(adding in step.statements for edit in self._draft.edits for step in edit.steps)
+        is_new = ~requirements.has_clause(pattern)
+        if not is_repeated:
+            is_new = self._draft.is_fresh | is_new if self._exported.is_for_marked_jobs else TRUE
+        change = Change([Step(is_new, [adding])], self.placeholders.can_store(template), obstacle)
+        change.mentions = parsed(" ".join(template[::2])).reads
+        return self._make("MY.Requirements", change, template, when=MATCHES_MACHINES, adds="and")
 
-    def _write_requirements(self, lines: list[str], reads: Any) -> Edit:
-        return self.write(
-            lines, "MY.Requirements", reads=reads, when=_MATCHES_MACHINES, adds=True, looks_made="true"
-        )
+    def _untie(self, ties: Iterable[str], when: Expr) -> None:
+        if steps := requirements.untying(ties):
+            self.write(steps, "MY.Requirements", when=when, adds="and", phase=UNTYING)
+
+    def _message(self, template: Template) -> Expr:
+        """A key that every entry of the rule's `match` tests is sure to be set."""
+        tested = [
+            {f"job.{key}" for key in entry.get("job", ()) if self.was_unset(key) == FALSE}
+            for entry in self.rule.match
+        ]
+        return self.placeholders.message(template, set.intersection(*tested) if tested else set())
+
+    def _is_replaced(self, key: str) -> Expr:
+        earlier = [edit for edit in self._draft.edits if edit.writes & attributes_behind(key)]
+        return arrived(any_of(self._draft.has_applied(edit.rule) & edit.when for edit in earlier))
+
+    def _note_value(self, key: str, when: Expr) -> None:
+        """For `was_unset`."""
+        if (before := self.was_unset(key)) != FALSE:
+            is_given = self._draft.has_applied(self._exported) & when
+            self._draft.taken_away[attribute_of(key).lower()] = before & ~is_given
 
 
-def _spellings(clause: str, unties: Sequence[str] = ()) -> list[str]:
+def _spellings(template: Template, unties: Sequence[str] = ()) -> list[Template]:
     """The shim hides some of a clause's machine attributes from condor_submit."""
-    sets = [WATCHED - {"cpus", "gpus"}, WATCHED]
-    return [clause] + [
-        hidden(text, lambda name: name.lower() in names)  # noqa: B023
-        for names in sets
+    clause = "\1".join(template[::2])
+    texts = [clause] + [
+        hidden(text, lambda attribute: attribute.lower() in names)  # noqa: B023
+        for names in (WATCHED - {"cpus", "gpus"}, WATCHED)
         for text in (clause, keeping_ties(clause, unties))
+    ]
+    return [
+        [it for pair in zip(text.split("\1"), [*template[1::2], ""]) for it in pair][:-1] for text in texts
     ]

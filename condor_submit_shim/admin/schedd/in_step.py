@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...base.host import Host
-from ...base.unix import head
+from ...handover.escaping import literal
 from ...policy.compiled import Compiled
 from ...policy.model import Policy
 from .. import Failure
 from ..installation import facts, files
-from .configuration import ACCOUNTS_FROM, HEADER, TRANSFORM_FILE, USERS_FILE, Export, export_of
-from .maps import MAP
+from . import running
+from .configuration import ACCOUNTS_FROM, DIGESTS, TRANSFORM_FILE, USERS_FILE, Export, export_of
+from .running import is_ours
 
 LIST_SUFFIX = ".export"  # a file beside the compiled copy lists ours, for the package's own scripts
 _SAMPLE_JOB = """Owner = "nobody"
@@ -29,7 +28,6 @@ Cmd = "/bin/true"
 Iwd = "/"
 Requirements = true
 """
-_LISTS = ("JOB_TRANSFORM_NAMES", "SUBMIT_REQUIREMENT_NAMES", "SCHEDD_CLASSAD_USER_MAP_NAMES")
 
 
 def wanted_files(policy: Policy, host: Host, real: Path) -> dict[Path, bytes]:
@@ -39,7 +37,7 @@ def wanted_files(policy: Policy, host: Host, real: Path) -> dict[Path, bytes]:
     folder, users = Path(policy.export["to"]), policy.export.get("users")
     if not folder.is_dir():
         raise Failure(f"export: {folder} is not a directory; give `to` the schedd's config.d")
-    export = export_of(policy, host, Path(users) if users else None)
+    export = export_of(policy, host, Path(users) if users else None, folder)
     _validate(export, real)
     for path in (folder / name for name in export.files):
         if os.path.lexists(path) and not is_ours(path):
@@ -73,69 +71,50 @@ def replacing(wanted: dict[Path, bytes], compiled_path: Path) -> Iterator[bool]:
         raise
 
 
-def tell_schedd(real: Path) -> None:
-    """The master passes the news on to every schedd, in its own time. The main one is also told at once."""
-    tool = _tool(real, "condor_reconfig")
-    why = "there is no condor_reconfig"
-    if tool:
-        facts.run([tool])
-        result = facts.run([tool, "-daemon", "schedd"])
-        if not result.returncode:
-            return
-        why = "".join((result.stderr or result.stdout).strip().splitlines()[:1])
-    print(
-        f"condor-submit-shim: warning: the schedd was not told ({why}); "
-        "it reads the change when it starts, or on condor_reconfig",
-        file=sys.stderr,
-    )
+def catch_up(policy: Policy, real: Path, is_quiet: bool) -> bool:
+    """After a reload: reconfigures a schedd that is behind, and names what overrides the export."""
+    if not policy.export or not (in_files := running.in_files(real)):
+        return False
+    in_schedd = running.in_schedd(real)
+    if is_behind := bool(in_schedd and running.is_behind(in_schedd, in_files)):
+        running.tell_schedd(real)
+    paths = [Path(policy.export["to"], name) for name in DIGESTS]
+    if (is_behind or not is_quiet) and DIGESTS[TRANSFORM_FILE] in in_files:
+        for cause, remedy in running.overrides(real, in_files, paths):
+            running.warn(f"{cause}; {remedy}")
+    return is_behind
 
 
-def is_ours(path: Path) -> bool:
-    return head(str(path)).startswith(HEADER.encode())
-
-
-def problems(in_force: Compiled, real: Path, reload: str) -> Iterator[tuple[str, str]]:
+def problems(in_force: Compiled, real: Path, reload: str, notes: list[str]) -> Iterator[tuple[str, str]]:
     """For `doctor`: causes and remedies."""
-    policy, tool = in_force.policy, _tool(real, "condor_config_val")
-    words = ["-subsystem", "SCHEDD", "-verbose", f"JOB_TRANSFORM_{MAP}", f"SUBMIT_REQUIREMENT_{MAP}", *_LISTS]
-    output = facts.run([tool, *words]).stdout if tool else ""
-    settings = {
-        found[1].upper(): found
-        for found in re.finditer(r"(?ms)^(?:SCHEDD\.)?(\w+) (?:= |@=)(.*?)^ # at: ([^\n,]*)", output)
-    }
-    transform = settings.get(f"JOB_TRANSFORM_{MAP}".upper())
-    if not transform:
+    policy, in_files = in_force.policy, running.in_files(real)
+    # The second is the one transform of an export by an earlier release.
+    known = (DIGESTS[TRANSFORM_FILE], "JOB_TRANSFORM_CONDORSUBMITSHIM")
+    found = next((in_files[name] for name in known if name in in_files), None) if in_files else None
+    if not (in_files and found):
         if policy.export and not Path(policy.export["to"], TRANSFORM_FILE).exists():
             yield f"the export is missing from {policy.export['to']}", reload
-        elif policy.export and tool:
-            yield (
-                f"HTCondor does not read {policy.export['to']}",
-                "give `export: to` a folder of LOCAL_CONFIG_DIR",
-            )
+        elif policy.export and in_files:
+            cause = f"HTCondor does not read {policy.export['to']}"
+            yield cause, "give `export: to` a folder of LOCAL_CONFIG_DIR"
+        elif in_files and DIGESTS[TRANSFORM_FILE] in (running.in_schedd(real) or ()):
+            yield "the running schedd still enforces an export that is gone", "run condor_reconfig"
         return
-    path = Path(transform[3])
-    again = (
-        reload
-        if policy.export
-        else f"run `condor-submit-shim export --out {path.parent}`, and condor_reconfig"
-    )
-    for name in _LISTS:
-        if MAP.lower() not in re.split(r"[\s,]+", settings[name][2].lower() if name in settings else ""):
-            where = settings[name][3] if name in settings else "a later file"
-            yield (
-                f"the export is overridden: {name} leaves it out",
-                f"in {where}, write `{name} = $({name}) ...`",
-            )
-    sources = {item[3] for name, item in settings.items() if name not in _LISTS}
-    if foreign := [source for source in sorted(sources) if not is_ours(Path(source))]:
-        yield (
-            f"the export is overridden in {foreign[0]}",
-            f"take the settings that end in {MAP} out of that file",
-        )
-    elif policy.export and path.parent.resolve() != Path(policy.export["to"]).resolve():
+    path = Path(found.file)
+    by_hand = f"run `condor-submit-shim export --out {path.parent}`, and condor_reconfig"
+    if policy.export and path.parent.resolve() != Path(policy.export["to"]).resolve():
         yield f"the schedd reads another export, {path}", "remove it, and run condor_reconfig"
-    else:
-        yield from ((cause, again) for cause in _staleness(policy, in_force.host, path))
+    elif stale := list(_staleness(policy, in_force.host, path)):
+        yield from ((cause, reload if policy.export else by_hand) for cause in stale)
+    elif overrides := list(running.overrides(real, in_files, [path.with_name(name) for name in DIGESTS])):
+        yield from overrides
+    elif not (in_schedd := running.in_schedd(real)):
+        notes.append("no schedd answers on this host, so only the export's files were checked")
+    elif running.is_behind(in_schedd, in_files):
+        yield (
+            "the running schedd has not read the export as it is now",
+            reload if policy.export else "run condor_reconfig",
+        )
 
 
 def _staleness(policy: Policy, host: Host, path: Path) -> Iterator[str]:
@@ -144,39 +123,43 @@ def _staleness(policy: Policy, host: Host, path: Path) -> Iterator[str]:
     noted = re.search(rf"(?m)^{ACCOUNTS_FROM}(.*)$", os.fsdecode(users[:4096]))
     users_file = policy.export.get("users") if policy.export else noted[1] if noted else None
     try:
-        export = export_of(policy, host, Path(users_file) if users_file else None)
+        export = export_of(policy, host, Path(users_file) if users_file else None, path.parent)
     except (Failure, OSError) as error:
         yield f"the export cannot be checked: {error}"
         return
-    exported = set(re.findall(r'(?m)^ *\* "0:(.*)" "yes"$', os.fsdecode(users)))
+    maps = [
+        path.with_name(name) for name in re.findall(r"(?m)^CLASSAD_USER_MAPFILE.*/(.*)$", os.fsdecode(users))
+    ]
+    entries = b"".join([users, *(it.read_bytes() for it in maps if it.exists())])
+    exported = set(re.findall(r'(?m)^ *account "(.*)" "yes"$', os.fsdecode(entries)))
     if export.files[TRANSFORM_FILE] != path.read_bytes():
         yield f"{path} is stale: it is not what the policy in force gives"
     elif missing := [name for name in export.accounts if name not in exported]:
-        yield f"the export lacks accounts that exist now: {', '.join(missing[:5])}" + ", ..." * (
-            len(missing) > 5
-        )
+        more = ", ..." * (len(missing) > 5)
+        yield f"the export lacks accounts that exist now: {', '.join(missing[:5])}{more}"
     elif export.files[USERS_FILE] != users:
         yield f"{users_path} is stale: groups or tables have changed"
 
 
 def _validate(export: Export, real: Path) -> None:
     """A transform that fails would make the schedd turn every job away."""
-    if tool := _tool(real, "condor_transform_ads"):
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "rules").write_text("\n".join([*export.transform, ""]), errors="surrogateescape")
-            Path(folder, "job").write_text(_SAMPLE_JOB)
-            result = facts.run([tool, "-rules", "rules", "job"], folder)
-        if "ERROR" in result.stderr.upper() or (
-            not result.stdout and "REQUIREMENTS false" not in export.transform
-        ):
-            raise Failure(f"export: HTCondor does not take the transform: {result.stderr.strip()}")
-
-
-def _tool(real: Path, name: str) -> str | None:
-    found = facts.tool_beside(real, name) or shutil.which(
-        name, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
-    )
-    return os.path.abspath(found) if found else None
+    if not (export.transforms and (tool := running.tool(real, "condor_transform_ads"))):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        # Each body is run whatever its REQUIREMENTS say, and these are parsed as the schedd parses them.
+        lines = [
+            line
+            for transform in export.transforms
+            for line in (
+                f"SET Test {' && '.join(map(literal, transform.requirements)) or 'true'}",
+                *transform.body,
+            )
+        ]
+        Path(folder, "rules").write_bytes(os.fsencode("\n".join([*lines, ""])))
+        Path(folder, "job").write_text(_SAMPLE_JOB)
+        result = facts.run([tool, "-rules", "rules", "job"], folder)
+    if "ERROR" in result.stderr.upper() or not result.stdout:
+        raise Failure(f"export: HTCondor does not take the transform: {result.stderr.strip()}")
 
 
 def _put(path: Path, content: bytes | None) -> None:

@@ -5,17 +5,28 @@ from __future__ import annotations
 import itertools
 import math
 import pwd
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import NotExportable
+from ...classad.tree import Expr, constant, fn, modern_string, name, parsed, sequence
+from ...job.values import Value
 from ...submission.submitter import Submitter
 from .. import Failure
-from .syntax import string
+from .strings import is_one_of
 
-MAP = "CondorSubmitShim"
-_INLINE = 30  # entries of a table that are spelled out in the transform
+MAP = "Shim"
+_INLINE = 12  # entries of a table that are spelled out in a transform
 _SPELLINGS = 64  # of one key
+_RESERVED = ("true", "false", "undefined", "error", "is", "isnt", "parent", "self", "root", "toplevel", "my")
+
+
+@dataclass
+class Lookup:
+    is_found: Expr
+    value: Expr  # where it is found
 
 
 def accounts(file: Path | None) -> list[Submitter]:
@@ -40,51 +51,61 @@ def accounts(file: Path | None) -> list[Submitter]:
 
 
 class UserMap:
-    """Numbered columns. The map's key is a column's number, a colon, and a login or a table's key."""
+    """Each line has a column's name, a login or a table's key, and the value."""
 
     def __init__(self, users: list[Submitter]) -> None:
         self.users = users
-        self._numbers: dict[Hashable, int] = {}
-        self._lines: list[str] = []
-        self.is_known = f"isString({self.per_user('known', lambda _: 'yes')})"
+        self._lines: dict[str, list[str]] = {}  # by column
+        self._columns: dict[Hashable, Lookup] = {}
+        self.is_known = self.per_user("account", "", lambda _: Value("yes")).is_found
 
-    def per_user(self, what: Hashable, value_for: Callable[[Submitter], str]) -> str:
-        """The value for the job's owner; undefined if that is empty, or the account is new."""
-        return self._column(what, "Owner", lambda: {user.user: value_for(user) for user in self.users})
+    def per_user(self, label: str, what: Hashable, value_for: Callable[[Submitter], Value | None]) -> Lookup:
+        """The value for the job's owner. An account that is newer than the export has none."""
+        if (label, what) not in self._columns:
+            values = {user.user: value for user in self.users if (value := value_for(user)) is not None}
+            self._columns[label, what] = self._column(label, name("Owner"), values)
+        return self._columns[label, what]
 
-    def per_key(self, what: Hashable, key: str, values: dict[str, str]) -> str:
-        """The value for the string `key`, in any letter case; undefined if there is none."""
-        values = {spelling: value for name, value in values.items() for spelling in _spellings(name)}
-        if len(values) <= _INLINE:
-            branches = "".join(
-                f"{key} == {string(name)} ? {string(item)} : " for name, item in values.items()
-            )
-            return f"(!isString({key}) ? undefined : {branches}undefined)"
-        if all(values.values()):
-            return f"(isString({key}) ? {self._column(what, f'toLower({key})', lambda: values)} : undefined)"
-        padded = self.per_key(
-            what, key, {name: f"={item}" for name, item in values.items()}
-        )  # a map holds no ""
-        return f"(isString({padded}) ? substr({padded}, 1) : undefined)"
+    def per_key(self, label: str, what: Hashable, key: Expr, values: Mapping[str, Value]) -> Lookup:
+        """The value for the string `key`, in any letter case."""
+        if len(values) <= _INLINE and all(map(is_a_word, values)):
+            pieces = [it for word, value in values.items() for it in ("; ", f"{word} = ", as_constant(value))]
+            return Lookup(self.has_key(label, key, values), sequence("[", *pieces[1:], "][", key, "]"))
+        if (label, what, key) not in self._columns:
+            spelled = {spelling: value for text, value in values.items() for spelling in _spellings(text)}
+            self._columns[label, what, key] = self._column(label, fn.toLower(key), spelled)
+        return self._columns[label, what, key]
 
-    def has_key(self, what: Hashable, key: str, names: Iterable[str]) -> str:
-        """As `per_key`, and cheaper: a schedd parses `key` anew for every job, each time that it occurs."""
-        spellings = [spelling for name in names for spelling in _spellings(name)]
-        if len(spellings) > _INLINE:
-            return f"isString({self.per_key(what, key, dict.fromkeys(spellings, 'y'))})"
-        return f"(member({key}, {{{', '.join(map(string, spellings))}}}) =?= true)"
+    def has_key(self, label: str, key: Expr, keys: Collection[str]) -> Expr:
+        if len(keys) > _INLINE:
+            return self.per_key(label, "keys", key, dict.fromkeys(keys, Value("y"))).is_found
+        return is_one_of(key, [spelling for text in keys for spelling in _spellings(text)])
 
-    def lines(self) -> list[str]:
-        return self._lines
+    def lines_for(self, text: str) -> list[str]:
+        """Those of the columns that it looks up, and the accounts."""
+        used = {"account", *re.findall(rf'"{MAP}\.(\w+)"', text)}
+        return [line for column, lines in self._lines.items() if column in used for line in lines]
 
-    def _column(self, what: Hashable, key: str, values: Callable[[], dict[str, str]]) -> str:
-        if what not in self._numbers:
-            number = len(self._numbers)
-            self._lines += [
-                f"* {_word(f'{number}:{name}')} {_word(item)}" for name, item in values().items() if item
-            ]
-            self._numbers[what] = number
-        return f'userMap("{MAP}", strcat("{self._numbers[what]}:", {key}))'
+    def _column(self, label: str, key: Expr, values: Mapping[str, Value]) -> Lookup:
+        """A map holds only strings that are not empty. Any other value is held as its expression."""
+        column = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
+        column += f"_{len(self._lines)}" * (column in self._lines or not column)
+        lines = self._lines[column] = []
+        found = fn.userMap(f"{MAP}.{column}", key)
+        is_text = all(value and not value.expression for value in values.values())
+        for text, value in values.items():
+            entry = value if is_text else as_constant(value).printed(modern_string)
+            lines.append(f"{column} {_word(text)} {_word(entry)}")
+        return Lookup(fn.isString(found), found if is_text else fn.eval(found))
+
+
+def as_constant(value: Value) -> Expr:
+    return parsed(value.expression) if value.expression else constant(value)
+
+
+def is_a_word(text: str) -> bool:
+    """Whether it can name an attribute, and so is the text of no number or boolean."""
+    return text.isascii() and text.isidentifier() and text.lower() not in _RESERVED
 
 
 def _spellings(key: str) -> list[str]:

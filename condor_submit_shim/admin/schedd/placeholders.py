@@ -3,228 +3,314 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable, NotSet
-from ...classad.bindings import modern
-from ...classad.quoting import quote
-from ...handover.escaping import literal
+from ...classad.tree import (
+    FALSE,
+    STRING,
+    TRUE,
+    Expr,
+    all_of,
+    any_of,
+    constant,
+    fn,
+    holds,
+    joined,
+    modern_string,
+    name,
+    parsed,
+    sequence,
+    word,
+)
 from ...job.expansion import JobId
 from ...job.job import Job
 from ...job.values import Value
-from ...language.commands import KIB, MIB, OTHER, TEXT, command_for, is_attribute, shown
+from ...language.commands import command_for, is_attribute, shown
 from ...policy.model import fill
 from ...policy.placeholders import alternatives, split
 from ...rules import placeholders
-from ...rules.accounting.at_schedd import asked_for
 from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
-from .attributes import DEFAULTS, attribute_of
-from .syntax import is_absent, is_string_constant, joined, string
+from .attributes import attribute_of
+from .edits import Draft, inserted_source, inserted_string
+from .job_values import job_value
+from .maps import as_constant, is_a_word
+from .strings import ODD_ESCAPE, in_modern_string, inert, is_absent, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
-    from .transform import Transform
 
-    View = Callable[[Value], str]
+    View = Callable[[Value], Value]
 
-# Ways to write a value down. The map holds one column for each that is used.
-VIEWS: dict[str, View] = {
-    "text": str,
-    "typed": lambda value: modern(value.expression or quote(value)),
-    "shown": placeholders.for_people,
-    "members": lambda value: "|".join([value] if value.items is None else value.items),
-}
-# HTCondor's own formulas for a request that a job leaves out.
-_FORMULAS = {"requestmemory": "^ifThenElse[(]MemoryUsage", "requestdisk": "^DiskUsage$|TransferInputSizeMB"}
+# A last backslash would escape the quote after it, and the schedd would expand $$(...).
+_BREAKS_A_STRING = r"\\\z|[\n\r]|[$][$][(]"
+
+
+# Views: what is made of a placeholder's value. For a table, that is worked out at the export.
+
+
+def as_it_is(value: Value) -> Value:
+    return value
+
+
+def as_text(value: Value) -> Value:
+    return Value(value)
+
+
+def for_people(value: Value) -> Value:
+    return Value(placeholders.for_people(value))
+
+
+def as_members(value: Value) -> Value:
+    return Value("|".join(value.each))
+
+
+def as_source(value: Value) -> Value:
+    return Value(as_constant(value).printed(modern_string, context=8))
 
 
 @dataclass
-class JobValue:
-    is_given: str
-    text: str  # undefined if it is not given
-    attribute: str = ""  # which holds it, with its type
-    default: str | None = None  # a text that HTCondor may have put there in place of none
+class Filling:
+    is_set: Expr
+    value: Expr  # where it is set
+    lacks_entry: Expr = FALSE  # whether a table was asked for a key that it does not have
 
 
 class Placeholders:
-    def __init__(self, transform: Transform) -> None:
-        self._out = transform
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
 
-    @property
-    def nice_group(self) -> str:
-        return string(self._out.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+    def filling(self, placeholder: str, view: View = as_text) -> Filling:
+        texts = alternatives(placeholder)
+        options = [self._one(text, view, following) for text, following in zip(texts, [*texts[1:], ""])]
+        value = options[-1].value
+        for option in reversed(options[:-1]):
+            value = option.is_set.then(option.value, value)
+        is_set = any_of(option.is_set for option in options)
+        return Filling(is_set, value, any_of(option.lacks_entry for option in options))
 
-    @property
-    def asked_group(self) -> str:
-        return asked_for(self._out.define)
+    def are_set(self, *templates: Template, view: View = as_text) -> Expr:
+        return all_of(self.filling(placeholder, view).is_set for placeholder in _placeholders_in(templates))
 
-    @property
-    def is_nice(self) -> str:
-        """Whether the job's group comes from `nice_user`, which is no request for one."""
-        return f"({self.asked_group} =?= {self.nice_group} && MaxJobRetirementTime =?= 0)"
+    def can_store(self, template: Template) -> Expr:
+        """The same for an expression, where a placeholder that is outside strings needs no text."""
+        before = ["".join(template[:at:2]).replace('\\"', "") for at in range(1, len(template), 2)]
+        views = [as_text if text.count('"') % 2 else as_it_is for text in before]
+        return all_of(self.filling(item, view).is_set for item, view in zip(template[1::2], views))
 
-    def job_value(self, key: str, in_message: bool = False) -> JobValue:
-        """Raises NotExportable if the ad does not show what the user wrote."""
-        command, name = command_for(key), attribute_of(key)
-        if command and command.name == "accounting_group" and key.lower() != "my.accountinggroup":
-            # As in `is_nice`, but the long expression for the group is parsed only twice.
-            nice = f'(MaxJobRetirementTime =?= 0 ? {self.nice_group} : "")'
-            is_given = self._out.define("has_group", f'!identicalMember({self.asked_group}, {{"", {nice}}})')
-            return JobValue(is_given, f"({is_given} ? {self.asked_group} : undefined)")
-        if command and command.name == "arguments":
-            text = self._out.define(
-                "arguments", 'isString(Args) && (Arguments ?: "") == "" ? Args : Arguments'
-            )
-            return JobValue(f'({text} ?: "") != ""', f'(({text} ?: "") != "" ? {text} : undefined)')
-        is_worked_over = command and command.kind in (TEXT, OTHER) and "as-written" not in command.columns
-        if key.lower() == "my.accountinggroup":
-            is_worked_over = False
-        if not name or ((is_worked_over or DEFAULTS.get(name.lower(), "") is None) and not in_message):
-            raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
-        is_given = f"!{is_absent(name)}"
-        if formula := _FORMULAS.get(name.lower()):
-            is_given += f' && !regexp("{formula}", unparse({name}), "i")'
-        if name.lower() == "acctgroupuser":  # HTCondor fills in the owner
-            return JobValue(f"({is_given})", f"(isString({name}) ? {name} : undefined)", name, "{user}")
-        is_string = is_string_constant(f"unparse({name})")
-        text = f"(!({is_given}) ? undefined : {is_string} ? {name} : unparse({name}))"
-        configured = self._out.config.get(f"JOB_DEFAULT_{name.upper()}", "")
-        default = configured if configured.isalnum() and configured != "DiskUsage" else None
-        default = default or DEFAULTS.get(name.lower())
-        return JobValue(f"({is_given})", self._out.define("text", text), name, default)
+    def lack_an_entry(self, template: Template) -> Expr:
+        fillings = (self.filling(placeholder, as_it_is) for placeholder in template[1::2])
+        return any_of(~filling.is_set & filling.lacks_entry for filling in fillings)
 
-    def value(self, placeholder: str, view: str = "text") -> str:
-        """A string, in one of the VIEWS; undefined if the placeholder has no value."""
-        options = [self._one(text, view, has_more=more) for text, more in _each_alternative(placeholder)]
-        return (
-            options[0]
-            if len(options) == 1
-            else "(" + "".join(f"isString({option}) ? {option} : " for option in options) + "undefined)"
+    def have_no_value_yet(self, *templates: Template) -> Expr:
+        """Whether one stands for an expression that only the pool can evaluate, and so has no text."""
+        keys = (
+            key for item in _placeholders_in(templates) for key in re.findall(r"(?:^|\|)job\.([^|\[]+)", item)
         )
+        values = [job_value(key, self._draft.host) for key in keys]
+        return any_of(value.is_given & fn.isUndefined(value.value) for value in values if value.attribute)
 
-    def string(self, template: Template, convert: Callable[[str], str] | None = None) -> str:
-        """Undefined if a placeholder has no value. `convert` is applied to each piece, as an expression."""
-        pieces = [self.value(piece) if at % 2 else string(piece) for at, piece in enumerate(template)]
-        return (convert or str)(joined(pieces))
+    def reads(self, *templates: Template) -> set[str]:
+        """The attributes that their placeholders depend on."""
+        fillings = [self.filling(placeholder, as_it_is) for placeholder in _placeholders_in(templates)]
+        return {attribute for filling in fillings for attribute in filling.value.reads} - {"owner"}
 
-    def message(self, template: Template) -> str:
-        def piece(placeholder: str) -> str:
+    def string(self, template: Template) -> Expr:
+        """Its text, where all its placeholders are set."""
+        return joined(*(self.filling(piece).value if at % 2 else piece for at, piece in enumerate(template)))
+
+    def stored_string(self, template: Template) -> Expr:
+        """The same, for an attribute. What the job's own values bring in stays text."""
+        pieces = [
+            self.filling(piece).value if at % 2 else constant(piece) for at, piece in enumerate(template)
+        ]
+        return joined(*(inert(piece) if piece.reads - {"owner"} else piece for piece in pieces))
+
+    def message(self, template: Template, surely_set: set[str]) -> Expr:
+        def piece(placeholder: str) -> Expr:
             try:
-                return f'({self.value(placeholder, "shown")} ?: "(not set)")'
+                filling = self.filling(placeholder, for_people)
             except NotExportable:
-                return '"(not known)"'
+                return constant("(not known)")
+            return (
+                filling.value
+                if placeholder in surely_set
+                else filling.is_set.then(filling.value, "(not set)")
+            )
 
         return joined(
-            [
-                piece(item) if at % 2 else string(re.sub(r"\s*\n\s*", " ", item))
-                for at, item in enumerate(template)
-            ]
+            *(piece(it) if at % 2 else re.sub(r"\s*\n\s*", " ", it) for at, it in enumerate(template))
         )
 
-    def evaluated(self, template: Template) -> str:
+    def evaluated(self, template: Template) -> Expr:
         """An expression of the admin's, for the transform to evaluate on the spot."""
-        text = "\0".join(template[::2])
-        values = iter(template[1::2])
+        return self._expression(
+            template,
+            lambda placeholder: sequence("(", self.filling(placeholder, as_it_is).value, ")"),
+            lambda text: text,
+        )
 
-        def convert(found: re.Match[str]) -> str:
-            if not found[0].startswith('"'):
-                return f"eval({self.value(next(values), 'typed')})" if found[0] == "\0" else literal(found[0])
-            parts = found[0][1:-1].replace('\\"', '"').split("\0")
-            return joined(
-                [item for part in parts[:-1] for item in (string(part), self.value(next(values)))]
-                + [string(parts[-1])]
-            )
+    def stored(self, template: Template) -> tuple[Expr, Expr]:
+        """The same for SET, and whether this job has a value that SET cannot hold."""
+        obstacles = []
 
-        return re.sub(r'"(?:\\"|[^"])*"|\0|[^"\0]+', convert, text)
+        def string(text: Expr) -> Expr:
+            if text.kind != STRING and text.reads == {"owner"} and all(map(_is_plain, text.walk())):
+                return _with_login(text)
+            obstacles.append(holds(fn.regexp(_BREAKS_A_STRING, text)) if text.reads - {"owner"} else FALSE)
+            return inserted_string(text)
 
-    def are_set(self, template: Template) -> str:
-        tests = [
-            f"isString({self.value(name)})"
-            for name in dict.fromkeys(template[1::2])
-            if name not in ("user", "host")
-        ]
-        return " && ".join(tests) or "true"
+        def operand(placeholder: str) -> Expr:
+            source = self.filling(placeholder, as_source).value
+            obstacles.append(holds(fn.regexp(f"{ODD_ESCAPE}|[$][$][(]", source)))
+            return inserted_source(source)
 
-    def reads(self, template: Template) -> set[str]:
-        """The attributes that its placeholders depend on."""
-        return set().union(*(self._out.reads(self.value(name)) for name in template[1::2]))
+        return self._expression(template, operand, string), any_of(obstacles)
 
     def for_user(self, template: Template, user: Submitter, **given: str) -> str:
         """The text of a template that needs nothing of the job; empty if a placeholder has no value."""
         try:
-            return fill(template, lambda name: self._resolve(name, user, given))
+            return fill(template, lambda placeholder: self._resolve(placeholder, user, given))
         except NotSet:
             return ""
 
     def sample(self, description: str, user: Submitter | None = None) -> Job:
         """A job on which the shim's own code can be tried."""
-        submission = Submission(
-            parse_arguments(["job"]), user or Submitter("nobody", ["nobody"]), self._out.host, {}
-        )
+        submitter = user or Submitter("nobody", ["nobody"])
+        submission = Submission(parse_arguments(["job"]), submitter, self._draft.host, {})
         submission.text, submission.given_directory = f"{description}\nqueue\n", "/"
         submission.read()
         return Job(submission, JobId(0))
 
+    def _expression(
+        self, template: Template, operand: Callable[[str], Expr], string: Callable[[Expr], Expr]
+    ) -> Expr:
+        pending = iter(template[1::2])
+
+        def gap(pieces: list[str] | None) -> Expr:
+            if pieces is None:
+                return operand(next(pending))
+            inner = [it for piece in pieces[1:] for it in (next(pending), piece)]
+            return string(self.string([pieces[0], *inner]))
+
+        return parsed("\0".join(template[::2]), gap)
+
     def _resolve(self, placeholder: str, user: Submitter, given: dict[str, str] | None = None) -> Value:
-        if re.search(r"(^|[\[|])(job\.|env\.|jobs\b)", placeholder):
+        if not is_per_user(placeholder):
             raise NotExportable(f"{{{placeholder}}} cannot be worked out for each account")
-        return placeholders.resolve(placeholder, self.sample("", user), self._out.policy, given)
+        return placeholders.resolve(placeholder, self.sample("", user), self._draft.policy, given)
 
-    def _one(self, text: str, view: str, has_more: bool) -> str:
-        name, key, index = split(text)
-        out, show = self._out, VIEWS[view]
-        if name.startswith("env.") or name == "jobs":
-            raise NotExportable(f"a schedd does not see {{{name}}}")
-        if name.startswith("job."):
-            return self._of_job(name[4:], view, index, has_more)
-        if name == "user" and not index:
-            return 'strcat("\\"", Owner, "\\"")' if view == "typed" else "Owner"
-        if key and not re.search(r"\bgroups?\b", key):
-            entries = out.policy.table(name).entries()
-            values = {item: _at(Value.of(value), index) for item, (_, value) in entries.items()}
-            column = {item: show(value) for item, value in values.items() if value is not None}
-            return out.define(
-                "entry", out.users.per_key((name, index, view), out.define("key", self.value(key)), column)
+    def _one(self, text: str, view: View, following: str) -> Filling:
+        table, key, index = split(text)
+        policy, users = self._draft.policy, self._draft.users
+        if table.startswith("env.") or table == "jobs":
+            raise NotExportable(f"a schedd does not see {{{table}}}")
+        if table.startswith("job."):
+            if index is not None:
+                raise NotExportable(f"a schedd cannot pick an item of {shown(table[4:])}")
+            return self._of_job(table[4:], view, following)
+        if table == "user" and not index:
+            return Filling(TRUE, joined('"', name("Owner"), '"') if view is as_source else name("Owner"))
+        if key and not (needs_groups(key) and is_per_user(key)):
+            entries = {
+                item: _at(Value.of(value), index)
+                for item, (_, value) in policy.table(table).entries().items()
+            }
+            values = {item: view(value) for item, value in entries.items() if value is not None}
+            wanted = self.filling(
+                key, as_it_is if all(map(is_a_word, entries)) and "|" not in key else as_text
             )
-        if not key and name not in ("group", "groups"):
+            found = users.per_key(table, (index, view), wanted.value, values)
+            is_given = self.filling(key, as_it_is).is_set
+            has_key = (
+                found.is_found if len(values) == len(entries) else users.has_key(table, wanted.value, entries)
+            )
+            is_set = found.is_found & (
+                wanted.is_set if wanted.is_set.reads != {wanted.value.head.lower()} else TRUE
+            )
+            return Filling(is_set, found.value, wanted.lacks_entry | (is_given & ~has_key))
+        if not needs_groups(text):
             value = self._resolve(text, Submitter("nobody"))
-            return string(
-                placeholders.for_people(value, out.policy.table(name).size)
-                if view == "shown" and name != "host"
-                else show(value)
-            )
+            if view is for_people and table != "host":
+                return Filling(TRUE, constant(placeholders.for_people(value, policy.table(table).size)))
+            return Filling(TRUE, as_constant(view(value)))
 
-        def value_for(user: Submitter) -> str:
+        def value_for(user: Submitter) -> Value | None:
             try:
-                return show(self._resolve(text, user))
+                return view(self._resolve(text, user))
             except NotSet:
-                return ""
+                return None
 
-        return out.users.per_user((text, view), value_for)
+        found = users.per_user(text, view, value_for)
+        if not key and not index:
+            return Filling(users.is_known, found.value)
+        return Filling(found.is_found, found.value, users.is_known & ~found.is_found if key else FALSE)
 
-    def _of_job(self, key: str, view: str, index: int | None, has_more: bool) -> str:
-        value, command = self.job_value(key, in_message=view == "shown"), command_for(key)
-        is_size = command and command.kind in (MIB, KIB) and view == "text" and not is_attribute(key)
-        is_ambiguous = value.default is not None and not (value.default == "{user}" and has_more)
-        if index is not None or (view != "shown" and (is_size or is_ambiguous)):
+    def _of_job(self, key: str, view: View, following: str) -> Filling:
+        command, attribute = command_for(key), attribute_of(key)
+        is_size = bool(command and command.unit and not is_attribute(key))
+        if view is for_people:
+            return self._for_message(key, command.unit if command and is_size else 0)
+        found = job_value(key, self._draft.host)
+        if (is_size and view is as_text) or (found.may_be_default != FALSE and following != "user"):
             raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
-        if view == "typed":
-            quoted = f'strcat("\\"", {value.text}, "\\"")'
-            typed = f"unparse({value.attribute})" if value.attribute else quoted
-            return f"({value.is_given} ? {typed} : undefined)"
-        return value.text
+        if view is as_source:
+            if not found.attribute:
+                return Filling(found.is_given, joined('"', in_modern_string(found.text), '"'))
+            source = text_of(attribute)
+            other = fn.regexp(r"^[\w.]+$", source).then(source, joined("(", source, ")"))
+            string = joined('"', in_modern_string(found.value), '"')
+            return Filling(found.is_given, fn.isString(found.value).then(string, other))
+        if view in (as_text, as_members) and found.attribute:
+            is_known = ~fn.isUndefined(found.value)
+            return Filling(is_known & (found.is_given if found.has_default else TRUE), found.text)
+        return Filling(found.is_given, found.value if view is as_it_is else found.text)
+
+    def _for_message(self, key: str, unit: int) -> Filling:
+        attribute = attribute_of(key)
+        try:
+            found = job_value(key, self._draft.host, as_written=False)
+        except NotExportable:
+            if not attribute:
+                raise
+            return Filling(~is_absent(attribute), fn.string(name(attribute)))
+        if unit:
+            size = joined(found.value, "MB" if unit > 1024 else "KB")
+            return Filling(found.is_given, fn.isInteger(found.value).then(size, text_of(attribute)))
+        if found.attribute:
+            return Filling(found.is_given, fn.isString(found.value).then(found.value, text_of(attribute)))
+        return Filling(found.is_given, found.text)
 
 
-def _each_alternative(placeholder: str) -> list[tuple[str, bool]]:
-    """Each, and whether {user} is the next."""
-    texts = alternatives(placeholder)
-    return [(text, following == "user") for text, following in zip(texts, [*texts[1:], ""])]
+def needs_groups(*texts: str) -> bool:
+    """Whether one of these placeholders depends on the owner's Unix groups."""
+    return any(re.search(r"(^|[\[|])groups?\b(?![\w-])", text) for text in texts)
+
+
+def is_per_user(*texts: str) -> bool:
+    """Whether these placeholders depend on nothing but the owner."""
+    return not any(re.search(r"(^|[\[|])(job\.|env\.|jobs\b)", text) for text in texts)
+
+
+def _placeholders_in(templates: Iterable[Template]) -> list[str]:
+    return [placeholder for template in templates for placeholder in template[1::2]]
+
+
+def _is_plain(node: Expr) -> bool:
+    return node.head in ("strcat", "Owner") or (
+        node.kind == STRING and bool(re.fullmatch(r"[\w .@/:-]*", node.head))
+    )
+
+
+def _with_login(text: Expr) -> Expr:
+    """A login holds nothing that would break a string, so it needs no macro of ours."""
+    pieces = (piece.head if piece.kind == STRING else "$(MY.Owner)" for piece in text.operands or [text])
+    return word('"' + "".join(pieces) + '"')
 
 
 def _at(value: Value, index: int | None) -> Value | None:
-    items = [value] if value.items is None else value.items
-    return value if index is None else items[index] if index < len(items) else None
+    return value if index is None else value.each[index] if index < len(value.each) else None

@@ -1,119 +1,140 @@
-"""Each rule's way into the transform. A part that cannot be exported is left out."""
+"""Each rule's way into the export. A part that cannot be exported is left out, with whatever needs it."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from ...base.errors import NotExportable
-from ...policy.model import Rule
+from ...base.host import Host
+from ...classad.tree import FALSE, TRUE, Expr, constant
+from ...job.ad import is_from_the_schedd
+from ...policy.model import Policy, Rule
 from ...rules import parts
-from ...rules.checks import CHECKS
+from ...rules.back_ends import Verdict
+from .attributes import is_filled_in
+from .conditions import Conditions
 from .editor import ScheddEditor
-from .syntax import string
-from .transform import Edit, ExportedRule, Transform
+from .edits import Draft, Edit, ExportedRule
+from .maps import UserMap
+
+WHOLE_RULE = "the rule"
+_UNDECIDED = "the schedd cannot tell whether this rule applies; this site refuses such jobs"
 
 
-def add_policy(transform: Transform) -> None:
-    policy = transform.policy
+def draft_of(policy: Policy, host: Host, users: UserMap) -> Draft:
+    draft = Draft(policy, host, users)
     for rule in policy.rules:
+        draft.rules.append(exported := ExportedRule(rule))
         if rule.observes:
-            transform.left_out.append(f"rule {rule.name}: it is in observe mode")
+            exported.gaps.append((WHOLE_RULE, "it is in observe mode"))
         else:
-            _add_rule(transform, rule)
-    if checks := [name for name in CHECKS if policy.checks.get(name) in ("fix", "refuse")]:
-        transform.left_out.append(f"the checks {', '.join(checks)}: they need the submit file")
-    if policy.dag_nodes == "shim":
-        transform.left_out.append("dag_nodes: it needs the DAG's files")
-    if policy.user_defaults:
-        transform.left_out.append("user_defaults: they are in each user's home")
+            _add_rule(draft, exported)
+    while _leave_out_what_is_stranded(draft):
+        pass
+    return draft
 
 
-def _add_rule(transform: Transform, rule: Rule) -> None:
-    editor = ScheddEditor(transform, exported := ExportedRule(rule))
+def _add_rule(draft: Draft, exported: ExportedRule) -> None:
+    rule, obstacle = exported.rule, "" if exported.rule.at_schedd else "it has at_schedd: false"
     try:
-        _add_conditions(transform, editor, exported)
+        _add_conditions(draft, exported)
     except NotExportable as reason:
-        transform.left_out.append(f"rule {rule.name}: {reason}")
-        listed = len(transform.left_out)
-        _add_actions(editor, rule)  # only to learn what the shim may do to a job by it
-        del transform.left_out[listed:]
-        for edit in editor.edits:
-            edit.lines = []
+        obstacle = obstacle or str(reason)
+    if obstacle:  # its actions are read all the same, to learn what the shim may do to a job by it
+        draft.edits = [edit for edit in draft.edits if edit.rule is not exported]
+        editor = ScheddEditor(Draft(draft.policy, draft.host, draft.users), exported)
     else:
-        _add_actions(editor, rule)
-    transform.edits += _readers_first(transform, editor.edits, rule)
-    for edit in editor.edits:
-        transform.unknown |= set() if edit.lines else edit.writes - {"requirements"}
+        editor = ScheddEditor(draft, exported)
+    _add_actions(editor, rule)
+    draft.edits += _readers_first(editor.edits)
+    if obstacle:
+        exported.gaps, exported.protects = [(WHOLE_RULE, obstacle)], []
+        for edit in editor.edits:
+            edit.steps = []
 
 
-def _add_conditions(transform: Transform, editor: ScheddEditor, exported: ExportedRule) -> None:
-    rule = exported.rule
-    tests = [_any_entry(editor, rule.match)] if rule.match else []
-    test = " && ".join([*tests, *([f"!{_any_entry(editor, rule.unless)}"] if rule.unless else [])]) or "true"
-    transform.reading.append(f"# The rule {' '.join(re.sub(r'[$@]', '', rule.name).split())}")
-    exported.matched, exported.reads = transform.flag("matched", test), transform.reads(test)
-    if transform.policy.on_error == "refuse" and test != "true":
-        # Only a mandatory rule refuses an account that is merely newer than the export.
-        must_know = "true" if rule.mandatory else editor.account_is_known
-        is_open = f"!isBoolean({test}) && {must_know}"
-        undecided = ScheddEditor(transform, ExportedRule(rule, reads=exported.reads))
-        undecided.refuse_if(
-            is_open, string("the schedd cannot tell whether this rule applies; this site refuses such jobs")
-        )
-        transform.edits += undecided.edits
+def _add_conditions(draft: Draft, exported: ExportedRule) -> None:
+    rule, conditions = exported.rule, Conditions(draft, exported)
+    verdict = _any_entry(conditions, rule.match) if rule.match else Verdict(TRUE)
+    conditions.is_in_unless = True
+    verdict &= ~_any_entry(conditions, rule.unless)
+    exported.matched, exported.reads = verdict.surely, verdict.surely.reads | verdict.maybe.reads
+    exported.needs_schedd = any(map(is_from_the_schedd, exported.reads))
+    if rule.on_error == "refuse":
+        is_open = verdict.maybe & ~verdict.surely
+        if draft.users.is_known in is_open.walk():
+            # An account that is newer than the export is refused only by a mandatory rule, past the shim.
+            is_open &= draft.users.is_known | (draft.is_fresh if rule.mandatory else FALSE)
+        editor = ScheddEditor(draft, ExportedRule(rule, reads=exported.reads))
+        editor.refuse_if(is_open, constant(_UNDECIDED))
+        draft.edits += editor.edits
 
 
-def _any_entry(editor: ScheddEditor, entries: list[dict[str, Any]]) -> str:
-    return (
-        "("
-        + " || ".join(" && ".join(_test(editor, *item) for item in entry.items()) for entry in entries)
-        + ")"
-    )
+def _any_entry(conditions: Conditions, entries: list[dict[str, Any]]) -> Verdict:
+    verdict = Verdict(FALSE)
+    for entry in entries:
+        verdict |= Verdict.all_of(_test(conditions, *item) for item in entry.items())
+    return verdict
 
 
-def _test(editor: ScheddEditor, name: str, setting: Any) -> str:
-    """True, false, or undefined if it cannot be known."""
+def _test(conditions: Conditions, name: str, setting: Any) -> Verdict:
     export = parts.condition(name).export
     if isinstance(export, str):
         raise NotExportable(export)
-    test = editor.define(name, export(setting, editor))
-    return f"(isError({test}) ? undefined : {test})"
+    test = export(setting, conditions)
+    return Verdict(test) if isinstance(test, Expr) else test
 
 
 def _add_actions(editor: ScheddEditor, rule: Rule) -> None:
     for action in rule.actions:
-        part, done = parts.action(action.name), len(editor.edits)
+        part, done, editor.what = parts.action(action.name), len(editor.edits), action.name
         try:
             if isinstance(part.export, str):
                 raise NotExportable(part.export)
             part.export(editor, action.setting)
-            if re.search(r"'(\S*[\[|])?groups?\b", repr(action.setting)) and action.name not in (
-                "refuse",
-                "warn",
-                "accounting",
-            ):
-                editor.needs_account()
         except NotExportable as reason:
             del editor.edits[done:]
-            editor.leave_out(
-                action.name, str(reason), part.keys(action.setting), part.looks_made(editor, action.setting)
-            )
+            looks_made = part.looks_made(editor, action.setting) if part.looks_made else TRUE
+            editor.only_in_the_shim(action.name, str(reason), part.keys(action.setting), looks_made)
 
 
-def _readers_first(transform: Transform, edits: list[Edit], rule: Rule) -> list[Edit]:
+def _readers_first(edits: list[Edit]) -> list[Edit]:
     """A placeholder sees the job as the earlier rules left it, and not as its own rule does."""
     ordered: list[Edit] = []
     for edit in edits:
-        at = next(
-            (at for at, item in enumerate(ordered) if item.lines and item.writes & edit.reads), len(ordered)
-        )
-        if edit.lines and any(
-            edit.writes & (item.writes | item.reads) - {"requirements"} for item in ordered[at:]
-        ):
-            transform.left_out.append(
-                f"rule {rule.name}, {', '.join(sorted(edit.writes))}: it reads what its own rule changes"
-            )
-            edit.lines = []
+        at = next((at for at, it in enumerate(ordered) if it.steps and it.writes & edit.reads), len(ordered))
+        if edit.steps and any(edit.writes & (it.writes | it.reads) - {"requirements"} for it in ordered[at:]):
+            _leave_out(edit, "it reads what its own rule changes")
         ordered.insert(at, edit)
     return ordered
+
+
+def _leave_out_what_is_stranded(draft: Draft) -> bool:
+    """Half of a rule, or of a policy, can be worse than none. Returns whether anything was left out."""
+    missing = [edit for edit in draft.edits if not edit.steps]
+    never_set = {name for edit in missing for name in edit.writes if not is_filled_in(f"MY.{name}")}
+    never_set -= {
+        name for edit in draft.edits if edit.steps and edit.rule.matched == TRUE for name in edit.writes
+    }
+    so_far: set[str] = set()
+    for edit in draft.edits:
+        own = [other for other in missing if other.rule is edit.rule]
+        if not edit.steps:
+            so_far |= edit.writes - {"requirements"}
+        elif edit.writes and (needed := edit.mentions & never_set | (edit.reads - edit.writes) & so_far):
+            names = ", ".join(sorted({other.what for other in missing if other.writes & needed}))
+            _leave_out(edit, f"it needs {names}, which is left out")
+        elif edit.what == "run_on" and any("cmd" in other.writes for other in own):
+            _leave_out(edit, "it would send the job to other platforms without their executables")
+        elif (
+            edit.what == "warn"
+            and own
+            and not any(it.steps and it.writes for it in draft.edits if it.rule is edit.rule)
+        ):
+            _leave_out(edit, "it would tell of a change that is left out")
+    return len(missing) < sum(not edit.steps for edit in draft.edits)
+
+
+def _leave_out(edit: Edit, reason: str) -> None:
+    edit.steps = []
+    edit.rule.gaps.append((edit.what, reason))

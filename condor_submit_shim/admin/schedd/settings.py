@@ -1,143 +1,225 @@
-"""Transform lines that give one attribute a value, or take it away."""
+"""The edits that give one attribute a value, or take it away."""
 
 from __future__ import annotations
 
+import re
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
-from ...handover.escaping import literal
-from ...job.accounting import HALVES
-from ...language.commands import (
-    EXPRESSION,
-    KIB,
-    MIB,
-    QUOTED,
+from ...classad.tree import (
+    FALSE,
     STRING,
-    TEXT,
-    Command,
-    command_for,
-    is_attribute,
-    shown,
+    TRUE,
+    WORD,
+    Expr,
+    all_of,
+    fn,
+    holds,
+    joined,
+    list_of,
+    name,
+    parsed,
+    sequence,
 )
+from ...job.accounting import HALVES
+from ...job.values import Value
+from ...language.commands import EXPRESSION, QUOTED, Command, command_for, is_attribute, shown
 from ...language.lines import list_items
-from .attributes import NEEDS_CONDOR_SUBMIT, PERIODIC, attribute_of, has_a_default, settable
-from .derived import derived_from
-from .syntax import as_limits, escaped, keeping_text, only_if, printed, string
+from ...rules.accounting.at_schedd import asked_group, is_nice, nice_group
+from .attributes import (
+    NEEDS_CONDOR_SUBMIT,
+    attribute_of,
+    is_filled_in,
+    is_plain_string,
+    settable,
+)
+from .edits import Draft, Statement, Step, arrived, assign, delete, inserted_source, store
+from .job_values import JobValue, job_value
+from .placeholders import Placeholders, as_it_is
+from .strings import amount, as_limits, as_unparsed, escaped, inert, is_absent, text_of
 
 if TYPE_CHECKING:
     from ...rules.back_ends import Setting
-    from .expressions import Expressions
-    from .placeholders import Placeholders
-    from .transform import Transform
+
+
+@dataclass
+class Change:
+    """What an edit does to a job that it is made on."""
+
+    steps: list[Step]
+    is_set: Expr = TRUE  # whether its placeholders have values. If not, it does nothing
+    obstacle: Expr = FALSE  # whether it cannot be made on this job, which follows on_error
+    value: Expr | None = None  # what it stores, if that is one expression
+    mentions: set[str] = field(default_factory=set)
+    doubt: Expr = FALSE  # as `obstacle`, for a part of it that the steps leave out by themselves
 
 
 class Settings:
-    def __init__(self, transform: Transform, placeholders: Placeholders, expressions: Expressions) -> None:
-        self._out = transform
-        self._values = placeholders
-        self._expressions = expressions
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._placeholders = Placeholders(draft)
 
-    def assign(self, key: str, value: Setting) -> list[str]:
-        kind, template = value
-        command = settable(key, self._out.host)
-        if is_attribute(key):
-            command = None
+    def assign(self, key: str, setting: Setting) -> Change:
+        kind, template = setting
+        command = settable(key, self._draft.host)
         if kind == "command":
             is_quoted = command and command.kind == QUOTED and template[0].startswith('"')
             if is_quoted or "$" in "".join(template[::2]):
                 raise NotExportable(NEEDS_CONDOR_SUBMIT)
-            if template == [""]:
-                return self.remove(key)
-        lines = self._setting(attribute_of(key), command, value)
-        if key == "accounting_group_user":  # the group stays, also if only +AccountingGroup names it
-            group = self._values.asked_group
-            lines = [
-                *only_if(f'{group} != ""', [f"EVALSET AcctGroup {group}", *keeping_text("AcctGroup")]),
-                *lines,
-            ]
-        return only_if(self._expressions.can_fill(template), lines + derived_from(key, self._out))
+        change = self._setting(attribute_of(key), None if is_attribute(key) else command, setting)
+        if key in HALVES:
+            if key == "accounting_group_user":  # the group stays, also if only +AccountingGroup names it
+                change.steps.insert(
+                    0, Step(asked_group().op("!=", ""), [assign("AcctGroup", inert(asked_group()))])
+                )
+            change.steps += _accounting_group()
+        return change
 
-    def remove(self, key: str) -> list[str]:
-        command = settable(key, self._out.host)
-        if has_a_default(key):
+    def remove(self, key: str) -> Change:
+        host, attribute = self._draft.host, attribute_of(key)
+        command = settable(key, host)
+        if command and command.name in HALVES:
+            removing = [Step(TRUE, [delete(attribute)])]
+            if command.name == "accounting_group":
+                login = Step(name("AcctGroupUser").same(name("Owner")), [delete("AcctGroupUser")])
+                was_nice = Step(arrived(is_nice(host)), [assign("AcctGroup", nice_group(host))])
+                removing = [Step(TRUE, [delete("AcctGroup")]), login, was_nice]
+            return Change([*removing, *_accounting_group()])
+        if default := host.default_for(attribute.lower()):
+            return Change([Step(TRUE, [store(attribute, parsed(default))])], value=parsed(default))
+        if is_filled_in(key):
             raise NotExportable(f"only condor_submit knows what a job gets in place of {shown(key)}")
-        lines = [f"DELETE {attribute_of(key)}"]
-        if attribute_of(key).lower() in PERIODIC and self._out.host.is_before(10, 8):
-            lines = [f"SET {attribute_of(key)} false"]
-        if command and command.name == "accounting_group":
-            is_nice = self._out.flag("nice", self._values.is_nice)
-            lines = [
-                "DELETE AcctGroup",
-                *only_if("AcctGroupUser =?= Owner", ["DELETE AcctGroupUser"]),
-                *only_if(is_nice, [f"EVALSET AcctGroup {self._values.nice_group}"]),
-            ]
-        return lines + derived_from(command.name if command else key, self._out)
+        return Change([Step(~is_absent(attribute), [delete(attribute)])])
 
-    def looks_made(self, key: str, value: Setting) -> str:
+    def capped(self, key: str, change: Change, limit: Expr) -> Change:
+        """As rules/caps.py does: an open expression is followed up to the limit."""
+        attribute, ours = attribute_of(key), change.value or limit
+        if limit.kind != WORD:
+            limit = inserted_source(fn.string(fn.int(limit)))
+        if change.steps[0].statements[0].verb == "EVALSET":
+            ours = inserted_source(fn.string(ours))
+        theirs, is_open = inserted_source(text_of(attribute)), job_value(key, self._draft.host).is_open
+        if attribute.lower() in self._draft.taken_away:
+            is_open &= ~is_absent(attribute)
+        following = fn.min(list_of([theirs, ours]))
+        if ours != limit:
+            following = fn.ifThenElse(sequence("(", theirs, ")").op(">", limit), ours, theirs)
+        steps = [Step(step.when & ~is_open, step.statements) for step in change.steps]
+        return Change(
+            [*steps, Step(is_open, [store(attribute, following)])],
+            change.is_set,
+            change.obstacle,
+            change.value,
+        )
+
+    def looks_capped(self, key: str, change: Change) -> Expr:
+        if not change.value or change.value.kind != WORD:
+            return FALSE
+        ours, found = change.value, job_value(key, self._draft.host)
+        is_lowered = fn.regexp(rf"^ifThenElse\(\((.*)\) > [\d.]+,{ours},\1\)$", text_of(found.attribute))
+        return found.ceiling.same(ours) | is_lowered
+
+    def looks_made(self, key: str, setting: Setting) -> Expr:
         """Whether the job has the value that this setting gives, as far as that can be told."""
-        (kind, template), name = value, attribute_of(key)
-        if len(template) > 1 or not name or "$" in template[0] or not template[0]:
-            return self._looks_made_roughly(name, value)
+        (kind, template), attribute = setting, attribute_of(key)
         command = None if is_attribute(key) else command_for(key)
+        if not attribute or template == [""]:
+            return TRUE
+        if len(template) > 1 or "$" in template[0]:
+            return self._looks_made_roughly(attribute, setting)
+        text = template[0]
         if command and command.name == "executable":
-            return f"regexp({string(escaped(template[0].removeprefix('./')) + '$')}, Cmd)"
+            return holds(fn.regexp(escaped(text.removeprefix("./")) + "$", name("Cmd")))
         if command and command.name == "concurrency_limits":  # condor_submit respells and sorts them
-            limits = list_items(template[0])
-            return " && ".join(
-                [f'stringListIMember({string(limit)}, {name} ?: "")' for limit in limits] or ["true"]
-            )
+            return all_of(holds(fn.stringListIMember(limit, name(attribute))) for limit in list_items(text))
         if kind == "string" or (command and command.name in HALVES):
-            return f"{name} =?= {string(template[0])}"
-        text = command.as_expression(template[0]) if command else template[0]
-        return f"unparse({name}) =?= {printed(literal(text))}" if text else "true"
+            return name(attribute).same(text)
+        expression = command.as_expression(text) if command else text
+        if not expression:
+            return ~is_absent(attribute)
+        value = parsed(expression)
+        return (
+            name(attribute).same(value)
+            if value.kind in (WORD, STRING)
+            else text_of(attribute).same(as_unparsed(value))
+        )
 
-    def _looks_made_roughly(self, name: str, value: Setting) -> str:
-        kind, template = value
+    def _looks_made_roughly(self, attribute: str, setting: Setting) -> Expr:
+        kind, template = setting
         try:
-            if kind == "string" and not self._values.reads(template) and "".join(template[::2]):
-                return f"{name} =?= {self._values.string(template)}"
+            if kind == "string" and not self._placeholders.reads(template) and "".join(template[::2]):
+                return name(attribute).same(self._placeholders.string(template))
         except NotExportable:
             pass
-        return f"!isUndefined({name or 'Owner'})"
+        return ~is_absent(attribute)
 
-    def _setting(self, name: str, command: Command | None, value: Setting) -> list[str]:
-        kind, template = value
-        given = EXPRESSION if kind == "expression" else STRING
-        takes = command.kind if command else given  # an attribute takes either
-        is_one_placeholder = len(template) == 3 and not template[0] + template[2]
-        if is_one_placeholder and (
-            (kind != "expression" and (not command or takes == EXPRESSION))
-            or (takes in (MIB, KIB) and self._is_number(template[1]))
+    def _setting(self, attribute: str, command: Command | None, setting: Setting) -> Change:
+        kind, template = setting
+        is_string = (is_plain_string(command) or command.name in HALVES) if command else kind == "string"
+        if (
+            len(template) == 3
+            and not template[0] + template[2]
+            and kind != "expression"
+            and not (command and is_string)
         ):
-            return self._copy(name, template[1])
-        if takes in (STRING, QUOTED, TEXT):
-            text = self._values.string(template)
-            is_guarded = len(template) > 1 and "$$(" not in "".join(template[::2])
-            return [
-                f"EVALSET {name} {as_limits(text) if command and name == 'ConcurrencyLimits' else text}",
-                *(keeping_text(name) if is_guarded else []),
-            ]
-        if takes == EXPRESSION or (kind == "expression" and len(template) > 1):
-            made = self._expressions.of(template)
-            return [*made.preparing, f"SET {name} {made.text}"]
-        if command and len(template) == 1 and (constant := command.as_expression(template[0])):
-            return [f"SET {name} {constant}"]
-        raise NotExportable(NEEDS_CONDOR_SUBMIT)
+            return self._copy(attribute, command, template[1])
+        if is_string:
+            text = self._placeholders.stored_string(template)
+            text = as_limits(text) if command and command.name == "concurrency_limits" else text
+            return Change(
+                [Step(TRUE, [assign(attribute, text)])], self._placeholders.are_set(template), value=text
+            )
+        if command and len(template) == 1:
+            template = [_converted(command, template[0])]
+        elif command and not (
+            command.kind == EXPRESSION or (command.unit and re.search(r"[-+*/(]", "".join(template[::2])))
+        ):
+            raise NotExportable(NEEDS_CONDOR_SUBMIT)
+        expression, obstacle = self._placeholders.stored(template)
+        is_set = self._placeholders.can_store(template)
+        mentions = parsed(" ".join(template[::2])).reads
+        return Change([Step(TRUE, [store(attribute, expression)])], is_set, obstacle, expression, mentions)
 
-    def _is_number(self, placeholder: str) -> bool:
-        """Whether it needs no unit worked out. A job's own attribute is taken to be one."""
-        name, bracket, _ = placeholder.partition("[")
-        if "|" in placeholder:
-            return False
-        entries = self._out.policy.table(name).entries() if bracket and not name.startswith("job.") else {}
-        return name.startswith("job.") or {type(value) for _, value in entries.values()} == {int}
-
-    def _copy(self, name: str, placeholder: str) -> list[str]:
+    def _copy(self, attribute: str, command: Command | None, placeholder: str) -> Change:
         """A placeholder that stands alone keeps its type."""
-        if placeholder.startswith("job.") and "|" not in placeholder:
-            self._values.value(placeholder, "typed")  # raises if the ad does not show it
-            if source := self._values.job_value(placeholder[4:]).attribute:
-                return [f"COPY {source} {name}", *keeping_text(name)]
-        if placeholder in ("user", "group", "host") or placeholder.startswith("job.accounting_group"):
-            return [f"EVALSET {name} {self._values.value(placeholder)}", *keeping_text(name)]
-        return [f"EVALSET {name} eval({self._values.value(placeholder, 'typed')})", *keeping_text(name)]
+
+        def as_the_command_takes_it(value: Value) -> Value:
+            converted = Value(value)
+            converted.expression = _converted(command, value) if command else None
+            return converted
+
+        is_converted = command and command.kind != EXPRESSION and not placeholder.startswith("job.")
+        filling = self._placeholders.filling(
+            placeholder, as_the_command_takes_it if is_converted else as_it_is
+        )
+        value, is_one_key = filling.value, placeholder.startswith("job.") and "|" not in placeholder
+        if "job." in re.sub(r"\[.*\]", "", placeholder):
+            if command and command.unit:
+                value = fn.isString(value).then(fn.int(amount(value, command.unit)), value)
+            else:
+                value = fn.isString(value).then(inert(value), value)
+        steps = [Step(TRUE, [assign(attribute, value)])]
+        source: JobValue | None = job_value(placeholder[4:], self._draft.host) if is_one_key else None
+        if source and source.attribute:  # an open expression is copied as it is
+            copying = Statement("COPY", source.attribute, name(attribute))
+            steps = [Step(~source.is_open, steps[0].statements), Step(source.is_open, [copying])]
+        return Change(steps, filling.is_set, value=value)
+
+
+def _converted(command: Command, text: str) -> str:
+    """The expression that the command makes of this text."""
+    codes = {word: code for code, word in (pair.split(":") for pair in command.listed("codes"))}
+    if expression := codes.get(text.lower()) or command.as_expression(text):
+        return expression
+    raise NotExportable(NEEDS_CONDOR_SUBMIT)
+
+
+def _accounting_group() -> list[Step]:
+    """It follows its two halves."""
+    group, user = name("AcctGroup"), name("AcctGroupUser")
+    whole = fn.isString(group).then(joined(group, ".", user), user)
+    return [
+        Step(fn.isString(group) & ~holds(user.op("!=", "")), [assign("AcctGroupUser", name("Owner"))]),
+        Step(TRUE, [assign("AccountingGroup", whole)]),
+    ]

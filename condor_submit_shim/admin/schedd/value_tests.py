@@ -1,167 +1,253 @@
-"""The tests of rules/value_tests.py over a job's ad. Each is true, false, or undefined if unknown."""
+"""The tests of rules/value_tests.py, over a job's ad."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable, Unsure
+from ...base.globs import is_pattern
 from ...classad.expression import evaluate
+from ...classad.tree import (
+    FALSE,
+    Expr,
+    Operand,
+    all_of,
+    any_of,
+    constant,
+    fn,
+    holds,
+    joined,
+    list_of,
+    name,
+)
 from ...job.known import known_value
 from ...job.paths import normalized
 from ...language.commands import EXPRESSION, KIB, MIB, command_for, commands_with, shown, size_in_bytes
-from ...rules.value_tests import TRUTHS, Tester
+from ...rules.back_ends import Verdict
+from ...rules.value_tests import TRUTHS, Tester, templates_in
+from .attributes import attribute_of, columns_of
+from .edits import Draft
+from .job_values import JobValue, job_value
+from .maps import is_a_word
 from .patterns import portable
-from .placeholders import JobValue
-from .syntax import any_of, by_characters, escaped, joined, regex_for, replaced, string
+from .placeholders import Placeholders, as_members, needs_groups
+from .strings import amount, by_characters, escaped, is_one_of, regex_for, replaced, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
     from ...rules.value_tests import Test
-    from .placeholders import Placeholders
-    from .transform import Transform
 
 _OPERATORS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 # The executable and the remaps have forms of their own.
-_PATHS = {
-    command.name: command.attributes[0].removeprefix("MY.")
-    for command in commands_with("path")
-    if command.name not in ("executable", "transfer_output_remaps")
-}
+_PATHS = [it.name for it in commands_with("path") if it.name not in ("executable", "transfer_output_remaps")]
 
 
 class ValueTests:
-    def __init__(self, transform: Transform, placeholders: Placeholders) -> None:
-        self._out = transform
-        self._placeholders = placeholders
+    """For one key of one rule."""
 
-    def passes(self, key: str, test: Test) -> str:
-        command = command_for(key)
-        name = command.name if command else key
-        if _only(test, "under") and (key == "files" or name in (*_PATHS, "executable")):
-            return f"regexp({joined([string('(^|,)(?=/)'), self._item(test)])}, {self._paths(name)})"
+    def __init__(self, draft: Draft, key: str, is_strict: bool) -> None:
+        """If it `is_strict`, a doubt refuses the job, and so must be told from a test that fails."""
+        self._draft = draft
+        self._key = key
+        self._command = command_for(key)
+        self._is_strict = is_strict
+        self._placeholders = Placeholders(draft)
+
+    def passes(self, test: Test, is_given: Callable[[JobValue], Expr]) -> Verdict:
+        """`is_given` is asked where HTCondor's own default would pass the test."""
+        key, command = self._key, self._command
+        own = command.name if command else key
+        if _only(test, "under") and (key == "files" or own in (*_PATHS, "executable")):
+            return Verdict(holds(fn.regexp(joined("(^|,)(?=/)", self._item(test)), self._paths(own))))
         if key == "files":
             raise NotExportable("a schedd can test `files` only with `under`")
-        value = self._placeholders.job_value(key)
+        value = job_value(key, self._draft.host)
         if command and command.is_list:
-            return (
-                f'regexp({joined([string("(^|,) *(?=[^, ])"), self._item(test)])}, {value.text} ?: "", "i")'
-            )
-        if name == "container_image" and not _is_about_registries(test):
-            raise NotExportable(
-                "HTCondor renames an image that is a file, so a schedd can test only for docker://"
-            )
+            return Verdict(holds(fn.regexp(joined("(^|,) *(?=[^, ])", self._item(test)), value.text, "i")))
         if command and command.kind in (EXPRESSION, MIB, KIB) and not _is_numeric(test):
             raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
-        self._check_default(key, test, value)
-        scalar = self._scalar(key, test, value)
-        if value.attribute and not command:  # the shim tests a list's items one by one
-            scalar = f"(isList({value.attribute}) ? undefined : {scalar})"
-        return f"({value.is_given} && {scalar})"
+        verdict = self._scalar(test, value)
+        if value.may_be_default != FALSE and self._passes_default(test):
+            return verdict & Verdict(is_given(value))
+        given = value.is_given
+        if value.is_blank != FALSE and not self._passes_default(test):
+            given = all_of(term for term in given.terms() if term != ~value.is_blank)
+        is_implied = not value.has_default and "not" not in test  # by a test that passes
+        surely = verdict.surely if is_implied else verdict.surely & given
+        return Verdict(surely, surely if verdict.maybe == verdict.surely else verdict.maybe & given)
 
-    def _check_default(self, key: str, test: Test, value: JobValue) -> None:
-        """A job that leaves the value out must fail, as it does in the shim."""
-        if value.default:
-            job = self._placeholders.sample(f"{key} = {value.default}")
-            try:
-                is_sure = value.default != "{user}" and not _has_placeholders(test)
-                if is_sure and not Tester(job, self._out.policy, key).passes(test, known_value(job, key)):
-                    return
-            except Unsure:
-                pass
-            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-
-    def _scalar(self, key: str, test: Test, value: JobValue) -> str:
-        return "(" + " && ".join(self._entry(key, name, item, value) for name, item in test.items()) + ")"
-
-    def _entry(self, key: str, name: str, setting: Any, value: JobValue) -> str:
-        text, placeholders = value.text, self._placeholders
-        if name == "not":
-            return "!" + self._scalar(key, setting, value)
-        if name == "is":
-            return any_of([self._is(key, entry, value) for entry in setting])
-        if name == "regex":
-            return f"regexp({by_characters(string(portable(setting)), text)}, {text})"
-        if name == "in" and setting in self._out.policy.tables:
-            names = self._out.policy.table(setting).entries()
-            return self._out.users.has_key((setting, "in"), self._out.define("key", text), names)
-        if name == "in":
-            is_member = f'stringListIMember({text}, {placeholders.value(setting, "members")} ?: "", "|")'
-            return (
-                f"({self._out.users.is_known} ? {is_member} : undefined)" if "group" in setting else is_member
-            )
-        if name == "under":
-            path = _normalized(f'(regexp("^/", {text}) ? {text} : strcat(Iwd, "/", {text}))')
-            return f"regexp({joined([string('^'), self._item({name: setting})])}, {path})"
-        limit = self._limit(key, setting)
-        comparison = f"{_number(value, key)} {_OPERATORS[name]} {limit}"
-        return f"({placeholders.are_set(setting)} && {comparison})"
-
-    def _is(self, key: str, wanted: Any, value: JobValue) -> str:
-        if isinstance(wanted, list):
-            pattern = by_characters(joined([string("^"), self._glob(wanted, "."), string("$")]), value.text)
-            return f'({self._placeholders.are_set(wanted)} && regexp({pattern}, {value.text}, "is"))'
-        if isinstance(wanted, bool):
-            words = ",".join(word for word, truth in TRUTHS.items() if truth == wanted)
-            truth = f"ifThenElse({value.attribute}, true, false) =?= {str(wanted).lower()}"
-            as_value = f"(!isString({value.attribute}) && {truth})"
-            return any_of(
-                [f'stringListIMember({value.text}, "{words}")', as_value if value.attribute else "false"]
-            )
-        return f"(({_number(value, key)} == {wanted}) =?= true)"
-
-    def _limit(self, key: str, template: Template) -> str:
+    def limit(self, template: Template) -> Expr:
         if len(template) > 1:
-            return _number(JobValue("true", self._placeholders.string(template)), key)
+            return amount(self._placeholders.string(template), self._unit)
         size = size_in_bytes(template[0])
-        return repr(evaluate(template[0]) if size is None else -(-size // _unit_of(key)))
+        number = evaluate(template[0]) if size is None else -(-size // self._unit)
+        return constant(int(number) if number == int(number) else number)
 
-    def _item(self, test: Test) -> str:
+    @property
+    def _unit(self) -> int:
+        return self._command.unit if self._command and self._command.unit else 1
+
+    def _passes_default(self, test: Test) -> bool:
+        columns = columns_of(self._key)
+        default = self._draft.host.config.get(f"JOB_DEFAULT_{attribute_of(self._key).upper()}")
+        default = (
+            default if default and default[0].isdigit() else columns.get("filled") or columns.get("blank")
+        )
+        if not default or any(len(template) > 1 for template in templates_in(test)):
+            return True
+        job = self._placeholders.sample(f"{self._key} = {default}")
+        try:
+            return Tester(job, self._draft.policy, self._key).passes(test, known_value(job, self._key))
+        except Unsure:
+            return True
+
+    def _scalar(self, test: Test, value: JobValue) -> Verdict:
+        return Verdict.all_of(self._entry(entry, setting, value) for entry, setting in test.items())
+
+    def _entry(self, entry: str, setting: Any, value: JobValue) -> Verdict:
+        if entry == "not":
+            return ~self._scalar(setting, value)
+        if entry in _OPERATORS:
+            has_units = len(setting) > 1 or size_in_bytes(setting[0]) is not None
+            compares = self._compares(value, _OPERATORS[entry], self.limit(setting), has_units)
+            return Verdict(self._placeholders.are_set(setting)) & compares
+        if entry == "is":
+            return self._of_text(self._is(setting, value), value)
+        if entry == "regex":
+            pattern = by_characters(constant(portable(setting)), value.text)
+            return self._of_text(holds(fn.regexp(pattern, value.text)), value)
+        if entry == "under":
+            path = fn.regexp("^/", value.text).then(value.text, joined(name("Iwd"), "/", value.text))
+            return Verdict(holds(fn.regexp(joined("^", self._item({entry: setting})), _normalized(path))))
+        if setting in self._draft.policy.tables:
+            keys = self._draft.policy.table(setting).entries()
+            return self._of_text(self._draft.users.has_key(setting, _compared(value, keys), keys), value)
+        members = self._placeholders.filling(setting, as_members)
+        is_member = members.is_set & holds(fn.stringListIMember(value.text, members.value, "|"))
+        verdict = self._of_text(is_member, value)
+        return (
+            Verdict(verdict.surely, verdict.maybe | ~self._draft.users.is_known)
+            if needs_groups(setting)
+            else verdict
+        )
+
+    def _of_text(self, test: Expr, value: JobValue) -> Verdict:
+        """A list, or an open expression other than a bare word, has no one text."""
+        if not value.attribute:
+            return Verdict(test)
+        source = text_of(value.attribute)
+        if not self._is_strict:
+            return Verdict(test, test | (~fn.isString(value.value) & fn.regexp(r"[^\w.+-]", source)))
+        doubt = (~fn.unresolved(value.value).same("") | fn.isList(value.value)) & fn.regexp(r"\W", source)
+        return Verdict(test & ~doubt, test | doubt)
+
+    def _compares(self, value: JobValue, operator: str, limit: Expr, has_units: bool) -> Verdict:
+        """Today's value of an open expression only proves that it can be so much."""
+        is_amount = bool(self._command and value.attribute)
+        number = (
+            value.value
+            if is_amount
+            else amount(value.value, self._unit)
+            if has_units
+            else fn.real(value.value)
+        )
+        today, is_no_number = holds(number.op(operator, limit)), FALSE
+        if not is_amount:
+            is_no_number = fn.isBoolean(value.value) | ~fn.isReal(number)
+            today &= ~fn.isBoolean(value.value)
+        if not value.attribute:
+            return Verdict(today, today | is_no_number)
+        if ">" in operator:
+            stays_below = holds(value.ceiling.op("<=" if operator == ">" else "<", limit))
+            return Verdict(today, today | ((value.is_open | is_no_number) & ~stays_below))
+        surely = value.is_open.then(holds(value.ceiling.op(operator, limit)), today)
+        return Verdict(surely, today | is_no_number | fn.isUndefined(value.value))
+
+    def _is(self, choices: list[Any], value: JobValue) -> Expr:
+        decode = self._command.decoded if self._command else str
+        choices = [[word] if (word := decode(str(it))) != str(it) else it for it in choices]
+        globs = [it for it in choices if isinstance(it, list)]
+        words = [
+            glob[0] for glob in globs if len(glob) == 1 and glob[0].isascii() and not is_pattern(glob[0])
+        ]
+        tests = [is_one_of(_compared(value, words), [*words])]
+        for glob in (glob for glob in globs if glob[0] not in words or len(glob) > 1):
+            pattern = joined("^", self._glob(glob), "$")
+            if len(glob) > 1 or not glob[0].isascii() or "?" in glob[0] or "[" in glob[0]:
+                pattern = by_characters(pattern, value.text)
+            text = _compared(
+                value, [glob[0].partition("*")[0] + "_"] if glob[0][:1] not in "*tTfF" else ["*"]
+            )
+            tests.append(self._placeholders.are_set(glob) & holds(fn.regexp(pattern, text, "is")))
+        for wanted in (it for it in choices if not isinstance(it, list)):
+            if isinstance(wanted, bool):
+                spelled = is_one_of(value.value, [word for word, truth in TRUTHS.items() if truth == wanted])
+                tests += [
+                    fn.isString(value.value).then(
+                        spelled, fn.ifThenElse(value.value, True, False).same(wanted)
+                    )
+                ]
+            else:
+                number = value.value if self._command and value.attribute else fn.real(value.value)
+                tests.append(holds(number.op("==", wanted)) & ~fn.isBoolean(value.value))
+        return any_of(tests)
+
+    def _item(self, test: Test) -> Expr:
         """A look-ahead for the start of an item of a list with commas, which passes `test`."""
-        pieces = []
-        for name, setting in test.items():
-            if name == "not":
-                pieces += [string("(?!"), self._item(setting), string(")")]
-            elif name == "under" and all(len(entry) == 1 for entry in setting):
+        pieces: list[Operand] = []
+        for entry, setting in test.items():
+            if entry == "not":
+                pieces += ["(?!", self._item(setting), ")"]
+            elif entry == "under" and all(len(folder) == 1 for folder in setting):
                 folders = "|".join(escaped(normalized(folder).rstrip("/")) for (folder,) in setting)
-                pieces.append(string(f"(?=(?:{folders})(?:/|,|$))"))
-            elif name == "is" and all(isinstance(entry, list) and len(entry) == 1 for entry in setting):
-                pieces.append(
-                    string(f"(?=(?:{'|'.join(regex_for(glob, '[^,]') for (glob,) in setting)}) *(?:,|$))")
-                )
+                pieces.append(f"(?=(?:{folders})(?:/|,|$))")
+            elif entry == "is" and all(isinstance(glob, list) and len(glob) == 1 for glob in setting):
+                pieces.append(f"(?=(?:{'|'.join(regex_for(glob, '[^,]') for (glob,) in setting)}) *(?:,|$))")
             else:
                 raise NotExportable(
                     "a schedd can test a list's items, or a path, only with plain globs and folders"
                 )
-        return joined(pieces)
+        return joined(*pieces)
 
-    def _glob(self, template: Template, wildcard: str) -> str:
-        def quoted(text: str) -> str:
-            return joined([string(r"\Q"), replaced(text, (r"(\\)E", r"\1E\1\1\1QE")), string(r"\E")])
+    def _glob(self, template: Template) -> Expr:
+        def verbatim(placeholder: str) -> Expr:
+            text = self._placeholders.filling(placeholder).value
+            return joined(r"\Q", replaced(text, (r"(\\)E", r"\1E\1\1\1QE")), r"\E")
 
-        return joined(
-            [
-                quoted(self._placeholders.value(piece)) if at % 2 else string(regex_for(piece, wildcard))
-                for at, piece in enumerate(template)
-            ]
-        )
+        return joined(*(verbatim(piece) if at % 2 else regex_for(piece) for at, piece in enumerate(template)))
 
-    def _paths(self, name: str) -> str:
+    def _paths(self, key: str) -> Expr:
         """Absolute, with commas between them."""
-        runs_here = "TransferExecutable =!= false || member(JobUniverse, {7, 12})"
-        remaps = replaced('(TransferOutputRemaps ?: "")', ("(^|;)[^=;]*= *", ","))
-        every = [*(f'({path} ?: "")' for path in _PATHS.values()), f'({runs_here} ? Cmd ?: "" : "")', remaps]
-        paths = every if name == "files" else [f'({_PATHS.get(name, "Cmd")} ?: "")']
+
+        def path_of(key: str) -> Expr:
+            is_moved = key in ("output", "error", "container_image")
+            return (job_value(key, self._draft.host).text if is_moved else name(attribute_of(key))).otherwise(
+                ""
+            )
+
+        runs_here = ~name("TransferExecutable").same(False) | fn.member(name("JobUniverse"), list_of([7, 12]))
+        remaps = replaced(name("TransferOutputRemaps").otherwise(""), ("(^|;)[^=;]*= *", ","))
+        paths = [path_of(key)] if key != "files" else []
+        paths = paths or [*map(path_of, _PATHS), runs_here.then(path_of("executable"), ""), remaps]
         text = replaced(
-            joined([piece for path in paths for piece in ('","', path)]),
+            joined(*(piece for path in paths for piece in (",", path))),
             (r", *(?:[^,]*://[^,]*|/dev/null(?=,|$))", ","),
             (", +", ","),
+            (",(?=[^/,])", joined(",", name("Iwd"), "/")),
         )
-        return self._out.define(
-            "paths", _normalized(f'replaceAll(",(?=[^/,])", {text}, strcat(",", Iwd, "/"))')
-        )
+        return _normalized(text)
 
 
-def _normalized(paths: str) -> str:
+def _compared(value: JobValue, texts: Iterable[str]) -> Expr:
+    """A number or a boolean needs no turning into text if none of these could be that."""
+    return (
+        value.value if all(is_a_word(re.sub(r"(?<=.)[-./:@ ]", "_", text)) for text in texts) else value.text
+    )
+
+
+def _normalized(paths: Expr) -> Expr:
     segment = r"/(?!\.\.(?:/|,|$))[^/,]+"
     return replaced(
         paths,
@@ -171,59 +257,14 @@ def _normalized(paths: str) -> str:
     )
 
 
-def _number(value: JobValue, key: str) -> str:
-    """Undefined if it is none. As in the shim, a string may hold one, with or without a unit."""
-    text = value.text
-    letters = string(r"\1\2\2\3\3\3\4\4\4\4")  # as many as the unit's power of 1024
-    power = f'size(regexps("^[^KMGT]*(K?)(M?)(G?)(T?).*", {text}, {letters}, "i"))'
-    digits = f'real(regexps("^([-0-9.]+).*", {text}, "\\\\1"))'
-    sized = f"ceiling({digits} * pow(1024.0, {power}) / {_unit_of(key)})"
-    parsed = (
-        f'regexp("^-?[0-9]+([.][0-9]+)?$", {text}) ? real({text}) : '
-        f'regexp("^[0-9.]+ *[KMGT]B?$", {text}, "i") ? {sized} : undefined'
-    )
-    attribute = value.attribute
-    return (
-        f"(isInteger({attribute}) || isReal({attribute}) ? {attribute} : {parsed})"
-        if attribute
-        else f"({parsed})"
-    )
-
-
-def _unit_of(key: str) -> int:
-    command = command_for(key)
-    return command.unit if command and command.unit else 1
-
-
-def _only(test: Test, name: str) -> bool:
-    return all(item == name or (item == "not" and _only(test[item], name)) for item in test)
+def _only(test: Test, entry: str) -> bool:
+    return all(item == entry or (item == "not" and _only(test[item], entry)) for item in test)
 
 
 def _is_numeric(test: Test) -> bool:
     return all(
-        name in _OPERATORS
-        or (name == "not" and _is_numeric(item))
-        or (name == "is" and not any(isinstance(one, list) for one in item))
-        for name, item in test.items()
+        entry in _OPERATORS
+        or (entry == "not" and _is_numeric(setting))
+        or (entry == "is" and not any(isinstance(one, list) for one in setting))
+        for entry, setting in test.items()
     )
-
-
-def _is_about_registries(test: Test) -> bool:
-    globs = [item[0] if isinstance(item, list) else "" for item in test.get("is", [])]
-    return test.get("regex", "").startswith("^docker://") or (
-        bool(globs) and all(glob.startswith("docker://") for glob in globs)
-    )
-
-
-def _has_placeholders(test: Test) -> bool:
-    def within(name: str, setting: Any) -> bool:
-        if name == "not":
-            return _has_placeholders(setting)
-        if name in ("in", "regex"):
-            return name == "in" and ("[" in setting or setting == "groups")
-        return any(
-            isinstance(entry, list) and len(entry) > 1
-            for entry in (setting if name in ("is", "under") else [setting])
-        )
-
-    return any(within(name, setting) for name, setting in test.items())

@@ -1,79 +1,135 @@
-"""The export. A request is read from the ad as job/known.py reads it from the file."""
+"""The export of `accounting`. A request is read from the ad as job/known.py reads it from the file."""
 
 from __future__ import annotations
 
-from ...job.accounting import ATTRIBUTES
-from ..conditions import grid_type
-from .membership import allowed_group_at_schedd
+import re
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from ...classad.tree import STRING, TRUE, Expr, constant, fn, holds, joined, name
+from ...job.accounting import ATTRIBUTES, valid_name
+
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
+    from ...base.host import Host
     from ...policy.model import Template
+    from ...submission.submitter import Submitter
     from ..back_ends import Schedd
 
-_NO_SPACES = (r"\s", "_")
-_NAMES = ("AcctGroup", "AcctGroupUser", "AccountingGroup")
+_GROUP, _USER, _WHOLE = (name(attribute.removeprefix("MY.")) for attribute in ATTRIBUTES)
+_OWNER = name("Owner")
+_AGREE = _WHOLE.same(joined(_GROUP, ".", _USER))  # also if the job has none of them
+# Over `AcctGroup|AcctGroupUser|Owner|AccountingGroup`. The last is what the pool charges, so it decides.
+# The group is AcctGroup if it begins with that, none if it is only the user, else what precedes the user.
+_ASKED = r"^(.*?)\|(.*?)\|(.*?)\|(?|(\1)\..*|(?<=\|)()\2(?<!\|)|(.*)\.(?:\2|\3)|(.*)\..*|(.*))$"
+
+
+def asked_group() -> Expr:
+    """The group that the job asks for, or an empty string."""
+    group = _GROUP.otherwise("")
+    names = joined(group, "|", _USER.otherwise(""), "|", _OWNER, "|", _WHOLE)
+    return (_AGREE | ~holds(_WHOLE.op("!=", ""))).then(group, fn.regexps(_ASKED, names, r"\4"))
+
+
+def nice_group(host: Host) -> Expr:
+    return constant(host.config.get("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
+
+
+def is_nice(host: Host) -> Expr:
+    """Whether the job's group comes from `nice_user`, which is no request for one."""
+    is_in_the_group = holds(_WHOLE.op("==", joined(nice_group(host), ".", _USER)))
+    return name("MaxJobRetirementTime").same(0) & is_in_the_group
 
 
 def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> None:
-    _, user, whole = _parts(schedd.define)
-    nice = schedd.quote(schedd.setting("NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user"))
-    is_taken_away = f"{schedd.was_unset('accounting_group')} && ({schedd.has('accounting_group')})"
-    asked = schedd.frozen("asked", f'{is_taken_away} ? "" : {asked_for(schedd.define)}')
-    honoured = (
-        f'({asked} != "" ? {asked} : undefined)'
-        if mode == "keep"
-        else f"({asked} == {nice} ? {nice} : undefined)"
-    )
+    nice = nice_group(schedd.host)
+    asked = is_nice(schedd.host).then(nice, "") if mode == "override" else asked_group()
+    asked = (schedd.was_unset("accounting_group") & ~is_nice(schedd.host)).then("", asked)
     if mode == "if-member":
-        allowed = allowed_group_at_schedd(schedd, template, asked, honoured, subgroups)
-        honoured = f"({honoured} ?: {allowed})"
-    honoured = schedd.define("honoured", honoured)
-    charged = schedd.define(
-        "charged",
-        f"isString({honoured}) ? {honoured} : {schedd.replaced(schedd.string(template), _NO_SPACES)}",
-    )
-    if any(word in "".join(template[1::2]) for word in ("group]", "group|")) or "group" in template[1::2]:
-        schedd.needs_account(f"!isString({honoured})")
+        _refuse_others(schedd, template, asked, subgroups)
+    steps, group, user = _request(schedd, asked, mode)
 
-    login = schedd.replaced("Owner", _NO_SPACES)
-    if mode == "keep":
-        theirs = f"{_begins_with(whole, asked)} ? substr({whole}, size({asked}) + 1) : "
-        theirs += f'{user} != "" ? {user} : {login}'
-        login = schedd.frozen("user", f"{schedd.was_unset('accounting_group_user')} ? {login} : {theirs}")
-    at_home = [f"DEFAULT remote_{name} undefined" for name in _NAMES]
-    lines = [
-        f"EVALSET AcctGroup {charged}",
-        f"EVALSET AcctGroupUser {login}",
-        'EVALSET AccountingGroup strcat(AcctGroup, ".", AcctGroupUser)',
-        *schedd.keeping_text("AcctGroup"),
-        *schedd.keeping_text("AccountingGroup"),
-        *schedd.only_if(f'!isString({honoured}) && {grid_type.IN_AD} == "condor"', at_home),
+    is_honoured, honoured = holds(group.op("!=", "")), group
+    if mode == "override":
+        is_honoured, honoured = (
+            group.same(nice) if schedd.is_edited(*ATTRIBUTES) else is_nice(schedd.host),
+            nice,
+        )
+    elif mode == "if-member":
+        pattern, choices = _choice(schedd, template, group, subgroups)
+        is_honoured, honoured = (
+            holds(fn.regexp(pattern, choices, "i")),
+            fn.regexps(pattern, choices, r"\1\2", "i"),
+        )
+    ours, is_set = _policys_group(schedd, template)
+    # Condor-C would forward our group to a pool that has never heard of it.
+    is_forwarded = name("JobUniverse").same(9) & holds(fn.regexp("^ *condor ", name("GridResource"), "i"))
+    at_home = dict.fromkeys(f"remote_{attribute.head}" for attribute in (_GROUP, _USER, _WHOLE))
+    charged = {"AcctGroup": is_honoured.then(honoured, ours), "AcctGroupUser": user}
+    steps += [
+        schedd.step(is_forwarded & is_set & ~is_honoured, at_home),
+        schedd.step(is_set | is_honoured, {**charged, "AccountingGroup": joined(_GROUP, ".", _USER)}),
     ]
-    reads = {"acctgroup", "acctgroupuser", "accountinggroup"} if mode != "override" else set()
-    lines = schedd.only_if(f"isString({honoured}) || {schedd.are_set(template)}", lines)
-    looks_made = f'AccountingGroup =?= strcat({charged}, ".", {login})'
-    schedd.write(lines, *ATTRIBUTES, reads=reads, looks_made=looks_made, is_settled=True, uses=template)
+
+    reads, looks_made = {"acctgroup", "acctgroupuser", "accountinggroup"}, _AGREE & fn.isString(_WHOLE)
+    if mode == "override":
+        reads, looks_made = set(), holds(_WHOLE.op("==", joined(ours, ".", _OWNER))) | is_nice(schedd.host)
+    schedd.write(steps, *ATTRIBUTES, uses=[template], reads=reads, looks_made=looks_made, is_repeatable=True)
+    schedd.needs_account(template, when=asked.same("") if mode == "keep" else TRUE)
+    schedd.needs_value(template, asked.same(""), fn.isString(_WHOLE) | fn.isString(_GROUP))
+    schedd.protect(*ATTRIBUTES)
 
 
-def asked_for(define: Callable[[str, str], str]) -> str:
-    """The group that the job asks for, or an empty string."""
-    group, user, whole = _parts(define)
-
-    def before(name: str) -> str:
-        cut = f"-size({name}) - 1"
-        return f'{name} != "" && substr({whole}, {cut}) =?= strcat(".", {name}) ? substr({whole}, 0, {cut})'
-
-    is_named = f'{whole} == "" || ({group} == "" && {whole} == {user}) || ({_begins_with(whole, group)})'
-    rest = f'{before(user)} : {before("Owner")} : replace("[.][^.]*$", {whole}, "")'
-    return define("asked", f"{is_named} ? {group} : {rest}")
-
-
-def _parts(define: Callable[[str, str], str]) -> list[str]:
-    return [define(name.lower(), f'isString({name}) ? {name} : ""') for name in _NAMES]
+def _request(schedd: Schedd, asked: Expr, mode: str) -> tuple[list[object], Expr, Expr]:
+    """Steps that make the request short to write, the group that it names, and the user to charge."""
+    user = _asked_user(schedd, asked) if mode == "keep" else _OWNER
+    if schedd.is_edited(*ATTRIBUTES):
+        return [], schedd.arrived_text(asked), schedd.arrived_text(user) if mode == "keep" else user
+    if mode == "override":
+        return [], _GROUP, user
+    halves = {"AcctGroup": asked, "AcctGroupUser": user} if mode == "keep" else {"AcctGroup": asked}
+    splitting = schedd.step(~_AGREE & asked.op("!=", ""), halves)
+    return [splitting], _GROUP, holds(_USER.op("!=", "")).then(_USER, _OWNER) if mode == "keep" else user
 
 
-def _begins_with(whole: str, name: str) -> str:
-    return f'{name} != "" && substr({whole}, 0, size({name}) + 1) =?= strcat({name}, ".")'
+def _policys_group(schedd: Schedd, template: Template) -> tuple[Expr, Expr]:
+    """Its name, and whether it has one."""
+    text = schedd.string(template)
+    if text.kind == STRING:
+        return constant(valid_name(text.head)), TRUE
+    if text.reads == {"owner"} and re.search(r"\bgroups?\b", " ".join(template[1::2])):
+        group = schedd.per_user(template, lambda user: valid_name(schedd.for_user(template, user)))
+        return group, fn.isString(group)
+    return fn.replaceAll(r"\s", text, "_"), schedd.are_set(template)
+
+
+def _asked_user(schedd: Schedd, asked: Expr) -> Expr:
+    start = joined(asked, ".")
+    after_group = fn.substr(_WHOLE, fn.size(start))
+    has_both = fn.substr(_WHOLE, 0, fn.size(start)).same(start) & ~after_group.same("")
+    user = has_both.then(after_group, holds(_USER.op("!=", "")).then(_USER, _OWNER))
+    return schedd.was_unset("accounting_group_user").then(_OWNER, user)
+
+
+def _allowed(schedd: Schedd, template: Template) -> Expr:
+    """The groups that the job's owner may charge, with a comma and a space between them."""
+
+    def of(user: Submitter) -> str:
+        names = (valid_name(schedd.for_user(template, user, group=group)) for group in user.groups)
+        return ", ".join(dict.fromkeys(filter(None, names)))
+
+    return schedd.per_user(("allowed", template), of).otherwise("")
+
+
+def _choice(schedd: Schedd, template: Template, group: Expr, subgroups: bool) -> tuple[str, Expr]:
+    """A pattern and a text that match if `group` is allowed. Then `\\1\\2` is it, as the policy spells it."""
+    pattern = r"(?:^| )([^ ]+), (?:[^ ]+ )*?= \1" + (r"((?:\.[^ ]*)?)$" if subgroups else "()$")
+    return pattern, joined(_allowed(schedd, template), ", ", nice_group(schedd.host), ", = ", group)
+
+
+def _refuse_others(schedd: Schedd, template: Template, asked: Expr, subgroups: bool) -> None:
+    pattern, choices = _choice(schedd, template, asked, subgroups)
+    is_other = ~holds(fn.regexp(f"= $|{pattern}", choices, "i"))
+    group = schedd.arrived_text(asked)
+    message = joined(
+        _OWNER, " may not charge the accounting group ", group, "; use one of: ", _allowed(schedd, template)
+    )
+    schedd.refuse_if(schedd.account_is_known & is_other, message)

@@ -10,8 +10,6 @@ from ..notes import REFUSAL
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...policy.model import Template
-    from ...submission.submitter import Submitter
-    from ..back_ends import Schedd
     from ..job_editor import JobEditor
 
 
@@ -32,26 +30,3 @@ def allowed_group(editor: JobEditor, template: Template, group: str, subgroups: 
         REFUSAL, f"{submitter.user} may not charge the accounting group {group}; use one of: {choices}"
     )
     return ""
-
-
-def allowed_group_at_schedd(
-    schedd: Schedd, template: Template, asked: str, nice: str, subgroups: bool
-) -> str:
-    """The same, as an expression."""
-
-    def choices(separator: str) -> str:
-        def of(user: Submitter) -> str:
-            names = (valid_name(schedd.for_user(template, user, group=group)) for group in user.groups)
-            return separator.join(dict.fromkeys(filter(None, names)))
-
-        return f'({schedd.per_user(("choices", template, separator), of)} ?: "")'
-
-    pattern = schedd.quote(r"(?:^| )([^ ]+) (?:[^ ]+ )*?= \1" + (r"((?:\.[^ ]*)?)$" if subgroups else "()$"))
-    both = f'strcat({choices(" ")}, " = ", {asked})'
-    allowed = f'(regexp({pattern}, {both}, "i") ? regexps({pattern}, {both}, "\\\\1\\\\2", "i") : undefined)'
-    is_other = f'{asked} != "" && !isString({nice}) && !isString({allowed})'
-    message = (
-        f'strcat(Owner, " may not charge the accounting group ", {asked}, "; use one of: ", {choices(", ")})'
-    )
-    schedd.refuse_if(f"{is_other} && {schedd.account_is_known}", message)
-    return allowed

@@ -18,9 +18,10 @@ from ..placement import is_platform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...policy.fields import Field
     from ...policy.model import Platform, Template
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
     from ..job_editor import JobEditor
 
 
@@ -32,9 +33,11 @@ def _needs_platforms(_: str, field: Field) -> None:
         field.fail("builds: as-written needs a `platforms` table")
 
 
-def looks_made(schedd: Schedd, setting: str | dict[str, Template]) -> str:
+def looks_made(ad: Ad, setting: str | dict[str, Template]) -> Expr:
+    from ...classad.tree import name
+
     endings = [] if isinstance(setting, str) else [template[-1] or "*" for template in setting.values()]
-    return schedd.matches('Cmd ?: ""', ["*$$(*", *(f"*{ending}" for ending in endings if ending != "*")])
+    return ad.matches(name("Cmd"), ["*$$(*", *(f"*{ending}" for ending in endings if ending != "*")])
 
 
 def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:

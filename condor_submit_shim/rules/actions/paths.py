@@ -67,22 +67,26 @@ _WORD_START = r"((?:^|[ =,;'\"]|(?:^| )[-+][A-Za-z]+))"
 
 
 def export(schedd: Schedd, prefixes: Prefixes) -> None:
+    from ...classad import tree
+
     if any(char in target for _, target in prefixes for char in " \\$"):
         raise NotExportable("a schedd cannot map to a path with a space, a backslash or a $ in it")
     patterns = [(_pattern(prefix), target) for prefix, target in prefixes]
-    any_prefix = schedd.quote("|".join(pattern for pattern, _ in patterns))
-    targets = schedd.quote("|".join(rf"\Q{target}\E" for _, target in prefixes))
+    any_prefix = "|".join(pattern for pattern, _ in patterns)
+    targets = "|".join(rf"\Q{target}\E" for _, target in prefixes)
 
-    def mapped(name: str, start: str, rest: str, before: str, ends: str = ",") -> None:
+    def mapped(attribute: str, start: str, rest: str, before: str, ends: str = ",") -> None:
         steps = [
             (f"(?i){start}{pattern}(?![^/\\\\{ends}])({rest})", rf"{before}{to}\2{_END}")
             for pattern, to in patterns
         ]
         steps += [(rf"\\(?=(?:(?!{_END}){rest.removesuffix('*')})*{_END})", "/"), (_END, "")]
-        lines = schedd.only_if(
-            f'regexp({any_prefix}, {name}, "i")', [f"EVALSET {name} {schedd.replaced(name, *steps)}"]
-        )
-        schedd.write(lines, f"MY.{name}", looks_made=f"regexp({targets}, {name})", adds=True)
+        text = theirs = tree.name(attribute)
+        for pattern, replacement in steps:
+            text = tree.fn.replaceAll(pattern, text, replacement)
+        step = schedd.step(tree.holds(tree.fn.regexp(any_prefix, theirs, "i")), {attribute: text})
+        looks_made = tree.holds(tree.fn.regexp(targets, theirs))
+        schedd.write([step], f"MY.{attribute}", looks_made=looks_made, adds="paths")
 
     commands = [command for command in commands_with("mapped") if command.name != "arguments"]
     names = {command.attributes[0].removeprefix("MY."): command.is_list for command in commands}
@@ -103,7 +107,7 @@ def _pattern(prefix: str) -> str:
         for char in prefix
     ]
     if prefix.startswith("//"):  # after its working directory, a client on Linux drops these two
-        pieces[:2] = [r"(?:[/\\]{2}|(?<=/)(?=[^/\\]+\\))"]
+        pieces[:2] = [r"(?:[/\\]{2}|(?<=/)(?=[^/\\]+\\)|^/)"]  # and it may make one slash of two
     return "".join(pieces)
 
 

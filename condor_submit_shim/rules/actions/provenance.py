@@ -57,15 +57,18 @@ def _forwarded_origin(job: Job) -> dict[str, str]:
 
 
 def export(schedd: Schedd, _: bool) -> None:
-    host = schedd.quote(schedd.host)
-    # Late materialization shows us a cluster first, and then each of its jobs.
-    own = f"{HOST} =?= {host} && {CLUSTER} =?= ClusterId && isUndefined(SubmitterGlobalJobId)"
-    lines = [f"EVALSET {HOST} {host}", f"EVALSET {CLUSTER} ClusterId", f"EVALSET {PROC} ProcId"]
-    is_new = f"isUndefined({HOST}) || isUndefined({CLUSTER}) || ({own})"
-    schedd.write(
-        schedd.only_if(is_new, lines), *(f"MY.{name}" for name in (HOST, CLUSTER, PROC)), looks_made=own
-    )
-    schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")
+    from ...classad.tree import constant, fn, name
+
+    origin = {HOST: constant(schedd.host_name), CLUSTER: name("ClusterId"), PROC: name("ProcId")}
+    # A job factory shows us its cluster first, and then each of its jobs.
+    is_own = name(HOST).same(origin[HOST]) & name(CLUSTER).same(origin[CLUSTER])
+    is_own &= fn.isUndefined(name("SubmitterGlobalJobId"))
+    is_new = fn.isUndefined(name(HOST)) | fn.isUndefined(name(CLUSTER)) | is_own
+    keys = [f"MY.{attribute}" for attribute in origin]
+    schedd.write([schedd.step(is_new, origin)], *keys, looks_made=is_own)
+    schedd.protect(*keys)
+    if not any(entry.keys() == {"universe"} and "grid" in entry["universe"] for entry in schedd.rule.unless):
+        schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")
 
 
 PART = Action(

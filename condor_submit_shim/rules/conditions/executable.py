@@ -9,9 +9,10 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -31,16 +32,14 @@ def texts(_: str, job: Job) -> list[str]:
     return [path, path.replace("\\", "/").rpartition("/")[2]]
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    tests = []
-    for glob in globs:
-        if "/" not in glob:
-            tests.append(schedd.matches('Cmd ?: ""', [glob], wildcard="[^/]", before="(^|/)"))
-        elif glob.startswith(("/", "*")):
-            tests.append(schedd.matches('Cmd ?: ""', [glob]))
-        else:
-            raise NotExportable(f"a schedd sees only the executable's full path, not {glob}")
-    return f"({' || '.join(tests)})"
+def export(globs: list[str], ad: Ad) -> Expr:
+    from ...classad.tree import any_of, name
+
+    if relative := [glob for glob in globs if "/" in glob and not glob.startswith(("/", "*"))]:
+        raise NotExportable(f"a schedd sees only the executable's full path, not {relative[0]}")
+    names, paths = ([glob for glob in globs if ("/" in glob) == is_path] for is_path in (False, True))
+    tests = [ad.matches(name("Cmd"), names, wildcard="[^/]", before="(^|/)")] if names else []
+    return any_of([*tests, ad.matches(name("Cmd"), paths)])
 
 
 PART = Condition(one_or_more(TEXT), test, export, keys=lambda _: ["executable"], index=(indexed, texts))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy, Template
-    from ..back_ends import Schedd
+    from ..back_ends import Ad, Verdict
 
 
 def _warn_of_slips(_: Template, field: Field) -> None:
@@ -72,9 +72,8 @@ def _holds(value: object) -> bool:
     return value is not UNDEFINED and not isinstance(value, str) and bool(value)
 
 
-def export(template: Template, schedd: Schedd) -> str:
-    value = schedd.define("value", schedd.evaluated(template))
-    return f"{schedd.are_set(template)} && !isString({value}) && ifThenElse({value}, true, false) =?= true"
+def export(template: Template, ad: Ad) -> Verdict:
+    return ad.is_true(template)
 
 
 def show(template: Template) -> str:

@@ -9,11 +9,10 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.model import Policy
-    from ..back_ends import Schedd
-
-IN_AD = '(JobUniverse == 9 ? toLower(split(GridResource ?: "-")[0]) : undefined)'
+    from ..back_ends import Ad
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -21,8 +20,11 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     return bool(name) and matches_any(name, globs), name
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    return f"(JobUniverse == 9 && {schedd.matches(IN_AD, globs)})"
+def export(globs: list[str], ad: Ad) -> Expr:
+    from ...classad.tree import fn, name
+
+    first_word = fn.toLower(fn.regexps(r"^ *(\S*).*", name("GridResource"), r"\1"))
+    return name("JobUniverse").same(9) & ad.matches(first_word, globs)
 
 
 PART = Condition(

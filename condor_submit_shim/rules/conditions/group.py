@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ...job.job import Job
     from ...policy.model import Policy
     from ...submission.submitter import Submitter
-    from ..back_ends import Schedd
+    from ..back_ends import Ad, Verdict
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, list[str]]:
@@ -29,16 +29,20 @@ def texts(_: str, job: Job) -> list[str]:
     return job.submission.submitter.groups
 
 
-def export(wanted: list[str] | str, schedd: Schedd) -> str:
+def export(wanted: list[str] | str, ad: Ad) -> Verdict:
+    from ...classad.tree import fn
+    from ..back_ends import Verdict
+
     def counts(user: Submitter, group: str) -> bool:
         if isinstance(wanted, list):
             return matches_any(group, wanted)
-        return bool(schedd.for_user(["in ", f"{wanted}[group]", ""], user, group=group))
+        return bool(ad.for_user(["in ", f"{wanted}[group]", ""], user, group=group))
 
-    column = schedd.per_user(
-        ("member", wanted), lambda user: "yes" if any(counts(user, group) for group in user.groups) else ""
-    )
-    return f"{schedd.account_is_known} ? isString({column}) : undefined"
+    def answer(user: Submitter) -> str:
+        return "yes" if any(counts(user, group) for group in user.groups) else ""
+
+    is_member = fn.isString(ad.per_user(("member", wanted), answer))
+    return Verdict(is_member, is_member | ~ad.account_is_known)
 
 
 PART = Condition(names.NAMES, test, export, show=names.show, index=(names.indexed, texts))

@@ -9,10 +9,11 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def _read_key(item: Field) -> str:
@@ -38,8 +39,10 @@ def why_not(globs: list[str], _: str) -> str:
     return f"the job does not set {show(globs)}"
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    return f"({' || '.join(map(schedd.has, globs))})"
+def export(globs: list[str], ad: Ad) -> Expr:
+    from ...classad.tree import any_of
+
+    return any_of(map(ad.has, globs))
 
 
 PART = Condition(one_or_more(text(_read_key)), test, export, keys=list, show=show, why_not=why_not)

@@ -8,9 +8,10 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
@@ -18,8 +19,10 @@ def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     return _matches(name, globs), name
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    return str(_matches(schedd.host, globs)).lower()
+def export(globs: list[str], ad: Ad) -> Expr:
+    from ...classad.tree import constant
+
+    return constant(_matches(ad.host_name, globs))
 
 
 def _matches(name: str, globs: list[str]) -> bool:

@@ -7,9 +7,10 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
@@ -17,8 +18,11 @@ def test(wanted: bool, job: Job, policy: Policy) -> tuple[bool, bool]:
     return found == wanted, found
 
 
-def export(wanted: bool, schedd: Schedd) -> str:
-    return f"InteractiveJob {'=?=' if wanted else '=!='} true"
+def export(wanted: bool, ad: Ad) -> Expr:
+    from ...classad.tree import name
+
+    is_interactive = name("InteractiveJob").same(True)
+    return is_interactive if wanted else ~is_interactive
 
 
 PART = Condition(BOOLEAN, test, export, keys=lambda _: ["MY.InteractiveJob"])

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad, Verdict
     from ..value_tests import Test
 
 FILES = "files"
@@ -89,8 +89,10 @@ def texts(key: str, job: Job) -> list[str]:
     return [] if value is None else [item.lower() for item in value.each]
 
 
-def export(tests: dict[str, Test], schedd: Schedd) -> str:
-    return " && ".join(schedd.passes(key, test) for key, test in tests.items())
+def export(tests: dict[str, Test], ad: Ad) -> Verdict:
+    from ..back_ends import Verdict
+
+    return Verdict.all_of(ad.passes(key, test) for key, test in tests.items())
 
 
 PART = Condition(

@@ -11,10 +11,11 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.fields import Field
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def _numbers() -> dict[str, int]:
@@ -39,10 +40,13 @@ def texts(_: str, job: Job) -> list[str]:
     return [universe_of(job)]
 
 
-def export(globs: list[str], schedd: Schedd) -> str:
-    by_number = " : ".join(f'JobUniverse == {number} ? "{name}"' for name, number in _numbers().items())
-    name = f'WantDocker =?= true ? "docker" : WantContainer =?= true ? "container" : {by_number} : ""'
-    return schedd.matches(schedd.define("universe_name", name), globs)
+def export(globs: list[str], ad: Ad) -> Expr:
+    from ...classad.tree import any_of, name
+
+    tests = {universe: name("JobUniverse").same(number) for universe, number in _numbers().items()}
+    tests |= {"docker": name("WantDocker").same(True), "container": name("WantContainer").same(True)}
+    tests["vanilla"] &= ~tests["docker"] & ~tests["container"]
+    return any_of(test for universe, test in tests.items() if matches_any(universe, globs))
 
 
 PART = Condition(

@@ -7,9 +7,10 @@ from ..parts import Condition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...classad.tree import Expr
     from ...job.job import Job
     from ...policy.model import Policy
-    from ..back_ends import Schedd
+    from ..back_ends import Ad
 
 
 def test(wanted: list[str] | str, job: Job, policy: Policy) -> tuple[bool, str]:
@@ -21,11 +22,14 @@ def texts(_: str, job: Job) -> list[str]:
     return [job.submission.submitter.user]
 
 
-def export(wanted: list[str] | str, schedd: Schedd) -> str:
-    if isinstance(wanted, list):
-        return schedd.matches("Owner", wanted)
-    entry = schedd.evaluated(["", f"{wanted}[user]", ""])
-    return f"!isError({entry}) && !isUndefined({entry})"
+def export(wanted: list[str] | str, ad: Ad) -> Expr:
+    from ...classad.tree import name
+
+    return (
+        ad.matches(name("Owner"), wanted)
+        if isinstance(wanted, list)
+        else ad.is_in_table(wanted, name("Owner"))
+    )
 
 
 PART = Condition(names.NAMES, test, export, show=names.show, index=(names.indexed, texts))

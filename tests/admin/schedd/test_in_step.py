@@ -6,7 +6,7 @@ import pytest
 
 from condor_submit_shim.admin.installation import files
 from condor_submit_shim.admin.schedd import configuration
-from condor_submit_shim.admin.schedd.transform import Transform
+from condor_submit_shim.admin.schedd.layout import Transform
 
 from support.harness import admin
 
@@ -97,5 +97,7 @@ def test_a_file_that_cannot_be_written_fails_the_reload(site, folder, monkeypatc
 
 @pytest.mark.parametrize("line", ["SET Tag (", "if true", "FROBNICATE Tag"])
 def test_a_transform_that_htcondor_does_not_take_fails_the_reload(site, folder, monkeypatch, line):
-    monkeypatch.setattr(Transform, "lines", lambda _: ["REQUIREMENTS true", line])
+    monkeypatch.setattr(
+        configuration, "transforms_of", lambda _: [Transform("Shim_tag", "", ["false"], [line])]
+    )
     assert_both_ends_stay(site, folder, policy(folder, 2), "HTCondor does not take the transform")

@@ -139,14 +139,13 @@ def test_a_forged_mark_escapes_no_mandatory_rule(site):
 def test_an_account_that_is_newer_than_the_export(site, on_error, refusal):
     schedd = export(
         site,
-        f"on_error: {on_error}",
         """
         rules:
           - {name: no-b, mandatory: true, match: {executable: b}, refuse: not b}
           - {name: tag, set: {+Who: "{user}", +Group: "{group}"}}
           - {name: may, match: {group: render}, set: {+Render: true}}
-          - {name: must, mandatory: true, match: {group: render, has: +Scene}, set: {+Render: true}}
-        """,
+          - {name: must, mandatory: true, match: {group: render, has: +Scene}, set: {+Render: true}, on_error: WAY}
+        """.replace("WAY", on_error),
     )
     assert schedd.submit(JOB.format("executable = b"), owner="dave").value(REFUSAL) == "not b [no-b]"
     ad = schedd.submit(JOB.format(""), owner="dave")
@@ -208,22 +207,21 @@ def test_what_is_left_out_is_listed_and_does_nothing(site):
         site,
         PLATFORMS,
         """
-        checks: {crlf-script: refuse}
         rules:
           - {name: a, match: {schedd: local}, set: {+X: 1}}
           - {name: b, unless: {executable: bin/a}, set: {+X: 1}}
           - {name: c, mode: observe, set: {+X: 1}}
-          - {name: d, builds: {linux: b}, set: {environment: A=1, +Y: 1}, default: {request_memory: 1}}
+          - {name: d, builds: {linux: b}, set: {environment: A=1, +Y: 1}, default: {request_cpus: 2}}
         """,
     )
     assert schedd.left_out == [
         "rule a: a schedd does not see the name by which it was asked for",
         "rule b: a schedd sees only the executable's full path, not bin/a",
         "rule c: it is in observe mode",
-        "rule d, request_memory: a job's ad does not show whether its author set request_memory",
+        "rule d, request_cpus: a job's ad does not show whether its author set request_cpus; "
+        "set JOB_DEFAULT_REQUESTCPUS in HTCondor's configuration",
         "rule d, environment: only condor_submit can turn this command into attributes",
         "rule d, builds: it needs the user's files",
-        "the checks crlf-script: they need the submit file",
     ]
     before = site.submit(JOB.format(""), bare=True).ad
     after = schedd.transform(before)
