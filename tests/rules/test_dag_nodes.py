@@ -82,9 +82,7 @@ def test_a_dag_that_has_chosen_condor_submit_is_not_taken_for_a_redirected_one(s
     ],
 )
 def test_the_nodes_are_told_what_the_policy_gave(site, asked, given):
-    site.install(
-        'rules: [{name: r, accounting: {group: "group_{group}", requested: if-member}}]'
-    )
+    site.install('rules: [{name: r, accounting: {group: "group_{group}", requested: if-member}}]')
     assert environment(site, asked)["CONDOR_SUBMIT_SHIM_GAVE"] == given
 
 
