@@ -29,10 +29,17 @@ rules:
   - name: provenance
     provenance: true
 
-  # An example: `executable = povray` runs wherever one of these files lies beside it.
-  # With none of them, the job is left alone.
+  # `executable = povray.$$(OpSys).$$(Arch)`, or any name of that kind, runs on each platform that has a file.
+  - name: as-written
+    match: {executable: ["*$$(*", "*$$(*/*"]}  # in the file's name, or in a folder's
+    unless: {job: {transfer_executable: false}}  # nothing says which machines have such a program
+    builds: as-written
+
+  # An example: `executable = povray` runs wherever one of these files lies beside it, and where
+  # povray itself can run. With none of them, the job is left alone.
   - name: povray
     match: {executable: povray}
+    unless: {job: {transfer_executable: false}}
     builds:
       linux: "{executable}.LINUX.X86_64"
       linux-arm: "{executable}.LINUX.aarch64"
@@ -58,4 +65,13 @@ tests:
     files: [povray.LINUX.X86_64, povray.WINDOWS.X86_64]
     runs:
       linux: povray.LINUX.X86_64
+      windows: povray.WINDOWS.X86_64
+
+  - name: so does a name with $$(...) in it
+    submit: |
+      executable = povray.$$(OpSys).$$(Arch)
+      queue
+    files: [povray.LINUX.aarch64, povray.WINDOWS.X86_64]
+    runs:
+      linux-arm: povray.LINUX.aarch64
       windows: povray.WINDOWS.X86_64

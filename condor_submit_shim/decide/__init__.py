@@ -71,6 +71,13 @@ def _decide_jobs(
         options, plan = len(submission.arguments.options), decide_once()
         if len(submission.arguments.options) > options:
             return decide_all()
+        may_copy = not {"copy_to_spool", "copytospool"}.isdisjoint(
+            [*submission.description.names, *plan.changes]
+        )
+        if may_copy and "executable" in plan.changes:
+            from .spooled_copy import without_a_shared_copy
+
+            plan = without_a_shared_copy(plan, submission)
         plan.add(*(defaults.notes() if defaults else ()))
         return plan
 

@@ -79,7 +79,7 @@ def _send_nodes_through_shim(editor: JobEditor, opted_out: bool, enforce: bool) 
 
 def _choose_builds(editor: JobEditor) -> None:
     if builds := editor.draft.placement.builds:
-        from ..rules.actions.builds import choose
+        from ..rules.build_choice import choose
 
         editor.location = builds[0]
         choose(editor, *builds[1:])

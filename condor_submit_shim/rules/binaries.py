@@ -33,6 +33,16 @@ def identify(path: str) -> tuple[str, str] | None:
     return None
 
 
+def is_native(path: str, platform: Platform) -> bool:
+    """Whether the file's header says that it was built for this very platform."""
+    kind, processor = identify(path) or ("", "")
+    return kind == _FORMATS.get(platform.opsys.lower()) and processor == _arch_of(platform)
+
+
+def _arch_of(platform: Platform) -> str:
+    return _ARCHES.get(platform.arch.lower(), platform.arch.lower())
+
+
 def is_foreign(path: str, platform: Platform) -> bool:
     """Whether the file's header proves that it cannot run there."""
     found = identify(path)
@@ -41,7 +51,7 @@ def is_foreign(path: str, platform: Platform) -> bool:
     kind, processor = found
     if _FORMATS.get(platform.opsys.lower(), kind) != kind:
         return True
-    arch = _ARCHES.get(platform.arch.lower(), platform.arch.lower())
+    arch = _arch_of(platform)
     if not processor or processor == arch or arch not in _ELF.values():
         return False
     return not {(arch, processor, ""), (arch, processor, kind)} & _ALSO_RUNS

@@ -1,8 +1,8 @@
-"""The six checks, at each level."""
+"""The checks, at each level."""
 
 import pytest
 
-from support.harness import PLATFORMS
+from support.harness import PLATFORMS, whole
 
 X86_ELF = b"\x7fELF\2\1".ljust(18, b"\0") + b"\x3e\0"
 X86_PE = b"MZ".ljust(60, b"\0") + b"\x40\0\0\0PE\0\0\x64\x86"
@@ -75,6 +75,40 @@ def test_an_unquoted_platform_is_fixed(each_site, written, platforms):
     for key in ("requirements = ", "r = {}\nrequirements = $(r) && "):
         result = each_site.on_terminal(f"executable = a\n{key.format(written)}({written})\nqueue\n")
         assert (list(result.ad.runs()), result.err) == (platforms, "")
+
+
+WRONG_NAMES = {
+    'Arch == "ARM64"': 'Arch == "aarch64"',
+    'TARGET.Arch != "amd64"': 'TARGET.Arch != "X86_64"',
+    'OpSys =?= "Linux"': 'OpSys =?= "LINUX"',
+    'OpSys == "Ubuntu"': 'OpSysName == "Ubuntu"',
+    'OpSys == "RHEL8"': 'OpSysAndVer == "RedHat8"',
+    "OpSysAndVer == AlmaLinux9": 'OpSysAndVer == "AlmaLinux9"',
+    "OpSysShortName == rocky": 'OpSysShortName == "Rocky"',
+    'OpSysMajorVer >= "9"': "OpSysMajorVer >= 9",
+    "x86_64-v3 <= Microarch": '"x86_64-v3" <= Microarch',
+    'Microarch == "x86-64-v3"': 'Microarch == "x86_64-v3"',
+    'Arch == "x86_64-v4"': 'Microarch == "x86_64-v4"',
+}
+RIGHT_NAMES = [
+    'OpSys == "macOS" && Arch == "arm64"',
+    'Arch == "arm64" || Arch == "aarch64"',
+    'OpSysName == "Windows" && OpSysShortName =?= "Win10" && OpSysAndVer >= "Debian" && OpSysMajorVer == 9',
+    'toLower(Arch) == "linux" || OpSysAndVer == WantedSystem || Arch == "x86_64"',
+]
+
+
+@pytest.mark.parametrize("key", ["requirements", "+remote_requirements"])
+def test_the_usual_wrong_names(site, key):
+    site.write("rows", "\n".join([*WRONG_NAMES, *RIGHT_NAMES]))
+    job = f"executable = a\n{key} = HasFoo && ($(test))\nqueue test from rows\n"
+    site.install("rules: []").submit(job)
+    found = [it.split("`")[1::2] for it in site.records[-1]["warnings"]]
+    assert found == [list(pair) for pair in WRONG_NAMES.items()]
+    mended = site.install("checks: {unquoted-platform: fix}").submit(job).ads
+    for ad, meant in zip(mended, [*WRONG_NAMES.values(), *RIGHT_NAMES]):
+        assert f"({meant})" in whole(ad)[key.removeprefix("+")]
+    assert len(mended) == len(WRONG_NAMES) + len(RIGHT_NAMES)
 
 
 @pytest.mark.parametrize(

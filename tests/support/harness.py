@@ -48,6 +48,10 @@ MACHINES = {
     "arm": {"OpSys": "LINUX", "Arch": "aarch64"},
     "windows": {"OpSys": "WINDOWS", "Arch": "X86_64"},
 }
+# What a machine advertises that can run every kind of image.
+CONTAINERS = dict.fromkeys(
+    ("HasContainer", "HasSingularity", "HasSIF", "HasSandboxImage", "HasDocker", "HasDockerURL"), True
+)
 _parsed = functools.cache(bindings.parse_expression)
 _CLOCK = ("QDate", "EnteredCurrentStatus")
 

@@ -19,7 +19,7 @@ from ...policy.snapshot import Snapshot
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
-from . import dagman, document, trial
+from . import dagman, document, platforms, trial
 from .judge import Judge, find_judge
 from .loading import Loaded, load_policy
 from .policy_tests import failures
@@ -88,8 +88,13 @@ def read_source(path: Path, real: Path | None = None) -> Source:
     snapshot = Snapshot(file, {file: content})
     loaded = load_policy(content, file, snapshot)
     errors = loaded.mistakes or _failures(loaded, real)
-    warnings = [] if errors else sorted({*loaded.warnings, *dagman.warnings(Policy(loaded.data))})
+    warnings = [] if errors else _warnings(loaded)
     return Source(path, snapshot.digest(), loaded.data, len(loaded.cases), errors, warnings, snapshot)
+
+
+def _warnings(loaded: Loaded) -> list[Problem]:
+    policy = Policy(loaded.data)
+    return sorted({*loaded.warnings, *dagman.warnings(policy), *platforms.warnings(policy)})
 
 
 def _failures(loaded: Loaded, real: Path | None) -> list[Problem]:

@@ -25,7 +25,8 @@ CHECKS = {
     "wrong-binary": "platforms",
     "ignored-requirements": "requirements",
 }
-_REQUIREMENTS = ("requirements", "my.requirements")
+REMOTE_REQUIREMENTS = "MY.remote_requirements"  # which Condor-C gives the job in the other queue
+_REQUIREMENTS = ("requirements", "my.requirements", REMOTE_REQUIREMENTS.lower())
 
 
 def run(editor: JobEditor, name: str, enforce: bool) -> None:
@@ -56,12 +57,12 @@ def _is_for(editor: JobEditor, needs: str) -> bool:
     return "/" in (editor.submission.arguments.file or "").removeprefix("./")
 
 
-def requirements_of(editor: JobEditor) -> tuple[str, str]:
+def requirements_of(editor: JobEditor, key: str = "") -> tuple[str, str]:
     """The key that holds the job's requirements, and their text.
 
     Rows are read only where the text is, or compares a platform to, a queue variable.
     """
-    key = editor.requirements_key
+    key = key or editor.requirements_key
     text = editor.edited.text(key, rows=False)
     if marks.START in text and ("opsys" in text.lower() or "arch" in text.lower() or text[0] == marks.START):
         text = editor.edited.text(key)

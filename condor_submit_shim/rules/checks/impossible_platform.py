@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...classad.expression import rules_out
+from ..fitting import can_match
 from ..parts import Check, Mistake
 from . import requirements_of
 
@@ -10,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...policy.model import Platform
     from ..job_editor import JobEditor
 
 
@@ -17,16 +19,20 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
     key, text = requirements_of(editor)
     platforms = [editor.policy.platforms[name] for name in editor.draft.placement.platforms]
     whole = f"({text})"
-    if not rules_out(whole, {}) and all(  # a plain `false` parks a job on purpose
-        rules_out(whole, {"opsys": platform.opsys, "arch": platform.arch}) for platform in platforms
-    ):
-        allowed = ", ".join(f"{platform.name} ({platform.opsys}, {platform.arch})" for platform in platforms)
+    is_parked = rules_out(whole, {})  # by a plain `false`, on purpose
+    if text and not is_parked and not any(can_match(editor, whole, platform) for platform in platforms):
+        allowed = ", ".join(map(_described, platforms))
         example = f'OpSys == "{platforms[0].opsys}" && Arch == "{platforms[0].arch}"'
         yield Mistake(
             key,
             f"these requirements rule out all that this job may run on: {allowed}. "
             f"It would stay idle; drop the test of the platform, or write `{example}`",
         )
+
+
+def _described(platform: Platform) -> str:
+    own = ["".join(platform.require)] if platform.require else []
+    return f"{platform.name} ({', '.join([platform.opsys, platform.arch, *own])})"
 
 
 PART = Check(find)

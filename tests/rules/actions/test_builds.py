@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.harness import PLATFORMS, TAGS
+from support.harness import CONTAINERS, PLATFORMS, TAGS
 from support.hosts import several_queues
 
 AB = "executable = $(e)\n{}\nqueue e in a b\n"
@@ -24,14 +24,6 @@ def test_the_largest_build_is_counted(each_site, lines):
         expected = each_site.alone(program, lines)
         assert [ad.get(name) for name in COUNTED] == [expected.get(name.lower()) for name in COUNTED]
     assert len(ours) == 2
-
-
-@pytest.mark.parametrize(
-    ("requirements", "runs"), [('TARGET.Arch == "aarch64"', {"arm": "a.arm"}), ("true", {"linux": "a.x86"})]
-)
-def test_a_spooled_job_gets_the_first_build_that_it_can_use(each_site, requirements, runs):
-    each_site.install(PLATFORMS, TWO_BUILDS).script("a.x86", "a.arm")
-    assert each_site.submit(JOB.format(f"requirements = {requirements}"), "-spool").ad.runs() == runs
 
 
 BUILDS = """
@@ -56,6 +48,118 @@ def test_the_shipped_example(each_site):
     result = each_site.submit("executable = povray\nqueue\n")
     assert result.ad.runs() == {"arm": "povray.LINUX.aarch64", "windows": "povray.WINDOWS.X86_64"}
     assert result.err == ""
+
+
+@pytest.mark.parametrize("name", ["povray.$$(OpSys).$$(Arch)", "$$(OpSys)/$$(Arch)/povray"])
+def test_the_shipped_policy_serves_the_line_that_users_write(each_site, name):
+    platforms = {"linux": ("LINUX", "X86_64"), "arm": ("LINUX", "aarch64")}
+    files = {
+        key: name.replace("$$(OpSys)", it[0]).replace("$$(Arch)", it[1]) for key, it in platforms.items()
+    }
+    each_site.install().script(*files.values())
+    runs = each_site.submit(f"executable = {name}\nqueue\n").ad.runs()
+    assert runs == {key: file.rpartition("/")[2] for key, file in files.items()}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "executable = /usr/bin/povray\ntransfer_executable = false",
+        "executable = /opt/$$(Arch)/sim\n+TransferExecutable = false",
+        "executable = povray\ntransfer_executable = False\nuniverse = container\ncontainer_image = docker://x",
+        "executable = /usr/bin/povray\nuniverse = docker\ndocker_image = x",
+    ],
+)
+def test_the_shipped_policy_leaves_a_program_that_is_not_sent(each_site, lines):
+    each_site.install().script("povray.LINUX.X86_64", "povray.WINDOWS.X86_64")
+    each_site.write("job.sub", f"{lines}\nqueue\n")
+    each_site.same_as_bare("job.sub", changed=TAGS)
+    assert not each_site.records[-1]["warnings"]
+
+
+def test_whether_an_absolute_path_is_in_the_image_is_as_htcondor_has_it(each_site):
+    each_site.install(PLATFORMS, TWO_BUILDS).script("a.x86")
+    job = f"executable = {each_site.work}/a\nuniverse = docker\ndocker_image = x\nqueue\n"
+    is_sent = each_site.submit(job, bare=True).ad.value("TransferExecutable") is not False
+    assert each_site.submit(job).ad.value("Cmd").endswith(".x86") == is_sent
+
+
+ELF = b"\x7fELF\2\1".ljust(18, b"\0")
+
+
+@pytest.mark.parametrize(
+    ("content", "own"),
+    [(ELF + b"\x3e\0", ["linux"]), (ELF + b"\xb7\0", ["arm"]), (b"#!/bin/sh\n", ["linux"]), (b"a note", [])],
+)
+def test_the_named_file_stays_the_build_for_its_own_platform(site, content, own):
+    site.install().script("povray.WINDOWS.X86_64")
+    site.write("povray", content)
+    runs = site.submit("executable = povray\nqueue\n").ad.runs()
+    assert runs == {**dict.fromkeys(own, "povray"), "windows": "povray.WINDOWS.X86_64"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "platforms"),
+    [
+        ("container_image = x.sif", ["linux"]),
+        ("container_image = tree", ["linux"]),
+        ('+SingularityImage = "/cvmfs/x"', ["linux"]),
+        ("container_image = x.sif\n+Anywhere = 1", ["linux", "arm"]),
+        ('container_image = x.sif\nrequirements = Arch == "aarch64"', ["arm"]),
+        ("container_image = docker://x", ["linux", "arm"]),
+        ("universe = docker\ndocker_image = x", ["linux", "arm"]),
+        ("container_image = x.$$(Arch).sif", ["linux", "arm"]),
+    ],
+)
+def test_an_image_keeps_a_job_where_it_can_run(povray, lines, platforms):
+    povray.switch_to(PLATFORMS, BUILDS + "  - {name: all, match: {has: +Anywhere}, run_on: [linux, arm]}\n")
+    povray.script("povray-aarch64", "x.sif", "tree/bin")
+    ad = povray.submit(f"executable = povray\n{lines}\nqueue\n").ad
+    assert list(ad.runs(**CONTAINERS)) == platforms
+
+
+LEVELS = """
+platforms:
+  windows: {opsys: WINDOWS, arch: X86_64}
+  arm: {opsys: LINUX, arch: aarch64}
+  v4: {opsys: LINUX, arch: X86_64, require: 'TARGET.Microarch >= "x86_64-v4"'}
+  v3: {opsys: LINUX, arch: X86_64, require: 'TARGET.Microarch >= "x86_64-v3"'}
+  big: {opsys: LINUX, arch: X86_64, require: TARGET.TotalCpus > 64 && TARGET.HasLibrary}
+  linux: {opsys: LINUX, arch: X86_64}
+rules:
+  - {name: r, builds: {windows: a.windows, arm: a.arm, v4: a.v4, v3: a.v3, big: a.big, linux: a.linux}}
+  - {name: old, match: {has: +Old}, require: 'TARGET.Microarch == "x86_64-v2"'}
+"""
+FIRST_THAT_FITS = {
+    "true": "windows",
+    'OpSysAndVer == "AlmaLinux9" && Memory > 5': "arm",
+    'Microarch >= "x86_64-v2"': "v4",
+    'Microarch == "x86_64-v3"': "v3",
+    '(Memory > 5 && "x86_64-v4" > TARGET.Microarch) || false': "v3",
+    "Microarch == Level": "v3",
+    'regexp("v[23]$", Microarch) && HasFoo =?= true': "v3",
+    'member(TARGET.Microarch, {"x86_64-v1", "x86_64-v2"})': "big",
+    'split(Microarch, "-")[1] == "v2" && TotalCpus <= 64': "linux",
+    'stringListMember(Microarch, "x86_64-v2") && !HasLibrary': "linux",
+    'toLower(OpSys) == "linux"': "arm",
+}
+
+
+def test_a_spooled_job_gets_the_first_build_that_its_requirements_can_match(site):
+    site.install(LEVELS).script(*(f"a.{name}" for name in ("windows", "arm", "v4", "v3", "big", "linux")))
+    site.write("rows", "\n".join(FIRST_THAT_FITS))
+    job = 'executable = a\n+Level = "x86_64-v3"\nrequirements = $(test)\nqueue test from rows\n'
+    builds = [path.rpartition(".")[2] for path in site.submit(job, "-spool").values("Cmd")]
+    assert dict(zip(FIRST_THAT_FITS, builds)) == FIRST_THAT_FITS and not site.records[-1]["warnings"]
+    assert site.submit(JOB.format("+Old = 1"), "-spool").ad.value("Cmd").endswith("a.big")
+
+
+def test_a_level_that_has_no_build_is_warned_of(site):
+    site.install(LEVELS).script("a.v3")
+    site.write("a", "no program")
+    for level, warns in {"v2": True, "v4": False}.items():
+        result = site.on_terminal(JOB.format(f'requirements = Microarch == "x86_64-{level}"'))
+        assert ("[impossible-platform]" in result.err) == warns
 
 
 def test_a_job_without_builds_is_left_alone(site):
@@ -157,6 +261,9 @@ def test_as_written(each_site):
     ad = site.submit(job.format("")).ad
     assert ad.runs() == {"arm": "p.LINUX.aarch64", "windows": "p.WINDOWS.X86_64"} and "$$(OpSys)" in ad["Cmd"]
     assert site.submit(job.format(""), "-spool").ad.runs() == {"arm": "p.LINUX.aarch64"}
+    assert list(site.submit(job.format('requirements = OpSys == "WINDOWS"'), "-spool").ad.runs()) == [
+        "windows"
+    ]
     site.write("job.sub", job.format('requirements = TARGET.opsys == "WINDOWS"'))
     assert site.same_as_bare("job.sub", changed=set()).ad.runs() == {"windows": "p.WINDOWS.X86_64"}
 
