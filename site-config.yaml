@@ -7,6 +7,7 @@ opt_out: everyone  # or nobody, or {users: [...], groups: [...]}
 on_error: submit   # refuse: turn away what the shim cannot decide
 audit: syslog      # or none, or a file such as /var/log/condor-submit-shim/{user}.jsonl
 dag_nodes: shim    # direct: DAGMan submits a DAG's nodes by itself, without the policy
+stamp: true        # each job carries what the policy did to it: condor-submit-shim explain --job ID
 
 # Names for the machines in the pool, as `condor_status -af OpSys Arch` shows them.
 platforms:

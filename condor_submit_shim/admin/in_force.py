@@ -33,12 +33,18 @@ def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
     """Returns whether anything changed. Each step leaves a condor_submit that works."""
     path, before, policy = launcher.compiled, site.in_force(), dict(choice.data["policy"])
     host = facts.learn(launcher.real, site.launcher_path)
-    export = _export(Policy(policy, str(path)), Host(**host), launcher.real, choice.history.is_stopped)
+    export = _export(
+        Policy(policy, str(path), choice.data["digest"]),
+        Host(**host),
+        launcher.real,
+        choice.history.is_stopped,
+    )
     owner = launcher.policy.stat().st_uid if launcher.policy.exists() else None
     files.make_directory(path.parent)
     with in_step.replacing(export, path) as export_changed:
         stored = {name: _stored(table, path, owner) for name, table in policy["tables"].items()}
         policy["tables"] = {name: table for name, (table, _) in stored.items()}
+        policy["at_schedd"] = Coverage.of(choice.policy, Host(**host)).left_to_the_schedd() if export else []
         data = choice.data | {"policy": policy, "host": host}
         kept.write(path, choice.history, owner)
         # The data is compared, because marshal may spell the same data in other bytes.
@@ -96,7 +102,7 @@ def _stored(table: Data, compiled_path: Path, owner: int | None) -> tuple[Data, 
     if table["size"] <= tables.INLINE_ENTRIES or "entries" not in table:
         return table, False
     suffix = _TABLE + hashlib.sha256(repr(table["entries"]).encode()).hexdigest()[:16]
-    stored = {"size": table["size"], "first_keys": table["first_keys"], "suffix": suffix}
+    stored = {key: value for key, value in table.items() if key != "entries"} | {"suffix": suffix}
     path = compiled_path.with_name(compiled_path.name + suffix)
     with suppress(OSError, ValueError):
         is_whole = tables.Table(stored, str(compiled_path)).entries() == table["entries"]

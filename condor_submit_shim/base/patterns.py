@@ -20,7 +20,10 @@ class Patterns:
         self._left: dict[str, float] = {}
 
     def search(self, pattern: str, text: str) -> bool:
-        return self._run(pattern, lambda: re.search(pattern, text) is not None)
+        return self.find(pattern, text) is not None
+
+    def find(self, pattern: str, text: str) -> re.Match[str] | None:
+        return self._run(pattern, lambda: re.search(pattern, text))
 
     def replace(self, pattern: str, replacement: Callable[[re.Match[str]], str], text: str) -> str:
         return self._run(pattern, lambda: re.sub(pattern, replacement, text))
@@ -46,3 +49,13 @@ class Patterns:
             signal.signal(signal.SIGVTALRM, before)
         self._left[pattern] = left + limits.REGEX_SECONDS / 1000
         return result
+
+
+def with_groups(value: object, found: re.Match[str]) -> object:
+    """As in HTCondor's map files, a `\\1` in a string is what the first group has matched."""
+
+    def group(reference: re.Match[str]) -> str:
+        number = int(reference[1])
+        return found[number] or "" if number <= found.re.groups else reference[0]
+
+    return re.sub(r"\\(\d)", group, value) if isinstance(value, str) else value

@@ -48,6 +48,7 @@ FROM_THE_SCHEDD = "the job's {name}, which the schedd fills in"
 DERIVED = "the job's {name}, which HTCondor works out"
 EVAL = "what eval() refers to"
 EXPRESSION = "the value of an expression: {problem}"
+NO_RESULT = "the value of an `eval`: for this job, it is an error"
 LARGE_EXPRESSION = "the value of an expression that grows past {limit} characters"
 
 # Edits.

@@ -46,6 +46,7 @@ REMEDIES = {
     reasons.DERIVED: _ASK,
     reasons.EVAL: "Write the expression without eval()",
     reasons.EXPRESSION: _CONSTANT,
+    reasons.NO_RESULT: "Check that the job's numbers have no quotes, and its strings do, or ask your admin",
     reasons.LARGE_EXPRESSION: _CONSTANT,
     reasons.CONTRADICTION: "Change the job so that it can have that {key}, or ask your admin",
     reasons.INTO_A_STRING: "Take the backslash off the end of the value",

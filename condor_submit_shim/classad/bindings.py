@@ -50,11 +50,15 @@ def parse_expression(text: str) -> Any:
 
 
 def evaluate(expression: str, attributes: dict[str, str]) -> Any:
-    """Its value in an ad with these attributes, all as submit files spell them. Raises ValueError."""
+    """Its value in an ad with these attributes, all as submit files spell them; None for `undefined`.
+
+    Raises ValueError.
+    """
     load("htcondor2")  # which adds HTCondor's own functions, and MY
     ad = load("classad2").ClassAd()
     for name, text in {**attributes, "ShimValue": expression}.items():
         if (parsed := parse_expression(text)) is None:
             raise ValueError(f"{'it' if name == 'ShimValue' else name} does not parse")
         ad[name] = parsed
-    return ad.eval("ShimValue")
+    value = ad.eval("ShimValue")
+    return None if value is load("classad2").Value.Undefined else value

@@ -6,8 +6,9 @@ from ..base.errors import Contradiction
 from ..job.changes import INTERIM, OBSERVED
 from ..job.expansion import STATEMENT
 from ..language.macro_set import COUNTERS
+from ..rules.checks import UNQUOTED_STRING, has_strings
 from ..rules.job_editor import JobEditor
-from ..rules.matching import MATCHED, UNKNOWN, match
+from ..rules.matching import MATCHED, UNKNOWN, Outcome, match
 from .autoclusters import REMEMBERED
 from .plan import JobEdits
 from .script import Script
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from ..rules.draft import Draft
     from ..rules.index import Index
     from ..rules.job_editor import Vetoes
-    from ..rules.matching import Outcome
     from ..rules.notes import Note
     from ..submission.submission import Submission
     from .user_defaults import UserDefaults
@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 
 def marks_jobs(policy: Policy) -> bool:
-    return bool(policy.export) and not (policy.observes and all(rule.observes for rule in policy.rules))
+    is_idle = policy.observes and all(rule.observes for rule in policy.rules)
+    return policy.stamp or (bool(policy.export) and not is_idle)
 
 
 class Applier:
@@ -51,6 +52,8 @@ class Applier:
         self._opted_out = opted_out
         self._vetoes = vetoes
         self._defaults = defaults
+        is_fixed = policy.checks.get(UNQUOTED_STRING) == "fix" and not (opted_out or policy.observes)
+        self._mends = is_fixed and has_strings(submission, policy)
         # Only a preview tries every rule, and keeps the outcome of those that do not apply.
         self._explains = not submission.is_real
         self._varying = {*submission.description.changing, *COUNTERS, STATEMENT}
@@ -69,6 +72,10 @@ class Applier:
     def decide(self, job: Job) -> JobEdits:
         """Jobs that end up with the same edits share one object."""
         seen = job.edited(self._defaults.changes_for(job)) if self._defaults else job
+        if self._mends:
+            from ..rules.checks.unquoted_string import mended
+
+            seen = seen.edited(mended(seen, self._policy))
         rules = map(self._policy.rule, self._index.candidates(seen)) if self._index else self._rules
         if self._opted_out:
             from .mandatory import with_what_they_read  # few submissions opt out
@@ -76,6 +83,10 @@ class Applier:
             outcomes = with_what_they_read(list(rules), lambda rule: self._match(rule, seen))
         else:
             outcomes = [self._settled.get(rule) or self._match(rule, seen) for rule in rules]
+        if any(outcome.rule.sees_edits for outcome in outcomes):
+            from .seeing_edits import settled
+
+            outcomes = settled(outcomes, self._policy, seen, self._vetoes)
         applicable = [outcome for outcome in outcomes if outcome.result in (MATCHED, UNKNOWN)]
         key = tuple(
             [
@@ -86,6 +97,8 @@ class Applier:
         if edits := self._by_rules.get(key):
             return edits
         edits, is_constant = self._edits(job, seen, key, applicable)
+        if self._policy.stamp:
+            is_constant &= self._stamp(job, edits, applicable)
         edits.outcomes = outcomes if self._explains else self._outcomes.setdefault(key, applicable)
         if len(self._by_effect) > REMEMBERED:
             self._by_effect = {}
@@ -97,9 +110,23 @@ class Applier:
             self._by_rules[key] = edits
         return edits
 
+    def _stamp(self, job: Job, edits: JobEdits, outcomes: list[Outcome]) -> bool:
+        """Returns whether it is the same for every job with these edits."""
+        from .stamping import stamp_on
+
+        rules = [outcome.rule.name for outcome in outcomes if outcome.result == MATCHED]
+        is_brief = (self._policy.location("stamp"), "") in self._vetoes
+        changes, reads = job.expansion.recording(
+            lambda: stamp_on(job, edits, self._policy.digest, rules, is_brief)
+        )
+        edits.changes |= changes
+        return reads.isdisjoint(self._varying)
+
     def _match(self, rule: Rule, job: Job) -> Outcome:
         """The first time, find out whether the rule reads anything in which jobs can differ."""
-        if rule in self._settled or self._defaults:
+        if rule.sees_edits:
+            return Outcome(rule, MATCHED, [])  # until the outcomes of the rules before it are known
+        if rule in self._settled or self._defaults or self._mends:
             return self._settled.get(rule) or match(rule, job, self._policy)
         outcome, reads = job.expansion.recording(lambda: match(rule, job, self._policy))
         self._settled[rule] = outcome if reads.isdisjoint(self._varying) else None
@@ -110,12 +137,17 @@ class Applier:
         enforced = [outcome for outcome in outcomes if not outcome.rule.observes]
         now, is_constant = self._draft(job, seen, key, enforced, is_observing=False)
         if not self._policy.observes and len(enforced) == len(outcomes):
-            return JobEdits(now.changes, notes=now.notes), is_constant
+            edits = JobEdits(now.changes, notes=now.notes)
+            edits.clauses = now.last_placement.joined
+            return edits, is_constant
         # An observed rule can alter what a later one does, so all of them run once more.
         then, is_constant_too = self._draft(job, seen, key, outcomes, is_observing=True)
         changes, observed = _with_modes(list(now.changes.values()), list(then.changes.values()))
         notes, observed_notes = _with_modes(now.notes, then.notes)
         edits = JobEdits(dict(zip(now.changes, changes)), notes=notes + observed_notes, observed=observed)
+        edits.clauses = [
+            it for its in _with_modes(now.last_placement.joined, then.last_placement.joined) for it in its
+        ]
         return edits, is_constant and is_constant_too
 
     def _draft(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..rules.dependencies import part_that_writes, read_by
+from ..rules.dependencies import part_that_writes, read_by, tested_by
 from ..rules.matching import MATCHED, UNKNOWN, Outcome
 
 TYPE_CHECKING = False
@@ -34,5 +34,7 @@ def with_what_they_read(
             outcome.actions = actions
         outcomes.append(outcome)
         if outcome.result in (MATCHED, UNKNOWN):
-            (read_if_observed if rule.observes else read).update(*map(read_by, actions))
+            (read_if_observed if rule.observes else read).update(
+                *map(read_by, actions), tested_by(rule) if rule.sees_edits else ()
+            )
     return outcomes[::-1]

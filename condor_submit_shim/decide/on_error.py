@@ -11,6 +11,7 @@ is no fault of ours, and gets that binary's own error. But the reader can be wro
 
 from __future__ import annotations
 
+from ..base import reasons
 from ..base.errors import Rejected, Unknowable, Unreadable
 from ..job.changes import OBSERVED
 from ..policy.model import PolicyLocation
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..policy.model import Policy, Rule, RuleAction
+    from ..rules.matching import Outcome
     from ..submission.submission import Submission
     from .plan import JobEdits
 
@@ -43,7 +45,7 @@ def follow(
         plan = decide_jobs()
         doubts = _without_the_description(policy, submission, plan, failure)
     else:
-        doubts = _refusing_doubts(policy, plan)
+        doubts = _refusing_doubts(policy, submission, plan)
     said = set()
     for note in [] if plan.refusals else doubts:  # a refusal that is certain says enough
         if (note.message, note.mode == OBSERVED) not in said:
@@ -56,24 +58,30 @@ def _refusal(doubt: Note) -> str:
     return f"{doubt.message}; this site refuses such jobs. {doubt.remedy}".rstrip(". ")
 
 
-def _refusing_doubts(policy: Policy, plan: Plan) -> list[Note]:
+def _refusing_doubts(policy: Policy, submission: Submission, plan: Plan) -> list[Note]:
     """What is undecided, and refuses the submission, or would if it were not being observed."""
     of_jobs = [note for edits in plan.edits for note in edits.notes if note.kind == UNDECIDED]
     if not (of_jobs or plan.undecided):
         return []
-    doubts = [doubt for edits in plan.edits for doubt in _doubts_of(policy, edits)]
+    doubts = [
+        doubt for edits in plan.edits for doubt in _doubts_of(policy, edits, submission.schedd == "local")
+    ]
     said = {(note.location, note.message) for note in of_jobs}
     others = [note for note in plan.undecided if (note.location, note.message) not in said]
     return doubts + _by_the_policy(policy, others)
 
 
-def _doubts_of(policy: Policy, edits: JobEdits) -> list[Note]:
+def _doubts_of(policy: Policy, edits: JobEdits, is_local: bool) -> list[Note]:
     from .mandatory import with_what_they_read
 
     notes = [note for note in edits.notes if note.kind == UNDECIDED]
     if not notes:
         return []
     outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
+    left_to_it = [
+        outcome.rule.location for outcome in edits.outcomes if _is_for_the_schedd(policy, outcome, is_local)
+    ]
+    notes = [note for note in notes if note.location not in left_to_it]
     refuses = {place: rule.on_error == "refuse" for rule in outcomes for place in _places(rule, rule.actions)}
     for needed in with_what_they_read(
         list(outcomes), outcomes.__getitem__, lambda rule: rule.mandatory and rule.on_error == "refuse"
@@ -81,6 +89,12 @@ def _doubts_of(policy: Policy, edits: JobEdits) -> list[Note]:
         refuses |= dict.fromkeys(_places(needed.rule, needed.actions), True)
     of_rules = [note for note in notes if refuses.get(note.location)]
     return of_rules + _by_the_policy(policy, [note for note in notes if note.location not in refuses])
+
+
+def _is_for_the_schedd(policy: Policy, outcome: Outcome, is_local: bool) -> bool:
+    """Whether it hangs on a value that only the schedd has, and that schedd has the whole rule."""
+    is_its_value = outcome.unknown is not None and outcome.unknown.code is reasons.FROM_THE_SCHEDD
+    return is_its_value and is_local and outcome.rule.name in policy.at_schedd
 
 
 def _places(rule: Rule, actions: list[RuleAction]) -> list[PolicyLocation]:
@@ -102,7 +116,7 @@ def _without_the_description(
     cause = Note(UNDECIDED, where, message, remedy=failure.remedy)
     doubts = [
         Note(UNDECIDED, note.location, message, mode=note.mode, remedy=failure.remedy)
-        for note in (*_by_the_policy(policy, [cause]), *_refusing_doubts(policy, plan))
+        for note in (*_by_the_policy(policy, [cause]), *_refusing_doubts(policy, submission, plan))
     ]
     plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
     plan.is_unknowable = isinstance(failure, Unknowable)

@@ -25,7 +25,7 @@ _WOULD = {
 class JobEdits:
     """What happens to the jobs of one autocluster."""
 
-    __slots__ = ("changes", "notes", "observed", "outcomes")
+    __slots__ = ("changes", "clauses", "notes", "observed", "outcomes")
 
     def __init__(
         self,
@@ -38,6 +38,7 @@ class JobEdits:
         self.outcomes = outcomes  # why each rule matched or did not
         self.notes = notes or ()
         self.observed = observed  # the changes that only observe mode holds back
+        self.clauses: Sequence[Change] = ()  # each rule's part in the change to the requirements
 
     @property
     def all_changes(self) -> list[Change]:

@@ -32,15 +32,16 @@ def steps_for(
 
     if defaults:
         yield step("user_defaults", defaults.show_to_rules)
+    first_check, *other_checks = (
+        Step(_check(name, enforce), policy.location(name)) for name in checks.CHECKS
+    )
+    yield from [] if opted_out else [first_check]
     for outcome in outcomes:
-        yield from _of_rule(outcome)
+        yield from steps_of_rule(outcome)
     if policy.dag_nodes == "shim":
         yield step("dag_nodes", lambda editor: _send_nodes_through_shim(editor, opted_out, enforce))
     yield step("builds", _choose_builds)
-    for name in (
-        () if opted_out else checks.CHECKS
-    ):  # before our clauses, so that they judge the user's requirements
-        yield Step(_check(name, enforce), policy.location(name))
+    yield from [] if opted_out else other_checks  # before our clauses: they judge the user's requirements
     if defaults:
         yield step("user_defaults", lambda editor: defaults.write(editor, enforce))
     yield step("requirements", _join_clauses)
@@ -50,7 +51,7 @@ def steps_for(
         yield step(MARK, lambda editor: _mark(editor, "opted-out" if opted_out else "applied"))
 
 
-def _of_rule(outcome: Outcome) -> Iterator[Step]:
+def steps_of_rule(outcome: Outcome) -> Iterator[Step]:
     if reason := outcome.unknown:
         yield Step(lambda editor: editor.undecided(reason), outcome.rule.location)
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import Rejected, Unknowable, Unreadable
 from ..decide import decide
+from ..rules.notes import MARK
 from .escaping import literal
 from .lines import Inexpressible, Lines, simple_lines
 from .route import Handover, hand_over
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from ..policy.model import Policy, PolicyLocation
     from ..submission.dry_run import Ad
     from ..submission.submission import Submission
+
+_OURS = f"my.{MARK}".lower()
 
 
 def prepare(
@@ -36,7 +39,10 @@ def prepare(
             handover.words += plan.options
             return plan, handover
         except Inexpressible as problem:
-            if culprits := _culprits(plan, problem.keys) - vetoes.keys():
+            stamp = policy.location("stamp"), ""
+            if policy.stamp and stamp not in vetoes and any(key.startswith(_OURS) for key in problem.keys):
+                vetoes[stamp] = problem.reason  # the record gives way before any rule does
+            elif culprits := _culprits(plan, problem.keys) - vetoes.keys():
                 vetoes |= dict.fromkeys(culprits, problem.reason)
             elif failure:
                 raise

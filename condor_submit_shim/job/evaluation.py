@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .job import Job
 
 UNLIMITED = 1 << 40
+_SCALARS = (bool, int, float, str)
 _UPDATED = tuple(UPDATED.lower().split())
 # HTCondor's own default requests are open too. They count at today's value, or no plain job could be decided.
 _ALWAYS_THERE = (
@@ -44,7 +45,18 @@ class Scope:
 
     def value(self, assumed: dict[str, str] | None = None) -> Any:
         """Today's: a boolean, a number or a string; UNDEFINED for anything else, `error` included."""
-        attributes = {**self.attributes, **(assumed or {})}
+        value = self._evaluate({**self.attributes, **(assumed or {})})
+        return value if type(value) in _SCALARS else UNDEFINED
+
+    def result(self) -> Any:
+        """The same, or a list of those. Raises Unsure for `error`, and for what no job can be given."""
+        value = self._evaluate(self.attributes)
+        items = value if isinstance(value, list) else [value]
+        if value is UNDEFINED or all(type(item) in _SCALARS and _is_finite(item) for item in items):
+            return value
+        raise Unsure(reasons.NO_RESULT)
+
+    def _evaluate(self, attributes: dict[str, str | None]) -> Any:
         under_way: list[str] = []
 
         def lookup(token: str) -> Any:
@@ -148,4 +160,8 @@ def _with_bindings(expression: str, attributes: dict[str, str | None]) -> Any:
         value = bindings.evaluate(expression, {name: text for name, text in attributes.items() if text})
     except (bindings.MissingBindings, ValueError) as error:
         raise Unsure(reasons.EXPRESSION, problem=str(error)) from None
-    return value if type(value) in (bool, int, float, str) else UNDEFINED
+    return UNDEFINED if value is None else value
+
+
+def _is_finite(value: object) -> bool:
+    return not isinstance(value, float) or value - value == 0

@@ -150,13 +150,8 @@ class Field:
         return self.text()
 
     def regex(self) -> str:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("error")  # a submission would print it
-                re.purge()
-                re.compile(self.text())
-        except (re.error, Warning, OverflowError, RecursionError) as error:
-            self.fail(f"{self.text()} is not a regular expression: {error}. Write it in single quotes")
+        if problem := regex_problem(self.text()):
+            self.fail(f"{self.text()} is not a regular expression: {problem}. Write it in single quotes")
             return "^$"
         if found := re.search(r"(?<!\\)\{(user|group|host|(job|env)\.[^{}]+)\}", self.text()):
             self.warn(f"{found[0]} is plain text in a regular expression; a glob may hold placeholders")
@@ -280,6 +275,17 @@ class Field:
                     yaml.ScalarNode(_TAG + "null", "", self.node.start_mark), name, Findings(), self.file
                 )
         return found
+
+
+def regex_problem(regex: str) -> str:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")  # a submission would print it
+            re.purge()
+            re.compile(regex)
+    except (re.error, Warning, OverflowError, RecursionError) as error:
+        return str(error)
+    return ""
 
 
 def _slip_in_command(key: str) -> str:

@@ -123,10 +123,11 @@ def _from_release_2(data: Data) -> Data:
     if "packed_rules" in data:
         policy["rules"] = [rule for pack in data.pop("packed_rules")[1] for rule in marshal.loads(pack)]
     for rule in policy["rules"]:
-        rule |= {"on_error": on_error_of(rule, policy), "at_schedd": True}
+        rule |= {"on_error": on_error_of(rule, policy), "at_schedd": True, "sees": ""}
         rule["actions"] = [
             (name, _setting_of_release_2(name, item), line) for name, item, line in rule["actions"]
         ]
+    policy |= {"stamp": False, "strings": []}
     rules_of(str(policy.pop("version")), policy["rules"], lambda *_: None)
     return data
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+    from ..submission.submission import Submission
     from .tables import Table
 
     Data = dict[str, Any]
@@ -72,6 +73,8 @@ class Rule:
         self.observes: bool = data["mode"] == "observe"
         self.on_error: str = data["on_error"]
         self.at_schedd: bool = data["at_schedd"]
+        self.sees: str = data["sees"]  # empty if the admin has not said
+        self.sees_edits = self.sees == "edited"
         # Entries, of which one must hold. Each has its conditions' settings, in the order of testing.
         self.match: list[Data] = data["match"]
         self.unless: list[Data] = data["unless"]
@@ -89,6 +92,11 @@ class Rule:
             for name, setting, line in self._actions
         ]
 
+    def without(self, *actions: str) -> Rule:
+        other = Rule.__new__(Rule)
+        vars(other).update(vars(self), _actions=[item for item in self._actions if item[0] not in actions])
+        return other
+
 
 class Policy:
     def __init__(self, data: Data, compiled_path: str = "", digest: str = "") -> None:
@@ -104,8 +112,12 @@ class Policy:
         self.platforms = {name: Platform(name, value) for name, value in data["platforms"].items()}
         self.index: Data | None = data["index"]  # of a long policy; see rules/index.py
         self.checks: dict[str, str] = data["checks"]  # only the levels that the policy names
+        self.strings: list[str] = data["strings"]  # the `MY.Attributes` that its rules treat as strings
+        self.stamp: bool = data["stamp"]
         self.user_defaults: bool = data["user_defaults"]
         self.export: dict[str, str] = data["export"]  # "to", and perhaps "users"
+        # The rules that the export in force holds whole, and that may need the schedd to be decided.
+        self.at_schedd: list[str] = data.get("at_schedd", [])
         self.tables: dict[str, Data] = data["tables"]
         self._compiled_path = compiled_path
         self._rule_data: Sequence[Data] = data["rules"]
@@ -120,10 +132,18 @@ class Policy:
             self._rules[number] = Rule(self._rule_data[number])
         return self._rules[number]
 
-    def table(self, name: str) -> Table:
+    def with_rules(self, rules: list[Rule]) -> Policy:
+        """A copy that has only these."""
+        other = Policy.__new__(Policy)
+        vars(other).update(
+            vars(self), index=None, _rule_data=[{}] * len(rules), _rules=dict(enumerate(rules))
+        )
+        return other
+
+    def table(self, name: str, submission: Submission | None = None) -> Table:
         from .tables import Table  # many policies have none
 
-        return Table(self.tables[name], self._compiled_path, name)
+        return Table(self.tables[name], self._compiled_path, name, submission)
 
     def location(self, key: str) -> PolicyLocation:
         """Of a top-level key or a check."""

@@ -9,6 +9,7 @@ Parts declare these when they are imported, so this module must stay cheap to lo
 from __future__ import annotations
 
 from . import schemas
+from .placeholders import evaluating
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +69,23 @@ def scalar(read: Callable[[Field], A]) -> Option[A]:
 
 def template(*placeholders: str) -> Option[Template]:
     """With these placeholders beside the usual ones."""
-    return text(lambda field: field.template(*placeholders))
+    return or_eval(text(lambda field: field.template(*placeholders)))
+
+
+def or_eval(option: Option[Template]) -> Option[Template]:
+    """An action's value may also be given as `{eval: EXPR}`."""
+    return Option(
+        {"anyOf": [EVAL.schema, option.schema]},
+        lambda field: EVAL.read(field) if is_eval(field) else option.read(field),
+    )
+
+
+def is_eval(field: Field) -> bool:
+    return field.is_mapping and any(key.value == "eval" for key, _ in field.node.value)
+
+
+def _eval(field: Field) -> Template:
+    return ["", evaluating(field.fields("eval")["eval"].expression()), ""]
 
 
 def choice(*words: str, hint: str = "") -> Option[str]:
@@ -99,8 +116,9 @@ def _posix_path(field: Field) -> str:
 
 
 TEXT = text(lambda field: field.text())
+EVAL = Option(schemas.fields({"eval": schemas.TEXT}, "eval"), _eval)
 TEMPLATE = template()
-TEMPLATE_OR_EMPTY = scalar(lambda field: field.template(may_be_empty=True))
+TEMPLATE_OR_EMPTY = or_eval(scalar(lambda field: field.template(may_be_empty=True)))
 EXPRESSION = text(lambda field: field.expression())
 REGEX = text(lambda field: field.regex())
 KEY = text(lambda field: field.key())  # a submit command or a +Attribute
@@ -108,7 +126,7 @@ PLATFORM = text(lambda field: field.platform())
 VARIABLE = text(lambda field: field.variable())  # of the environment
 MEMBERS = text(lambda field: field.members())  # a table, an entry of one, or `groups`
 BOOLEAN = Option(schemas.BOOLEAN, lambda field: field.boolean())
-MESSAGE = Option({"type": ["string", "number"], "minLength": 1}, _message)
+MESSAGE = or_eval(Option({"type": ["string", "number"], "minLength": 1}, _message))
 POSIX_PATH = Option({"type": "string", "pattern": "^/"}, _posix_path)
 
 

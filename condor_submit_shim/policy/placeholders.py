@@ -1,8 +1,29 @@
-"""The grammar of what stands between a placeholder's braces, as in `classes[job.+JobClass]|user`."""
+"""The grammar of what stands between a placeholder's braces, as in `classes[job.+JobClass]|user`.
+
+An `{eval: EXPR}` is kept as a placeholder too, so that it serves wherever one does.
+"""
 
 from __future__ import annotations
 
 NAMES = ("user", "group", "host", "groups", "jobs")
+_EVAL = "\0"  # which no admin's text holds
+
+
+def evaluating(expression: list[str]) -> str:
+    """The placeholder that stands for the value of this template of an expression."""
+    return _EVAL + _EVAL.join(expression)
+
+
+def evaluated_by(placeholder: str) -> list[str] | None:
+    """That template again; None for any other placeholder."""
+    return placeholder.split(_EVAL)[1:] if placeholder.startswith(_EVAL) else None
+
+
+def as_written(placeholder: str) -> str:
+    if expression := evaluated_by(placeholder):
+        pieces = [as_written(piece) if at % 2 else piece for at, piece in enumerate(expression)]
+        return "{eval: " + "".join(pieces) + "}"
+    return "{" + placeholder.replace("job.MY.", "job.+") + "}"
 
 
 def alternatives(text: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 That file is an index of offsets and then the buckets, each a checksum and a dictionary in marshal's
 format 4. Like an inline table, a bucket maps a key in lower case to the key as written and its value.
+
+A table under `patterns` is the same up to its first pattern. From there on, its entries are a list.
 """
 
 from __future__ import annotations
@@ -11,10 +13,13 @@ import marshal
 from ..base import reasons
 from ..base.checksums import checksum
 from ..base.errors import Unsure
+from ..base.globs import is_pattern, matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from ..submission.submission import Submission
 
     Data = dict[str, Any]
     Entries = dict[str, tuple[str, Any]]
@@ -26,7 +31,12 @@ _OFFSET_BYTES = 4
 
 
 class Table:
-    def __init__(self, data: Data, compiled_path: str, name: str = "") -> None:
+    def __init__(
+        self, data: Data, compiled_path: str, name: str = "", submission: Submission | None = None
+    ) -> None:
+        """Regular expressions count against the `submission`'s allowance of time."""
+        self.patterns: list[tuple[str, Any]] = data.get("patterns", [])
+        self._submission = submission
         self.name = name
         self.size: int = data["size"]
         self.first_keys: list[str] = data["first_keys"]
@@ -35,12 +45,20 @@ class Table:
 
     def get(self, key: str) -> Any:
         """The value, which for an item of a plain list is the item; None if there is no such key."""
-        key = key.lower()
+        folded = key.lower()
         try:
-            entries = self._bucket(_bucket_of(key, self.size)) if self._entries is None else self._entries
+            entries = self._bucket(_bucket_of(folded, self.size)) if self._entries is None else self._entries
         except (OSError, ValueError):
             raise Unsure(reasons.LOST_TABLE, table=self.name) from None
-        return entries[key][1] if key in entries else None
+        return entries[folded][1] if folded in entries else self._by_pattern(key)
+
+    def values(self) -> list[Any]:
+        return [value for _, value in (*self.entries().values(), *self.patterns)]
+
+    @property
+    def copies_groups(self) -> bool:
+        """Whether a value has a `\\1` that stands for what its pattern has matched."""
+        return any(regex_in(key) and "\\" in str(value) for key, value in self.patterns)
 
     def entries(self) -> Entries:
         if self._entries is not None:
@@ -48,6 +66,20 @@ class Table:
         return {
             key: item for number in range(_buckets(self.size)) for key, item in self._bucket(number).items()
         }
+
+    def _by_pattern(self, key: str) -> Any:
+        for pattern, value in self.patterns:
+            if regex := regex_in(pattern):
+                from ..base.patterns import Patterns, with_groups  # `re` is slow to load
+
+                if found := (self._submission.patterns if self._submission else Patterns()).find(regex, key):
+                    is_list = isinstance(value, list)
+                    return (
+                        [with_groups(item, found) for item in value] if is_list else with_groups(value, found)
+                    )
+            elif matches(key.lower(), pattern.lower()):
+                return value
+        return None
 
     def _bucket(self, number: int) -> Entries:
         with open(self._path, "rb", buffering=0) as file:
@@ -61,9 +93,21 @@ class Table:
         return bucket
 
 
-def data_for(entries: Entries) -> Data:
+def regex_in(key: str) -> str:
+    """Of `/regex/` or `/regex/i`; empty for any other key."""
+    regex, _, flags = key[1:].rpartition("/")
+    is_one = key.startswith("/") and regex and flags in ("", "i")
+    return ("(?i)" if flags else "") + regex if is_one else ""
+
+
+def data_for(entries: Entries, has_patterns: bool = False) -> Data:
     first = [key for (key, _), _ in zip(entries.values(), range(SHOWN_KEYS))]
-    return {"size": len(entries), "first_keys": first, "entries": entries}
+    if not has_patterns:
+        return {"size": len(entries), "first_keys": first, "entries": entries}
+    rows = list(entries.values())
+    plain = next((at for at, (key, _) in enumerate(rows) if is_pattern(key) or regex_in(key)), len(rows))
+    entries = {key.lower(): (key, value) for key, value in rows[:plain]}
+    return {"size": plain, "first_keys": first, "entries": entries, "patterns": rows[plain:]}
 
 
 def dump(entries: Entries) -> bytes:

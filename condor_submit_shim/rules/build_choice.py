@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _WORD = NAME_CHARS.strip("./") + "$"  # no word is cut in two, and no "$" put before our "$$("
 
 
-def choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
+def choose(editor: JobEditor, files: dict[str, str], as_written: bool, is_private: bool) -> None:
     """Set the executable, and let the job run only where it has a build."""
     files = {name: files[name] for name in _allowed(editor, list(files))}
     if not files or is_in_the_image(editor.edited):
@@ -30,6 +30,7 @@ def choose(editor: JobEditor, files: dict[str, str], as_written: bool) -> None:
         first = _first_allowed(editor, list(files))  # the file is sent now, before any machine is known
         files, as_written = {first: files[first]}, False
     if not as_written:
+        editor.filler.used_private = is_private
         editor.write("executable", choice := _choice(editor, files), choice)
     placement = editor.draft.new_placement()
     placement.platforms, placement.location = dict(files), editor.location

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
         policy: Policy
         draft: Draft
 
+        @property
+        def seen(self) -> Job: ...
+
         def write(self, key: str, value: str, public: str | None) -> None: ...
         def support(self, key: str, value: str) -> None: ...
 
@@ -64,13 +67,13 @@ def set_within_limit(editor: Editor, rule: Rule, key: str, value: str, public: s
         editor.support(retry, "")
     name = command.name if command else key
     if not (template := limit_of(rule, job, key)) or (
-        (earlier := editor.draft.change(name)) and earlier.locations
+        not rule.sees_edits and (earlier := editor.draft.change(name)) and earlier.locations
     ):
         return False
     from ..job.known import known_value
     from .value_tests import Tester  # the rule's `match` has loaded these
 
-    tester, theirs = Tester(editor.job, editor.policy, key), known_value(editor.job, key)
+    tester, theirs = Tester(editor.seen, editor.policy, key), known_value(editor.seen, key)
     if theirs is None or not (theirs.is_open or theirs.retries) or (limit := tester.limit(template)) is None:
         return False
     ours = (command.as_expression(value) if command else None) or value

@@ -8,7 +8,7 @@ from __future__ import annotations
 from ..classad.expression import names_in
 from ..language.commands import command_for
 from ..policy.model import RuleAction
-from ..policy.placeholders import alternatives, split
+from ..policy.placeholders import alternatives, evaluated_by, split
 from . import parts
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from ..policy.model import Rule
+    from ..policy.model import Rule, Template
 
 
 def identity(key: str) -> str:
@@ -26,18 +26,18 @@ def identity(key: str) -> str:
 
 
 def tested_by(rule: Rule) -> set[str]:
-    """What its conditions look at, in the job as it was submitted. A `has` may bring in globs."""
+    """What its conditions look at. A `has` may bring in globs."""
     keys: list[str] = []
     for entry in (*rule.match, *rule.unless):
         for name, setting in entry.items():
             condition = parts.condition(name)
-            keys += [*condition.keys(setting), *_named_by(condition, setting)]
+            keys += [*condition.keys(setting), *keys_named_by(condition, setting)]
     return set(map(identity, keys))
 
 
 def read_by(action: RuleAction) -> set[str]:
     """What its placeholders and expressions name, in the job as earlier rules left it."""
-    return set(map(identity, _named_by(parts.action(action.name), action.setting)))
+    return set(map(identity, keys_named_by(parts.action(action.name), action.setting)))
 
 
 def written_by(action: RuleAction) -> set[str]:
@@ -56,20 +56,32 @@ def part_that_writes(action: RuleAction, keys: set[str]) -> RuleAction | None:
     return RuleAction(action.name, setting, action.location)
 
 
-def _named_by(part: parts.Action | parts.Condition, setting: Any) -> Iterator[str]:
-    expressions = list(part.expressions(setting))
-    for template in (*part.templates(setting), *expressions):
-        for placeholder in template[1::2]:
-            yield from _keys_in(placeholder)
-    for template in expressions:
-        for name, is_call in names_in(" ".join(template[::2])):
-            if not is_call and "." not in name:
-                yield f"MY.{name}"
+def placeholders_of(part: parts.Action | parts.Condition, setting: Any) -> list[str]:
+    return [
+        name for template in (*part.templates(setting), *part.expressions(setting)) for name in template[1::2]
+    ]
 
 
-def _keys_in(placeholder: str) -> Iterator[str]:
+def keys_in(placeholder: str) -> Iterator[str]:
+    if expression := evaluated_by(placeholder):
+        yield from _attributes_in(expression)
+        yield from (key for inner in expression[1::2] for key in keys_in(inner))
+        return
     for name, key, _ in map(split, alternatives(placeholder)):
         if key:
-            yield from _keys_in(key)
+            yield from keys_in(key)
         elif name.startswith("job."):
             yield name.removeprefix("job.")
+
+
+def keys_named_by(part: parts.Action | parts.Condition, setting: Any) -> Iterator[str]:
+    for placeholder in placeholders_of(part, setting):
+        yield from keys_in(placeholder)
+    for template in part.expressions(setting):
+        yield from _attributes_in(template)
+
+
+def _attributes_in(expression: Template) -> Iterator[str]:
+    for name, is_call in names_in(" ".join(expression[::2])):
+        if not is_call and "." not in name:
+            yield f"MY.{name}"

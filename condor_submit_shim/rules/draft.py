@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from ..policy.model import PolicyLocation
     from .notes import Note
 
-    Builds = tuple[
-        PolicyLocation, dict[str, str], bool
-    ]  # each platform's file, and whether the user named them
+    # Each platform's file, whether the user has named them, and whether their names hold anything private.
+    Builds = tuple[PolicyLocation, dict[str, str], bool, bool]
 
 # Beside keys, a step may write these.
 PLACEMENT = "<placement>"
@@ -22,10 +21,11 @@ ANY_COMMAND = "<any command>"
 class Placement:
     """Several rules have a say in where a job runs, so placement.py settles this after the last."""
 
-    __slots__ = ("builds", "clauses", "location", "platforms")
+    __slots__ = ("builds", "clauses", "joined", "location", "platforms")
 
     def __init__(self, before: Placement | None = None) -> None:
         self.clauses: list[Change] = list(before.clauses) if before else []
+        self.joined: list[Change] = before.joined if before else []  # each rule's own, once they are one
         self.platforms: dict[str, str | None] = before.platforms if before else {}  # each with its build
         self.location: PolicyLocation | None = before.location if before else None  # that named them
         self.builds: Builds | None = before.builds if before else None

@@ -24,7 +24,8 @@ def build(rules: list[Data]) -> Data | None:
     """At reload: the index, as plain data."""
     if len(rules) < _FEWEST_RULES:
         return None
-    entries = [(number, entry) for number, rule in enumerate(rules) for entry in rule["match"] or [{}]]
+    matches: list[list[Data]] = [rule["match"] if rule["sees"] != "edited" else [] for rule in rules]
+    entries = [(number, entry) for number, match in enumerate(matches) for entry in match or [{}]]
     stages: dict[tuple[str, str], Data] = {}
     for bit, (_, entry) in enumerate(entries):
         for condition, setting in entry.items():

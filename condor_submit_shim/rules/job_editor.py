@@ -54,6 +54,11 @@ class JobEditor:
         self.rule: Rule | None = None  # the one under way
         self.location = _NOWHERE  # of whatever is written next
 
+    @property
+    def seen(self) -> Job:
+        """The job as the conditions of the rule under way saw it."""
+        return self.filler.job if self.rule and self.rule.sees_edits else self.job
+
     def attempt(self, what: str, step: Callable[[], None]) -> None:
         """Make one edit. If it needs a value that is unknown or absent, only that edit is lost."""
         self.filler.used_private = False
@@ -182,7 +187,7 @@ class JobEditor:
     def _default(self, key: str, setting: Setting) -> None:
         command = self.job.command(key)
         earlier = self.draft.change(command.name if command else key)
-        if (earlier and not earlier.value) or not self.job.has(key):
+        if (earlier and not earlier.value) or not self.seen.has(key):
             self.write_default(key, *self.filler.setting(key, *setting))
 
     def _set(self, key: str, setting: Setting) -> None:

@@ -9,7 +9,7 @@ from ..job.known import known_value
 from ..job.privacy import has_read_a_secret
 from ..job.values import Value
 from ..language.commands import is_private
-from ..policy.placeholders import alternatives, split
+from ..policy.placeholders import alternatives, as_written, evaluated_by, split
 from ..policy.tables import SHOWN_KEYS
 
 TYPE_CHECKING = False
@@ -24,6 +24,10 @@ _SHOWN_CHARS = 200
 
 def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str] | None = None) -> Value:
     """`given` overrides plain names. Raises NotSet, or Unsure."""
+    if expression := evaluated_by(placeholder):
+        from .evaluating import value_of_eval  # few policies have one
+
+        return value_of_eval(placeholder, expression, job, lambda name: resolve(name, job, policy, given))
     no_entry = None
     for text in alternatives(placeholder):
         name, key, index = split(text)
@@ -34,20 +38,18 @@ def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str]
             continue
         if wanted is None:
             found = _named(name, job, policy, given)
-        elif (found := _entry(name, wanted, job, policy)) is None:
+        elif (found := _first_entry(name, wanted.each if key == "groups" else [wanted], job, policy)) is None:
             entry = "that key" if wanted.is_private else for_people(wanted)
-            no_entry = no_entry or Unsure(reasons.NO_ENTRY, placeholder=_shown(text), table=name, key=entry)
+            no_entry = no_entry or Unsure(
+                reasons.NO_ENTRY, placeholder=as_written(text), table=name, key=entry
+            )
         if found is not None and index is not None:
             is_secret, items = found.is_private, found.each
             if found := items[index] if index < len(items) else None:
                 found.is_private = is_secret
         if found is not None:
             return found
-    raise NotSet(_shown(placeholder), no_entry)
-
-
-def _shown(placeholder: str) -> str:
-    return "{" + placeholder.replace("job.MY.", "job.+") + "}"
+    raise NotSet(as_written(placeholder), no_entry)
 
 
 def message(template: Template, job: Job, policy: Policy) -> tuple[str, str]:
@@ -106,12 +108,17 @@ def _of_job(job: Job, key: str) -> Value | None:
     return value
 
 
+def _first_entry(table: str, keys: list[Value], job: Job, policy: Policy) -> Value | None:
+    entries = (_entry(table, key, job, policy) for key in keys)
+    return next((entry for entry in entries if entry is not None), None)
+
+
 def _entry(table: str, key: Value, job: Job, policy: Policy) -> Value | None:
     if key.is_a_bare_word:
         return None
     if key.is_open or "$$(" in key:
         raise Unsure(reasons.NO_VALUE_YET, key=key.key)
-    entries = policy.table(table)
+    entries = policy.table(table, job.submission)
     (value,) = (
         job.expansion.for_any_cluster(lambda: [entries.get(job.exact(key))])
         if marks.START in key

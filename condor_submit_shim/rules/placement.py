@@ -32,7 +32,9 @@ def join_clauses(editor: JobEditor) -> None:
     before = editor.draft.placement
     editor.draft.new_placement().clauses = []
     try:
-        editor.draft.new_placement().clauses = [_joined(editor, before)]
+        parts = _parts(editor, before)
+        whole, placement = _joined(editor, parts), editor.draft.new_placement()
+        placement.clauses, placement.joined = [whole], parts
     except Unsure as reason:
         places = [clause.locations[0] for clause in before.clauses]
         _undecided(editor, reason, [*places, before.location] if before.location else places)
@@ -43,19 +45,25 @@ def _undecided(editor: JobEditor, reason: Unsure, places: Iterable[PolicyLocatio
     editor.draft.notes += [Note.undecided(place, reason) for place in places]
 
 
-def _joined(editor: JobEditor, before: Placement) -> Change:
-    clauses = [(clause.locations[0], clause.value) for clause in before.clauses]
-    if before.platforms and before.location:
-        platforms = [editor.policy.platforms[name] for name in before.platforms]
-        tests = [is_platform(platform, editor.filler.expression) for platform in platforms]
-        clauses.append((before.location, any_of(tests)))
-    editor.location, key = clauses[0][0], editor.requirements_key
-    texts = [clause for _, clause in clauses]
+def _parts(editor: JobEditor, before: Placement) -> list[Change]:
+    if not (before.platforms and before.location):
+        return before.clauses
+    platforms = [editor.policy.platforms[name] for name in before.platforms]
+    text = any_of([is_platform(platform, editor.filler.expression) for platform in platforms])
+    return [
+        *before.clauses,
+        Change("", text, (before.location,), None if editor.filler.used_private else text),
+    ]
+
+
+def _joined(editor: JobEditor, parts: list[Change]) -> Change:
+    editor.location, key = parts[0].locations[0], editor.requirements_key
+    texts = [part.value for part in parts]
     if key == "requirements":
         texts = [text for clause in texts for text in only_narrowing(editor.edited, clause)]
     ours = " && ".join(dict.fromkeys(f"({text})" for text in texts))
-    public = ours if all(clause.public for clause in before.clauses) else None
-    locations = tuple(dict.fromkeys(place for place, _ in clauses))
+    public = ours if all(clause.public for clause in parts) else None
+    locations = tuple(dict.fromkeys(part.locations[0] for part in parts))
     return Change(key, ours, locations, public, is_clause=True)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..base.globs import matches
-from ..classad.expression import evaluate, number
+from ..classad.expression import evaluate, names_in, number
 from ..job import marks
 from ..job.paths import normalized, resolved
 from ..language.commands import shown, size_in_bytes
@@ -62,6 +62,13 @@ def _read_folder(field: Field) -> Template:
     return template
 
 
+def _read_attribute(field: Field) -> str:
+    name = field.text().removeprefix("+").rpartition(".")[2]
+    if not (name.isascii() and name.isidentifier()):
+        field.fail("mentions takes the name of an attribute, such as OpSysMajorVer")
+    return name
+
+
 # A test can hold another, so the JSON Schema has DEFINITION once, and refers to it.
 TEST: options.Option[Test] = options.Option(
     {"$ref": "#/definitions/value_test"}, lambda item: DEFINITION.read(item)
@@ -71,6 +78,7 @@ ENTRIES: dict[str, options.Option[Any]] = {
     "in": options.MEMBERS,
     "under": options.one_or_more(options.text(_read_folder)),
     "regex": options.REGEX,
+    "mentions": options.one_or_more(options.text(_read_attribute)),
     "not": TEST,
 }
 _BARE = options.one_or_more(options.scalar(_read_value)).checked(_warn_of_a_comparison)
@@ -93,6 +101,10 @@ def templates_in(*tests: Test) -> Iterator[Template]:
             yield from (item for item in setting if isinstance(item, list))
 
 
+def only_has(test: Test, entry: str) -> bool:
+    return all(name == entry or (name == "not" and only_has(test[name], entry)) for name in test)
+
+
 def show(test: Test) -> str:
     def text(setting: Any) -> str:
         is_template = isinstance(setting, list)
@@ -104,6 +116,7 @@ def show(test: Test) -> str:
         "regex": lambda item: f"a match of {item}",
     }
     wordings["in"] = lambda item: f"in {item}"
+    wordings["mentions"] = lambda item: f"one that mentions {' or '.join(item)}"
     parts = (
         wordings[name](item) if name in wordings else f"{name.replace('_', ' ')} {text(item)}"
         for name, item in test.items()
@@ -175,6 +188,8 @@ class Tester:
     def _entry_passes(self, name: str, setting: Any, value: Value) -> bool:
         if name == "not":
             return not self._item_passes(setting, value)
+        if name == "mentions":
+            return not self._mentioned().isdisjoint(map(str.lower, setting))
         if name in COMPARISONS:
             return (limit := self.limit(setting)) is not None and self._compares(
                 value, limit, COMPARISONS[name]
@@ -188,6 +203,12 @@ class Tester:
         if name == "regex":
             return self.job.submission.patterns.search(setting, self._exact(as_text(value)))
         return self._is_in(self._exact(as_text(value)), setting)
+
+    def _mentioned(self) -> set[str]:
+        """In the expression as it was written, and not in its value."""
+        text = self.job.text(self.job.winning_attribute(self.key) or self.key)
+        names = names_in(self.job.exact(marks.with_zeros(text)))
+        return {name.rpartition(".")[2] for name, is_call in names if not is_call}
 
     def _compares(self, value: Value, limit: float, outcomes: tuple[int, ...]) -> bool:
         """A request counts at its largest retry. An open expression is decided if its whole range is."""
@@ -235,7 +256,7 @@ class Tester:
 
     def _is_in(self, text: str, members: str) -> bool:
         if members in self.policy.tables:
-            return self.policy.table(members).get(text) is not None
+            return self.policy.table(members, self.job.submission).get(text) is not None
         try:
             found = resolve(members, self.job, self.policy)
         except NotSet:

@@ -80,7 +80,7 @@ def _section(title: str, tally: Tally) -> Iterator[str]:
     yield wrapped(
         f"{title} {counted(tally.submissions, 'submission')}, from {counted(len(tally.users), 'user')}:"
     )
-    yield wrapped(_top(tally.users), "  ")
+    yield wrapped(top(tally.users), "  ")
     messages = ranked(tally.messages)
     digits = len(f"{messages[0][1]:,}") if messages else 0
     for message, count in messages[:_MESSAGES]:
@@ -89,6 +89,6 @@ def _section(title: str, tally: Tally) -> Iterator[str]:
         yield "  and other messages, which --json lists"
 
 
-def _top(users: Counter[str]) -> str:
+def top(users: Counter[str]) -> str:
     rest = f", and {len(users) - _USERS:,} more" if len(users) > _USERS else ""
     return ", ".join(f"{name} ({count:,})" for name, count in ranked(users)[:_USERS]) + rest

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..answer import add_json, answering
 from ..compiler.source import installed_policy, read_source, this_host
+from ..jobs import fit
 from ..reports.survey import Survey
 from ..schedd.coverage import Coverage
 
@@ -16,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="DIR", type=Path, help="also count what it would do to the submit files in DIR"
     )
+    parser.add_argument("--pool", action="store_true", help="also hold it against the pool's machines")
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
     add_json(parser)
 
@@ -27,6 +29,7 @@ def run(options: argparse.Namespace) -> int:
             coverage = Coverage.of(source.policy, this_host()[0])
             coverage.tell(answer, is_quiet=True)
             source.warnings += coverage.warnings()
+            source.warnings += fit.problems(source.policy) if options.pool else ()
         answer.fields |= source.problems
         if not options.json:
             source.report()

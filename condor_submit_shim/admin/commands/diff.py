@@ -1,4 +1,4 @@
-"""Show which submit files an edit of the policy would treat differently. Exits with 1 if any."""
+"""Show which jobs or submit files an edit of the policy would treat differently. Exits with 1 if any."""
 
 from __future__ import annotations
 
@@ -9,30 +9,28 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from ...policy.model import Policy
 from .. import Failure
 from ..answer import Json, add_json
-from ..compiler.source import chosen_policy, installed_policy, read_source
-from ..reports.differences import Difference, Effect, compare
+from ..compiler.source import chosen_policy, installed_policy, read_source, this_host
+from ..jobs import source
+from ..jobs.comparison import Comparison
+from ..moments import add_since
+from ..reports.differences import KINDS, Difference, compare, signed_lines, title_of
 from ..reports.submit_files import SubmitFiles, examples
 from ..terminal import counted, one_line
 
 FAILED = 2  # as for diff(1), where 1 is an answer
-# For each kind of effect, what to call one that comes, one that goes, and one that is replaced.
-_TITLES = {
-    "refusal": ("Now refused", "No longer refused", "Refused with another message"),
-    "value": ("", "", "Other values"),
-    "options": ("Now given options", "No longer given options", "Given other options"),
-    "program": ("Now starts a program", "No longer starts a program", "Starts another program"),
-    "warning": ("Now warned", "No longer warned", "Warned with another message"),
-    "undecided": ("Now undecided", "No longer undecided", "Undecided for another reason"),
-}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", nargs="?", type=Path, help="default: the installed policy, as it is on disk"
     )
-    parser.add_argument("--against", metavar="DIR", type=Path, required=True, help="a folder of submit files")
+    choice = parser.add_mutually_exclusive_group(required=True)
+    choice.add_argument("--against", metavar="DIR", type=Path, help="a folder of submit files")
+    source.add_options(parser, choice)
+    add_since(parser)
     parser.add_argument(
         "--policy", metavar="OLD", type=Path, help="compare with this file (default: the policy in force)"
     )
@@ -41,6 +39,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     old, new = chosen_policy(options.policy), read_source(options.file or installed_policy()).policy
+    jobs = source.Jobs(options)
+    if not jobs.are_wanted:
+        return _of_files(options, old, new)
+    comparison = Comparison(old, new, this_host()[0], jobs)
+    print(json.dumps(comparison.as_json(), indent=2) if options.json else "\n".join(comparison.lines()))
+    return 1 if comparison.differing else 0
+
+
+def _of_files(options: argparse.Namespace, old: Policy, new: Policy) -> int:
+    if options.since:
+        raise Failure("--since chooses jobs, and not submit files; leave it out")
     files = SubmitFiles(options.against)
     compared = files.each(lambda file: compare(file, old, new))
     if not compared:
@@ -78,7 +87,7 @@ def _groups(differing: dict[Path, list[Difference]]) -> Iterator[str]:
     groups: dict[tuple[int, str], dict[Path, dict[str | None, Difference]]] = defaultdict(dict)
     for path, found in differing.items():
         for item in found:
-            group = groups[list(_TITLES).index(item.effect.kind), _title(item)]
+            group = groups[KINDS.index(item.effect.kind), title_of(item)]
             group.setdefault(path, {}).setdefault(item.effect.key, item)
     for (_, title), group in sorted(groups.items()):
         yield one_line(f"{title}: {counted(len(group), 'file')}")
@@ -87,16 +96,6 @@ def _groups(differing: dict[Path, list[Difference]]) -> Iterator[str]:
             alike[tuple(by_key.values())].append(path)
         for differences, paths in alike.items():
             for difference in differences:
-                yield from (*_line("-", difference.before), *_line("+", difference.after))
+                yield from signed_lines(difference)
             yield from (one_line(f"      {path}") for path in paths)
         yield ""
-
-
-def _line(sign: str, effect: Effect | None) -> Iterator[str]:
-    if effect and effect.text:
-        yield one_line(f"  {sign} {effect.key} = {effect.text}" if effect.key else f"  {sign} {effect.text}")
-
-
-def _title(difference: Difference) -> str:
-    title = _TITLES[difference.effect.kind][0 if not difference.before else 1 if not difference.after else 2]
-    return f"{title} [{', '.join(difference.rules)}]" if difference.rules else title

@@ -1,4 +1,4 @@
-"""Show what `condor_submit ARGS` would change, and which rule says so. Submits nothing."""
+"""Show what `condor_submit ARGS` would change, or what was done to a real job, and by which rule."""
 
 from __future__ import annotations
 
@@ -20,6 +20,9 @@ from ...submission.submitter import Submitter
 from .. import Failure
 from ..answer import add_json
 from ..compiler.source import add_policy, chosen_policy, this_host
+from ..installation.site import launcher_on_path
+from ..jobs import source, story, story_text
+from ..jobs.tools import Schedd
 from ..reports.explanation import explanation
 
 _KINDS = 20  # shown as text; --json has all
@@ -30,11 +33,29 @@ _BOLD, _FAINT, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 def configure(parser: argparse.ArgumentParser) -> None:
     add_policy(parser)
     parser.add_argument("--user", metavar="NAME", help="explain it for this user (default: you)")
+    parser.add_argument("--job", metavar="ID", help="explain this job in the queue or the history")
+    source.add_schedd(parser)
     add_json(parser)
     parser.add_argument("words", metavar="ARGS", nargs="*", help="condor_submit's arguments, after --")
 
 
 def run(options: argparse.Namespace) -> int:
+    schedd = source.schedd_of(options, options.job is not None, "--job")
+    return _of_a_submission(options) if options.job is None else _of_a_job(options, schedd)
+
+
+def _of_a_job(options: argparse.Namespace, schedd: Schedd) -> int:
+    if options.words or options.user:
+        raise Failure(
+            "--job explains a job that has been submitted; leave --user and condor_submit's arguments out"
+        )
+    policy = chosen_policy(options.policy) if options.policy or launcher_on_path() else None
+    told = story.story_of(*story.find(schedd, options.job), policy, this_host()[0], schedd.pool)
+    print(json.dumps(told, indent=2) if options.json else "\n".join(story_text.lines(told)))
+    return 0
+
+
+def _of_a_submission(options: argparse.Namespace) -> int:
     policy = chosen_policy(options.policy)
     host, real = this_host()
     environment = callers_environment()

@@ -1,25 +1,27 @@
-"""Sum the audit record up: what each rule did or would have done, and to whom."""
+"""Sum up what each rule did, from the audit record; or how real jobs came in, and whether they comply."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone
 from itertools import chain, islice
 
+from ...policy.suggestions import suggestion
 from .. import Failure
 from ..answer import add_json
 from ..auditing import text
 from ..auditing.lines import records
 from ..auditing.sources import Sources
 from ..auditing.summary import Summary
-from ..compiler.source import policy_in_force
+from ..compiler.source import add_policy, chosen_policy, policy_in_force, this_host
+from ..jobs import source
+from ..jobs.census import Census
+from ..moments import add_since
+from ..reports import metrics
 from ..terminal import Progress, counted, one_line
 
-_UNITS = ("seconds", "minutes", "hours", "days", "weeks")
 _BATCH = 10_000  # records
 
 
@@ -30,17 +32,49 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help="a file, a folder, or - for stdin (default: the policy's sink)",
     )
-    parser.add_argument(
-        "--since", metavar="WHEN", type=_moment, help="such as 30m, 12h, 7d, 4w, or 2026-01-31 (UTC)"
-    )
+    source.add_options(parser, parser.add_mutually_exclusive_group())
+    add_policy(parser)
+    add_since(parser)
     parser.add_argument(
         "--rule", metavar="NAME", help="only this rule or check, and the submissions that it met"
     )
     parser.add_argument("--user", metavar="NAME", help="only this user's submissions")
+    parser.add_argument("--prometheus", action="store_true", help="print metrics, for a textfile collector")
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    jobs = source.Jobs(options)
+    if options.json and options.prometheus:
+        raise Failure("--json and --prometheus are two formats; give one")
+    if jobs.are_wanted and options.files:
+        raise Failure(
+            f"{options.files[0]} would be read as audit records; for a file of ads, write --ads FILE alone"
+        )
+    return _of_jobs(options, jobs) if jobs.are_wanted else _of_records(options)
+
+
+def _of_jobs(options: argparse.Namespace, jobs: source.Jobs) -> int:
+    policy = chosen_policy(options.policy)
+    if options.rule not in (None, *(rule.name for rule in policy.rules)):
+        raise Failure(
+            f"there is no rule {options.rule}; {suggestion(options.rule, [it.name for it in policy.rules])}"
+        )
+    census = Census(policy, this_host()[0], jobs, options.rule, options.user)
+    if options.json:
+        print(json.dumps(census.as_json(), indent=2))
+    else:
+        where = "queue" if options.queue else "history" if options.history else "ads"
+        print(
+            *(metrics.of_jobs(census, jobs.damaged, where) if options.prometheus else census.lines()),
+            sep="\n",
+        )
+    return 0
+
+
+def _of_records(options: argparse.Namespace) -> int:
+    if options.policy:
+        raise Failure("--policy is for real jobs; give it with --queue, --history or --ads")
     sources, since = Sources(), options.since
     streams = sources.named(options.files) if options.files else sources.of_sink(_sink(), since)
     summary = Summary(since.isoformat()[:19] if since else "", options.rule, options.user)
@@ -53,6 +87,9 @@ def run(options: argparse.Namespace) -> int:
         print(
             json.dumps(summary.as_json() | {"sources": sources.names, "problems": sources.problems}, indent=2)
         )
+        return 0
+    if options.prometheus:
+        print(*metrics.of_records(summary), sep="\n")
         return 0
     names = sources.names
     print(*text.lines(summary, names[0] if len(names) == 1 else counted(len(names), "file")), sep="\n")
@@ -76,24 +113,3 @@ def _read(streams: Iterator[Iterator[str]], summary: Summary) -> None:
             if batches:
                 progress.show(f"{batches * _BATCH:,} lines read")
             summary.add(chain([first], islice(remaining, _BATCH - 1)))
-
-
-def _moment(text: str) -> datetime:
-    """A time in UTC, as the records have it."""
-    span = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+)(?: ago)?", text.strip().lower())
-    if span and span[2] == "m" and "M" in text:
-        raise argparse.ArgumentTypeError(
-            f"{text} could be minutes or months; write m for minutes, or use d or w"
-        )
-    try:
-        if span:
-            (unit,) = (unit for unit in _UNITS if unit.startswith(span[2]))
-            return datetime.now(timezone.utc) - timedelta(**{unit: float(span[1])})
-        moment = datetime.fromisoformat(text.strip().upper().replace("Z", "+00:00"))
-        if "-" in text:  # or a bare number might pass for a date
-            return moment.astimezone(timezone.utc) if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
-    except (OverflowError, ValueError):
-        pass
-    raise argparse.ArgumentTypeError(
-        f"{text} is no time; give one such as 30m, 12h, 7d or 4w, or a date such as 2026-01-31"
-    )

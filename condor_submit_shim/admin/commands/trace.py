@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from ...handover.process import printable
 from .. import Failure
+from ..jobs.tools import Schedd
 from ..tracing import batch_jobs, report, searches
 from ..tracing.inquiry import ANSWER_SECONDS, SEARCH_DAYS, Inquiry
 from ..tracing.jobs import TracedJob, from_log
@@ -85,7 +86,8 @@ def _search(options: argparse.Namespace, inquiry: Inquiry) -> list[TracedJob]:
     if not origin:
         return searches.by_id(job_id, options.name, options.pool, inquiry) or _not_found(
             f"job {job_id} in the queue or the history",
-            f"name another schedd with --name, or the job's event log with --log{_hint()}",
+            _how_far(options, inquiry)
+            or f"name another schedd with --name, or the job's event log with --log{_hint()}",
             inquiry,
         )
     wanted = f"job that was {job_id} on {origin}"
@@ -98,7 +100,8 @@ def _search(options: argparse.Namespace, inquiry: Inquiry) -> list[TracedJob]:
     others = "".join(f", or in {SYSTEMS[item].TITLE}" for item in here())
     return searches.by_origin(origin, job_id, options.name, options.pool, inquiry) or _not_found(
         f"{wanted} in the queue or the history{others}",
-        f"name another schedd with --name, or run `condor-submit-shim trace {job_id}` on {origin}",
+        _how_far(options, inquiry)
+        or f"name another schedd with --name, or run `condor-submit-shim trace {job_id}` on {origin}",
         inquiry,
     )
 
@@ -111,6 +114,11 @@ def _in_batch_system(name: str, text: str, inquiry: Inquiry) -> list[TracedJob]:
     return searches.by_batch_id(name, job_id, inquiry) or _not_found(
         f"job {job_id} in {system.TITLE}", "check the id, and that this host belongs to that system", inquiry
     )
+
+
+def _how_far(options: argparse.Namespace, inquiry: Inquiry) -> str:
+    """Of a schedd that has answered."""
+    return "" if inquiry.failed else Schedd(options.name, options.pool).history_limit()
 
 
 def _hint() -> str:

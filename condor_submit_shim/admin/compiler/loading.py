@@ -13,13 +13,14 @@ from ...policy import migrations, placeholders, tables
 from ...policy.fields import Field
 from ...policy.findings import Findings, GivenValue, Problem
 from ...policy.migrations import VERSIONS
-from ...policy.model import on_error_of
+from ...policy.model import Rule, on_error_of
 from ...policy.snapshot import Snapshot
 from ...rules import actions, index, parts
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import document
 from .cases import Case, read_case
+from .strings import string_attributes
 from .table import Table
 from .table_files import read_table
 
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
     Fields = dict[str, Field]
 
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("shim", "direct")}
-INCLUDED_KEYS = ("version", "tables", "platforms", "rules", "tests")
+SEES = ("submitted", "edited")
+INCLUDED_KEYS = ("version", "tables", "patterns", "platforms", "rules", "tests")
 KEYS = (
     *INCLUDED_KEYS,
     "submit_host",
@@ -40,8 +42,19 @@ KEYS = (
     "include",
     "user_defaults",
     "export",
+    "stamp",
 )
-RULE_KEYS = ("name", "mandatory", "mode", "on_error", "at_schedd", "match", "unless", *actions.ACTIONS)
+RULE_KEYS = (
+    "name",
+    "mandatory",
+    "mode",
+    "on_error",
+    "at_schedd",
+    "sees",
+    "match",
+    "unless",
+    *actions.ACTIONS,
+)
 
 
 @dataclass
@@ -74,12 +87,13 @@ def load_policy(content: bytes, file: str, snapshot: Snapshot | None = None) -> 
     read_tables = _read_tables(files, findings)
     data = _read_settings(main, file)
     data["platforms"] = _read_platforms(files, findings)
-    data["tables"] = {table.name: tables.data_for(table.entries) for table in read_tables}
+    data["tables"] = {table.name: tables.data_for(table.entries, table.has_patterns) for table in read_tables}
     names: dict[str, Field] = {}
     rules = [_read_rule(item, data, names) for item in _items(files, "rules")]
     data["rules"] = migrations.rules_of(version, rules, findings.warn)
     for table in read_tables:
         table.mind_its_use()
+    data["strings"] = [] if findings.mistakes else string_attributes(map(Rule, data["rules"]))
     data["index"] = None if findings.mistakes else index.build(data["rules"])
     cases = [read_case(item) for item in _items(files, "tests")]
     mistakes = sorted(set(findings.mistakes.values()))
@@ -121,10 +135,11 @@ def _items(files: list[Fields], key: str) -> list[Field]:
     return [item for fields in files if key in fields for item in fields[key].items()]
 
 
-def _named(files: list[Fields], key: str) -> Fields:
-    """The entries under `key` in all files, each name once."""
+def _named(files: list[Fields], *keys: str) -> Fields:
+    """The entries under these keys in all files, each name once."""
     found: Fields = {}
-    for name, value in (entry for fields in files if key in fields for entry in fields[key].entries()):
+    mappings = [fields[key] for fields in files for key in keys if key in fields]
+    for name, value in (entry for mapping in mappings for entry in mapping.entries()):
         if (first := found.setdefault(value.name, value)) is not value:
             name.fail(f"{value.name} is also defined at {first.file}:{first.key_line}; keep one")
     return found
@@ -138,6 +153,7 @@ def _read_settings(fields: Fields, file: str) -> Data:
     data["audit"] = _read_audit(fields["audit"]) if "audit" in fields else "syslog"
     data["opt_out"] = _read_opt_out(fields.get("opt_out"))
     data["user_defaults"] = "user_defaults" in fields and fields["user_defaults"].boolean()
+    data["stamp"] = "stamp" in fields and fields["stamp"].boolean()
     data["export"] = _read_export(fields["export"]) if "export" in fields else {}
     data["checks"] = {}
     for name, value in fields["checks"].fields(*CHECKS).items() if "checks" in fields else []:
@@ -147,14 +163,14 @@ def _read_settings(fields: Fields, file: str) -> Data:
 
 
 def _read_tables(files: list[Fields], findings: Findings) -> list[Table]:
-    named = _named(files, "tables")
+    named, patterns = _named(files, "tables", "patterns"), _named(files, "patterns")
     findings.tables = {name: set() for name in named}
     for name, value in named.items():
         if name in (*placeholders.NAMES, "job", "env") or not re.fullmatch(r"[A-Za-z_][\w-]*", name):
             findings.fail(
                 value.file, value.key_line, f"a table cannot be called {name}; give it a word of its own"
             )
-    return [read_table(value) for value in named.values()]
+    return [read_table(value, name in patterns) for name, value in named.items()]
 
 
 def _read_platforms(files: list[Fields], findings: Findings) -> Data:
@@ -236,6 +252,7 @@ def _read_rule(item: Field, policy: Data, names: Fields) -> Data:
         "mode": policy["mode"],
         **{key: fields[key].choice(*CHOICES[key]) for key in ("mode", "on_error") if key in fields},
         "at_schedd": "at_schedd" not in fields or fields["at_schedd"].boolean(),
+        "sees": fields["sees"].choice(*SEES) if "sees" in fields else "",
         "match": _read_conditions(fields.get("match")),
         "unless": _read_conditions(fields.get("unless")),
         "actions": [setting for setting in settings if setting[1] is not None],

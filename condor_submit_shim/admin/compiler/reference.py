@@ -12,7 +12,7 @@ from ...rules.actions.set import VALUE
 from ...rules.checks import CHECKS
 from ...rules.conditions import CONDITIONS
 from . import cases
-from .loading import CHOICES
+from .loading import CHOICES, SEES
 
 if TYPE_CHECKING:
     from ...policy.schemas import Schema
@@ -73,8 +73,10 @@ def schema() -> Schema:
         ),
         "include": _described("More policy files, as globs relative to this one", **one_or_more(TEXT)),
         "user_defaults": _described("Whether a user's own defaults hold", **BOOLEAN),
+        "stamp": _described("Whether each job carries what the policy did to it", **BOOLEAN),
         "export": _described("Keep the schedd in step", **fields({"to": TEXT, "users": TEXT}, "to")),
         "tables": {"type": ["object", "null"], "additionalProperties": table},
+        "patterns": {"type": ["object", "null"], "additionalProperties": table},
         "platforms": {"type": ["object", "null"], "additionalProperties": platform},
         "rules": {"type": ["array", "null"], "items": _ref("rule")},
         "checks": fields({name: _levels(name) for name in CHECKS}) | {"type": ["object", "null"]},
@@ -95,6 +97,7 @@ def _definitions() -> Schema:
         "mode": _ref("mode"),
         "on_error": _described("What becomes of a job that it cannot decide", enum=list(CHOICES["on_error"])),
         "at_schedd": _described("With false, it is for the shim alone, and is not exported", **BOOLEAN),
+        "sees": _described("Whether its conditions see what earlier rules have changed", enum=list(SEES)),
         "match": _ref("conditions"),
         "unless": _ref("conditions"),
         **_of_parts("actions"),

@@ -19,7 +19,7 @@ from ...policy.snapshot import Snapshot
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
-from . import dagman, document, platforms, trial
+from . import dagman, document, pitfalls, platforms, trial
 from .judge import Judge, find_judge
 from .loading import Loaded, load_policy
 from .policy_tests import failures
@@ -94,7 +94,9 @@ def read_source(path: Path, real: Path | None = None) -> Source:
 
 def _warnings(loaded: Loaded) -> list[Problem]:
     policy = Policy(loaded.data)
-    return sorted({*loaded.warnings, *dagman.warnings(policy), *platforms.warnings(policy)})
+    return sorted(
+        {*loaded.warnings, *dagman.warnings(policy), *platforms.warnings(policy), *pitfalls.warnings(policy)}
+    )
 
 
 def _failures(loaded: Loaded, real: Path | None) -> list[Problem]:

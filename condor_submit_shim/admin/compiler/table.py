@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from ...base.globs import is_pattern, matches
+from ...policy.fields import regex_problem
 from ...policy.findings import Findings
+from ...policy.tables import regex_in
 from ...policy.templates import ITEMS, KEYS, USERS, VALUES
 from .document import Unreadable
 from .table_cells import is_amount
@@ -14,13 +17,16 @@ if TYPE_CHECKING:
     from ...policy.tables import Entries
 
 MAX_ENTRIES = 1_000_000
+MAX_PATTERNS = 10_000
+_GLOBS = 100  # that each later key is held against
 _MISTAKES = 20  # for one file
 _SEVERAL_NAMES = re.compile(r"[,;:|]| .* ")
 WORDS_AND_COMMAS = re.compile(r"[A-Za-z][\w.-]*(, ?[A-Za-z][\w.-]*)+")
 
 
 class Table:
-    def __init__(self, name: str, file: str, findings: Findings) -> None:
+    def __init__(self, name: str, file: str, findings: Findings, has_patterns: bool) -> None:
+        self.has_patterns = has_patterns
         self.name = name
         self.file = file
         self.findings = findings
@@ -28,6 +34,8 @@ class Table:
         self.has_column_names = False
         self._lines: dict[str, int] = {}
         self._bare: list[str] = []  # the keys that were given no value
+        self._open_globs: list[str] = []  # those that may hide later keys
+        self._in_order = 0  # entries from the first pattern on
         self._mistakes = 0
         self._doubts: set[str] = set()
         self._objections: dict[str, tuple[int, str]] = {}  # by the use for which the table is unfit
@@ -35,18 +43,37 @@ class Table:
     def add(self, line: int, key: str, value: Any) -> None:
         """For an item of a plain list, the value is None."""
         entry = key, key if value is None else value
-        earlier = self.entries.setdefault(folded := key.lower(), entry)
+        regex = regex_in(key) if self.has_patterns else ""
+        earlier = self.entries.setdefault(folded := key if regex else key.lower(), entry)
+        if self.has_patterns:
+            self._mind_a_pattern(line, key, regex)
         if earlier is entry:
             self._lines[folded] = line
             if value is None:
                 self._bare.append(folded)
         elif earlier[1] != entry[1] and not (value is None and earlier[0] == earlier[1]):
             self.fail(line, f"{key} has another value on line {self._lines[folded]}; keep one of the two")
-        if _SEVERAL_NAMES.search(key):
+        if _SEVERAL_NAMES.search(key) and not regex:
             self.object_to(USERS, line, f"{key} is no user or group; give each name a line of its own")
         if isinstance(value, str) and "," in value and WORDS_AND_COMMAS.fullmatch(value):
             self.object_to(ITEMS, line, f"{value} is one value, and a rule takes it for a list; split it up")
         limit(len(self.entries), line)
+
+    def _mind_a_pattern(self, line: int, key: str, regex: str) -> None:
+        if problem := regex and regex_problem(regex):
+            self.fail(line, f"{key} is not a regular expression: {problem}")
+        if hider := next(
+            (glob for glob in self._open_globs if not regex and matches(key.lower(), glob)), None
+        ):
+            self.doubt(line, f"{key} is never reached, since {hider} comes first; move it up", "hidden")
+        elif "*" in self._open_globs:
+            self.doubt(line, f"{key} is never reached, since * comes first; move it up", "hidden")
+        if "*" in key and not regex and "?" not in key and "[" not in key and len(self._open_globs) < _GLOBS:
+            self._open_globs.append(key.lower())
+        self._in_order += bool(self._in_order or regex or is_pattern(key))
+        if self._in_order > MAX_PATTERNS:
+            message = f"more than {MAX_PATTERNS:,} entries follow the first pattern; put the plain keys first"
+            raise Unreadable(line, message)
 
     def fail(self, line: int, message: str) -> None:
         self._mistakes += 1

@@ -22,10 +22,10 @@ _HEADINGS = 10  # lines that may be no entries
 _VERSION = re.compile(r"[1-9]\d?\.[1-9]0")
 
 
-def read_table(field: Field) -> Table:
+def read_table(field: Field, has_patterns: bool) -> Table:
     """A mapping, a list, or the path of a file."""
     path = Path(field.file).parent / field.text() if field.is_scalar else None
-    table = Table(field.name, str(path or field.file), field.findings)
+    table = Table(field.name, str(path or field.file), field.findings, has_patterns)
     try:
         if path:
             _from_file(table, field.findings.snapshot.read(path, MAX_BYTES), path.suffix.lower())
@@ -72,7 +72,9 @@ def _from_file(table: Table, content: bytes, suffix: str) -> None:
 def _from_rows(table: Table, text: str, separator: str) -> None:
     limit(text.count("\n") // 2)  # so many empty lines would be slow too
     limit(len(re.findall(r"(?m)^[^\s#,;]", text)) - _HEADINGS)
-    rows = table_rows.csv_rows(text, separator) if separator else table_rows.typed_rows(text)
+    rows = (
+        table_rows.csv_rows(text, separator) if separator else table_rows.typed_rows(text, table.has_patterns)
+    )
     has_one_decimal = bool(re.search(r"\d\.\d(?![\d.])", text))  # so 3.10 is no number padded with a zero
     widths, like_a_list, is_labelled = set(), None, False
     for row in entries_among(rows, table):

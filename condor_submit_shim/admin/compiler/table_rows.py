@@ -16,6 +16,7 @@ _COMMENTS = ("#", "```")
 _LABEL = re.compile(
     r'\s*\*\s+(?=\S)|\s*("[^"]*"|[^\s",;#*]+?)(?:\s*:(?=\s)|\s+=(?!>))'
 )  # `* `, `key:`, `key =`
+_REGEX_KEY = re.compile(r"\s*(\*\s+)?(/(?:\\.|[^/\\])+/i?):?(?:\s+|$)")
 _KEY_AND_SEMICOLON = re.compile(r'\s*("[^"]*"|[^\s",;#*]+)\s*;')
 _KEY_AND_LIST = re.compile(r"\s*[^\s,]+\s+[^\s,]+,")
 _BETWEEN_WORDS = re.compile(r'("[^"]*")|(?:^|[\s,]+)(?:#|```).*|[\s,]+')
@@ -31,10 +32,13 @@ class Row(NamedTuple):
         return f'"{cell}"' in self.text
 
 
-def typed_rows(text: str) -> Iterator[Row]:
+def typed_rows(text: str, has_patterns: bool) -> Iterator[Row]:
     """Words that stand apart by white space or commas."""
     is_unfinished = False
     for line, written in enumerate(io.StringIO(text, newline=None), 1):
+        if has_patterns and (row := _of_a_pattern(written, line)):
+            yield row
+            continue
         label = _LABEL.match(written)
         cells = _words(f"{label[1] or ''} {written[label.end() :]}" if label else written, line)
         if cells and label and not label[1]:
@@ -44,6 +48,19 @@ def typed_rows(text: str) -> Iterator[Row]:
         is_unfinished = len(cells) > 1 and written.rstrip().endswith(",")
         if cells:
             yield Row(line, cells, written, is_labelled=bool(label or _KEY_AND_LIST.match(written)))
+
+
+def _of_a_pattern(written: str, line: int) -> Row | None:
+    """A regular expression may hold any separator. And `* VALUE` is the glob, and no map file's line."""
+    if found := _REGEX_KEY.match(written):
+        key, values = found[2], _words(written[found.end() :], line)
+        if found[1]:
+            values = " ".join(values).replace(",", " ").split()
+        return Row(line, [key, *values], f'"{key}" {written[found.end() :]}', is_labelled=True)
+    cells = _words(written, line) if written.lstrip().startswith("*") else []
+    if cells and cells[0] in ("*", "*:") and (len(cells) == 2 or cells[0] == "*:"):
+        return Row(line, ["*", *cells[1:]], written, is_labelled=True)
+    return None
 
 
 def _words(text: str, line: int) -> list[str]:
@@ -61,10 +78,10 @@ def _of_a_map_file(cells: list[str], line: int) -> list[str]:
     key, *values = cells
     if re.fullmatch(r"/.+/[a-zA-Z]?", key):
         raise Unreadable(
-            line, f"{key} is a pattern, and a table has only plain keys; use a rule with `regex`"
+            line, f"{key} is a pattern, and a table has only plain keys; put it under `patterns`"
         )
     if not values and key[:1].isdigit():
-        raise Unreadable(line, "* does not stand for all other keys; give those a rule of their own")
+        raise Unreadable(line, "* does not stand for all other keys; it does under `patterns`")
     return [key, *" ".join(values).replace(",", " ").split()]
 
 

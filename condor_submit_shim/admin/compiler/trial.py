@@ -59,7 +59,9 @@ def _texts_of(value: GivenValue, command: Command, policy: Policy) -> list[str]:
     name, key, index = split(rest[0])
     if not key or index is not None or name not in policy.tables or "|" in rest[0]:
         return []
-    entries = (entry for _, entry in policy.table(name).entries().values() if not isinstance(entry, list))
+    if policy.table(name).copies_groups:
+        return []
+    entries = (entry for entry in policy.table(name).values() if not isinstance(entry, list))
     texts = dict.fromkeys(str(entry).lower() if isinstance(entry, bool) else str(entry) for entry in entries)
     is_quoted_for_it = command.kind == EXPRESSION or value.key in ("arguments", "environment")
     return [] if is_quoted_for_it else [before + text + rest[1] for text in texts]

@@ -39,7 +39,9 @@ class Kept:
         for name, table in tables.items():
             with suppress(OSError, ValueError):  # a lost table must not keep the rest from being saved
                 entries = copy.policy.table(name).entries()
-                tables[name] = {"size": table["size"], "first_keys": table["first_keys"], "entries": entries}
+                tables[name] = {key: value for key, value in table.items() if key != "suffix"} | {
+                    "entries": entries
+                }
         whole = compiled.dump(data | {"policy": data["policy"] | {"tables": tables}})
         return cls(data["digest"], Snapshot(copy.policy.file), whole)
 

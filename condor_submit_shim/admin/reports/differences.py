@@ -19,10 +19,21 @@ from ...language.commands import shown
 from ...policy.model import Policy, fill
 from ...rules.notes import MARK, OPTION, Note
 from ...submission.submission import Submission
+from ..terminal import one_line
 from .submit_files import PassOver, SubmitFile
 
-_MARKS = (f"my.{MARK}".lower(), f"my.remote_{MARK}".lower())  # they follow `export`, for every job
+_MARKS = (f"my.{MARK}".lower(), f"my.remote_{MARK}".lower())  # and the stamp. Every job has them
 _PER_FILE = 100  # rows can differ without end
+# For each kind of effect, what to call one that comes, one that goes, and one that is replaced.
+_TITLES = {
+    "refusal": ("Now refused", "No longer refused", "Refused with another message"),
+    "value": ("", "", "Other values"),
+    "options": ("Now given options", "No longer given options", "Given other options"),
+    "program": ("Now starts a program", "No longer starts a program", "Starts another program"),
+    "warning": ("Now warned", "No longer warned", "Warned with another message"),
+    "undecided": ("Now undecided", "No longer undecided", "Undecided for another reason"),
+}
+KINDS = list(_TITLES)  # the gravest first
 
 
 @dataclass(frozen=True)
@@ -63,11 +74,11 @@ def compare(file: SubmitFile, old: Policy, new: Policy) -> Comparison:
     (old_submission, before), (new_submission, after) = file.decide(old), file.decide(new)
     if before.rejected and after.rejected:
         raise PassOver(before.unread)
-    found = _differences(new_submission if before.unread else old_submission, before, after)
+    found = between(new_submission if before.unread else old_submission, before, after)
     return Comparison(found, next((note.message for note in [*after.undecided, *before.undecided]), ""))
 
 
-def _differences(submission: Submission, before: Plan, after: Plan) -> list[Difference]:
+def between(submission: Submission, before: Plan, after: Plan) -> list[Difference]:
     if before.refusals or after.refusals:  # then nothing else happens
         return list(_paired(_notes("refusal", before.refusals), _notes("refusal", after.refusals)))[
             :_PER_FILE
@@ -135,7 +146,7 @@ def _values(job: Job, before: JobEdits, after: JobEdits) -> list[Difference]:
     found = []
     for name, change in (before.changes | after.changes).items():
         old, new = (_value(job, change.key, edits.changes.get(name)) for edits in (before, after))
-        if old != new and name not in _MARKS:
+        if old != new and not name.startswith(_MARKS):
             found.append(Difference(old, new))
     return [item for item in found if item.rules] or found  # one without a rule only serves another change
 
@@ -147,3 +158,16 @@ def _value(job: Job, key: str, change: Change | None) -> Effect:
         text = "(unknown)"
     rules = tuple(dict.fromkeys(location.name for location in change.locations)) if change else ()
     return Effect("value", shown(key), text or None, rules)
+
+
+def title_of(difference: Difference) -> str:
+    title = _TITLES[difference.effect.kind][0 if not difference.before else 1 if not difference.after else 2]
+    return f"{title} [{', '.join(difference.rules)}]" if difference.rules else title
+
+
+def signed_lines(difference: Difference) -> Iterator[str]:
+    for sign, effect in (("-", difference.before), ("+", difference.after)):
+        if effect and effect.text:
+            yield one_line(
+                f"  {sign} {effect.key} = {effect.text}" if effect.key else f"  {sign} {effect.text}"
+            )

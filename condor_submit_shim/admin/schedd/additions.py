@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...base.errors import NotExportable
 from ...classad.tree import FALSE, STRING, TRUE, Expr, any_of, constant, fn, holds, joined, name, parsed
 from ...language.commands import command_for, shown
+from ...policy.placeholders import as_written, evaluated_by
 from . import requirements
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
@@ -102,7 +103,7 @@ class Additions:
         _check_macros(*templates)
         for template in templates:
             if len(template) == 3 and not template[0] + template[2] and self._may_be_a_list(template[1]):
-                raise NotExportable(f"a schedd cannot add the items of {{{template[1]}}} one by one")
+                raise NotExportable(f"a schedd cannot add the items of {as_written(template[1])} one by one")
         attribute = attribute_of(key)
         if attribute == "TransferInput":
             return self._input_files(templates)
@@ -188,10 +189,12 @@ class Additions:
         return steps
 
     def _may_be_a_list(self, placeholder: str) -> bool:
+        if expression := evaluated_by(placeholder):
+            return bool(re.search(r"(?i)\{|\bsplit", "".join(expression[::2])))
         if not re.search(r"(?<!\d)\]$", placeholder):
             return placeholder == "groups"
-        entries = self._draft.policy.table(placeholder.partition("[")[0]).entries()
-        return any(isinstance(value, list) for _, value in entries.values())
+        table = self._draft.policy.table(placeholder.partition("[")[0])
+        return any(isinstance(value, list) for value in table.values())
 
 
 def _check_macros(*templates: Template) -> None:

@@ -55,7 +55,7 @@ class Conditions:
         return self._draft.users.per_user(self.rule.name, repr(what), value_for).value
 
     def is_in_table(self, table: str, key: Expr) -> Expr:
-        return self._draft.users.has_key(table, key, self._draft.policy.table(table).entries())
+        return self._draft.users.is_in(self._draft.policy.table(table), key)
 
     def matches(self, text: Expr, globs: list[str], wildcard: str = ".", before: str = "^") -> Expr:
         if before == "^" and not any(map(is_pattern, globs)):

@@ -12,6 +12,7 @@ from pathlib import Path
 from ...base.errors import NotExportable
 from ...base.host import Host
 from ...handover.escaping import literal
+from ...job import stamp
 from ...policy.model import Policy
 from .. import Failure
 from .coverage import Coverage
@@ -85,9 +86,8 @@ def _rules(draft: Draft, transforms: list[Transform]) -> Iterator[str]:
 
 def protected_by(draft: Draft) -> list[str]:
     written = {name for edit in draft.edits if edit.steps for name in edit.writes}
-    return list(
-        dict.fromkeys(name for rule in draft.rules for name in rule.protects if name.lower() in written)
-    )
+    names = [name for rule in draft.rules for name in rule.protects if name.lower() in written]
+    return list(dict.fromkeys([*names, *(stamp.ATTRIBUTES if draft.policy.stamp else ())]))
 
 
 def _added_to(setting: str, names: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ from ...policy.findings import Problem
 from ...policy.model import Policy
 from ..answer import Answer
 from .attributes import resource_of
-from .edits import Draft, ExportedRule
+from .edits import LOOKING, STAMPING, Draft, ExportedRule
 from .maps import UserMap
 from .rules import WHOLE_RULE, draft_of
 
@@ -45,6 +45,10 @@ class Coverage:
         for line in () if is_quiet else self.lines():
             answer.say(printable(line))
 
+    def left_to_the_schedd(self) -> list[str]:
+        rules = [it for it in self._draft.rules if it.needs_schedd and not (it.gaps or it.rule.observes)]
+        return [exported.rule.name for exported in rules]
+
     def left_out(self) -> Iterator[str]:
         """A line for each gap."""
         for exported in self._draft.rules:
@@ -77,10 +81,18 @@ class Coverage:
     def _share(self, exported: ExportedRule) -> str:
         if not exported.gaps:
             return WHOLE
-        return PART if any(edit.steps for edit in self._draft.edits if edit.rule is exported) else NONE
+        return (
+            PART
+            if any(
+                edit.steps and edit.what not in (LOOKING, STAMPING)
+                for edit in self._draft.edits
+                if edit.rule is exported
+            )
+            else NONE
+        )
 
     def _editable(self, exported: ExportedRule) -> list[str]:
-        """The requests that a mandatory rule is about. Users raise them after a hold, so none is protected."""
+        """The requests that a mandatory rule is about. None is protected: users raise them after a hold."""
         edits = [edit for edit in self._draft.edits if edit.rule is exported and edit.steps]
         names = (
             exported.reads.union(*(edit.writes for edit in edits))

@@ -23,11 +23,12 @@ from ...classad.tree import (
 )
 from ...language.commands import command_for, shown
 from ...language.default_clauses import PLATFORM_TIES, hidden, keeping_ties
+from ...policy.placeholders import as_written
 from ...rules import dagman_job
 from ...rules.narrowing import WATCHED
 from ...rules.placement import any_of as any_platform
 from ...rules.placement import is_platform
-from . import requirements
+from . import requirements, stamp
 from .additions import SPOOLED, Additions
 from .attributes import attribute_of, attributes_behind, columns_of, resource_of
 from .conditions import Conditions
@@ -44,6 +45,7 @@ from .edits import (
     arrived,
     arrived_text,
     assign,
+    is_flag,
 )
 from .images import TAKES_AN_IMAGE, setting_image
 from .job_values import job_value
@@ -94,7 +96,10 @@ class ScheddEditor(Conditions):
             lacks_it = ~self.is_given(key, found)
             if "blank" in columns_of(key):  # in a job from the shim, that value is the user's
                 lacks_it &= self._draft.is_fresh
-            self._set(key, value, lacks_it | self.was_unset(key))
+            if self.rule.sees_edits:
+                self._set(key, value, self._draft.so_far(self._exported, lacks_it))
+            else:
+                self._set(key, value, lacks_it | self.was_unset(key))
 
     def unset(self, key: str) -> None:
         attribute = attribute_of(key)
@@ -171,9 +176,11 @@ class ScheddEditor(Conditions):
             earlier.steps[0].statements[1:] = [Statement("MACRO", "Shim_warned", TRUE)]
         when = TRUE if self._exported.needs_schedd else self._draft.is_fresh
         self.edits.append(Edit(self._exported, "warn", steps, when, reads=text.reads - {WARNING.lower()}))
+        self.edits[-1].says = self._message(stamp.in_public(message))
 
     def refuse(self, message: Template) -> None:
         self.refuse_if(TRUE, self._message(message))
+        self.edits[-1].says = self._message(stamp.in_public(message))
 
     # For actions that spell their own steps.
 
@@ -211,14 +218,16 @@ class ScheddEditor(Conditions):
             is_first = fn.isUndefined(name(REFUSAL))
         step = Step(now & is_first, [assign(REFUSAL, joined(message, f" [{self.rule.name}]"))])
         if when & now != FALSE:
-            self.edits.append(Edit(self._exported, "refuse", [step], when, reads=(when & now).reads))
+            self.edits.append(
+                Edit(self._exported, "refuse", [step], when, reads=(when & now).reads, says=message)
+            )
 
     def needs_value(self, template: Template, when: Expr, is_own: Expr) -> None:
         if self._is_strict and len(template) > 1:
             lacks_it = ~self.placeholders.are_set(template, view=as_it_is)
             is_known = self.account_is_known if needs_groups(*template[1::2]) else TRUE
             missing = self.placeholders.lack_an_entry(template) | (lacks_it & is_known & is_own)
-            names = " or ".join("{" + it.replace("job.MY.", "job.+") + "}" for it in template[1::2])
+            names = " or ".join(map(as_written, template[1::2]))
             self._refuse_before(
                 when, missing, f"the schedd finds no value for {names}; this site refuses such jobs"
             )
@@ -317,10 +326,13 @@ class ScheddEditor(Conditions):
             is_new = self._draft.is_fresh | is_new if self._exported.is_for_marked_jobs else TRUE
         change = Change([Step(is_new, [adding])], self.placeholders.can_store(template), obstacle)
         change.mentions = parsed(" ".join(template[::2])).reads
-        return self._make("MY.Requirements", change, template, when=MATCHES_MACHINES, adds="and")
+        says = stamp.clause_of(template, self.placeholders)
+        return self._make("MY.Requirements", change, template, when=MATCHES_MACHINES, adds="and", says=says)
 
     def _untie(self, ties: Iterable[str], when: Expr) -> None:
         if steps := requirements.untying(ties):
+            if any(map(is_flag, (self._exported.matched & when).walk())):
+                raise NotExportable("a job's platform is freed before any rule's edits can be seen")
             self.write(steps, "MY.Requirements", when=when, adds="and", phase=UNTYING)
 
     def _message(self, template: Template) -> Expr:

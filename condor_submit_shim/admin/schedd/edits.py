@@ -17,11 +17,20 @@ WARNING = "CondorSubmitShimWarning"
 ARRIVED, ARRIVED_TEXT, INSERTED_STRING, INSERTED_SOURCE = "arrived", "arrived text", "string in", "source in"
 # Edits are made in the order of their phase, and then in that of their rules.
 UNTYING, IN_ORDER, PLATFORMS = range(3)
+# The `what` of edits that leave the job itself alone.
+LOOKING, STAMPING = "sees", "stamp"
 
 
 def arrived(test: Expr) -> Expr:
     """Whether the job met `test` as it arrived, whatever earlier edits have done to it."""
+    if test.is_operator("&&", "||", "!") and any(map(is_flag, test.walk())):  # that is set only later
+        return Expr(test.kind, test.head, tuple(map(arrived, test.operands)))
     return Expr(ARRIVED, "", (test,)) if test.reads else test
+
+
+def is_flag(node: Expr) -> bool:
+    """Whether it is one that `Draft.so_far` has made."""
+    return node.kind == WORD and node.head.startswith("$(Shim_sees_")
 
 
 def arrived_text(text: Expr) -> Expr:
@@ -109,6 +118,7 @@ class Edit:
     is_repeatable: bool = False  # making it again changes nothing, although it reads what it writes
     is_per_job: bool = False  # skip a factory's cluster: each job would inherit it, and look already edited
     phase: int = IN_ORDER
+    says: Expr | None = None  # for the stamp: its clause or its message, with nothing private in it
 
 
 @dataclass
@@ -131,6 +141,16 @@ class Draft:
     @property
     def is_opted_out(self) -> Expr:
         return name(MARK).same("opted-out") if self.policy.export else FALSE
+
+    def so_far(self, exported: ExportedRule, test: Expr) -> Expr:
+        """A test of the job as the rules before this one have left it, to be used like one as it arrived."""
+        if not any(edit.writes & test.reads for edit in self.edits):
+            return test
+        flag = f"Shim_sees_{len(self.edits)}"
+        self.edits.append(
+            Edit(exported, LOOKING, [Step(test, [Statement("MACRO", flag, TRUE)])], reads=test.reads)
+        )
+        return word(f"$({flag}:false)")
 
     def has_applied(self, exported: ExportedRule) -> Expr:
         """Whether the rule applies to the job, here or in the shim."""

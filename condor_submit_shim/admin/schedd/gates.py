@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...classad.tree import TRUE, Expr, any_of, fn, name
-from .edits import Draft, Edit, arrived
+from .edits import LOOKING, Draft, Edit, arrived, is_flag
 
 # The schedd shows a factory's cluster as a job with a JobFactoryId. The macro IsClusterAd stays 0 in 23.9.
 _IS_A_JOB = fn.isUndefined(name("JobFactoryId"))
@@ -25,6 +25,9 @@ def gated(draft: Draft) -> Iterator[tuple[Edit, Expr]]:
     exported = [edit for edit in draft.edits if edit.steps]
     left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
     for edit in sorted(exported, key=lambda edit: edit.phase):
+        if edit.what == LOOKING:
+            yield edit, TRUE
+            continue
         gate = _reach(draft, edit) & arrived(edit.rule.matched) & arrived(edit.when)
         if is_made_twice and (edit.writes & left_to_jobs or not _suits_a_cluster(edit, exported)):
             gate &= IS_SURELY_A_JOB if edit.rule.rule.mandatory else _IS_A_JOB
@@ -48,8 +51,9 @@ def _bearing_on(edit: Edit, edits: list[Edit]) -> Iterator[Edit]:
     for other in edits:
         feeds_it = is_later or (other is edit and not edit.is_repeatable)
         overrides_it = is_later and not (edit.adds and edit.adds == other.adds)
+        is_seen = edit.rule.rule.sees_edits and not is_later and other.rule is not edit.rule
         if (
-            other.writes & edit.rule.reads
+            (other.writes & edit.rule.reads and not is_seen)
             or (feeds_it and other.writes & edit.reads)
             or (overrides_it and other.writes & edit.writes)
         ):
@@ -60,6 +64,7 @@ def _bearing_on(edit: Edit, edits: list[Edit]) -> Iterator[Edit]:
 def _looks_made(draft: Draft, edit: Edit) -> Expr:
     """Its rule's conditions count only if the shim cannot have changed what they look at."""
     is_blurred = any(other.writes & edit.rule.reads for other in draft.edits)
+    is_blurred |= any(map(is_flag, edit.rule.matched.walk()))
     reaches = TRUE if edit.rule.rule.mandatory else ~draft.is_opted_out
     return (TRUE if is_blurred else edit.rule.matched) & reaches & edit.looks_made
 

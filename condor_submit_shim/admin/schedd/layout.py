@@ -22,6 +22,7 @@ from ...classad.tree import (
     Expr,
     all_of,
     any_of,
+    constant,
     fn,
     holds,
     joined,
@@ -31,6 +32,9 @@ from ...classad.tree import (
     word,
 )
 from ...handover.escaping import literal
+from ...language.command_table import UPDATED
+from ...rules.checks import UNQUOTED_STRING
+from . import stamp
 from .edits import (
     ARRIVED,
     ARRIVED_TEXT,
@@ -50,6 +54,7 @@ from .requirements import following_request
 from .strings import in_modern_string, replaced, text_of
 
 PREFIX = "Shim_"
+_IS_LATE = fn.isString(name("JobMaterializeDigestFile")) & IS_SURELY_A_JOB  # a factory has made the job
 _INSERTED = (INSERTED_STRING, INSERTED_SOURCE)
 # $(MY.Name) would bring a user's own $(...) to life, and take the quotes off a string.
 _CANNOT_BE_QUOTED = r'^"|(?<![$])[$]\w*[(]|[$][$][^(]'
@@ -71,10 +76,17 @@ class Transform:
 
 def transforms_of(draft: Draft) -> list[Transform]:
     layout = _Layout(draft)
+    layout.add_unquoted_strings()
+    if draft.policy.stamp:
+        title = Title("stamp", "Each job carries what the rules below do to it")
+        layout.add(title, draft.is_fresh, stamp.beginning(draft, _IS_LATE))
     for edit, gate in gated(draft):
         rule = edit.rule.rule
         place = f", {rule.file.rpartition('/')[2]}:{rule.line}" if rule.line else ""
-        layout.add(Title(rule.name, rule.name + place), gate, edit.steps)
+        title = Title(rule.name, rule.name + place)
+        if draft.policy.stamp:
+            layout.add(title, *stamp.recording(draft, edit, gate))
+        layout.add(title, gate, edit.steps)
     for resource, (may_grow, may_shrink) in draft.requests.items():
         title = Title(f"request_{resource}", f"The requirements follow a rule's change to Request{resource}")
         layout.add(title, TRUE, following_request(resource, draft.host, may_grow, may_shrink))
@@ -117,14 +129,34 @@ class _Layout:
                     self._quotable.discard(statement.changes)
         self.written |= {statement.changes for step in steps for statement in step.statements}
 
+    def add_unquoted_strings(self) -> None:
+        """Ahead of all else, so that rules see the mended value."""
+        policy = self._draft.policy
+        level = "off" if policy.observes else policy.checks.get(UNQUOTED_STRING)
+        for attribute in (key[3:] for key in policy.strings if level in ("fix", "refuse")):
+            text, message = (
+                text_of(attribute),
+                f"+{attribute} is no string; put double quotes around its value",
+            )
+            is_a_word = fn.regexp(rf"^(?!{'|'.join(UPDATED.split())})[a-z_]\w*$", text, "i")
+            self._plain(
+                f"quote_{attribute}",
+                f"The check {UNQUOTED_STRING}, for +{attribute}",
+                self._draft.is_fresh & holds(fn.unresolved(name(attribute)).op("==", text)) & is_a_word,
+                assign(attribute, text)
+                if level == "fix"
+                else assign(REFUSAL, constant(f"{message} [{UNQUOTED_STRING}]")),
+            )
+            self.written |= {REFUSAL.lower()} if level == "refuse" else set()
+        self.ahead, self.transforms = self.transforms, []
+
     def add_holding(self) -> None:
         """To refuse a job as it materializes would stop its factory without a word."""
-        is_late = fn.isString(name("JobMaterializeDigestFile")) & IS_SURELY_A_JOB
         is_matched = name("JobUniverse").op("!=", 9)  # a grid job ignores Requirements
         self._plain(
             "hold",
             "A factory's later jobs cannot be refused any more, so they are held.",
-            fn.isString(name(REFUSAL)) & is_late & is_matched,
+            fn.isString(name(REFUSAL)) & _IS_LATE & is_matched,
             assign("PeriodicHoldReason", joined("Refused: ", name(REFUSAL))),
             *(store("PeriodicHold", TRUE), store("PeriodicRelease", FALSE), store("Requirements", FALSE)),
             delete(REFUSAL),

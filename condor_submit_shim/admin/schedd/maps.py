@@ -13,9 +13,11 @@ from pathlib import Path
 from ...base.errors import NotExportable
 from ...classad.tree import Expr, constant, fn, modern_string, name, parsed, sequence
 from ...job.values import Value
+from ...policy.tables import Table, regex_in
 from ...submission.submitter import Submitter
 from .. import Failure
-from .strings import is_one_of
+from .patterns import portable
+from .strings import is_one_of, regex_for
 
 MAP = "Shim"
 _INLINE = 12  # entries of a table that are spelled out in a transform
@@ -76,6 +78,31 @@ class UserMap:
             self._columns[label, what, key] = self._column(label, fn.toLower(key), spelled)
         return self._columns[label, what, key]
 
+    def per_pattern(
+        self, table: Table, what: Hashable, key: Expr, value_for: Callable[[object], Value | None]
+    ) -> Lookup:
+        """The value of the first entry that matches the string `key`."""
+        if (table.name, what, key) not in self._columns:
+            rows = [*table.entries().values(), *table.patterns]
+            values = {
+                _as_map_regex(text, at < table.size): value_for(value)
+                for at, (text, value) in enumerate(rows)
+            }
+            if None in values.values():
+                raise NotExportable(f"some entries of {table.name} lack that item")
+            column = {regex: value for regex, value in values.items() if value is not None}
+            if table.copies_groups and any(value.expression or not value for value in column.values()):
+                raise NotExportable(
+                    f"a schedd can copy what a pattern has matched only if all of {table.name} is text"
+                )
+            self._columns[table.name, what, key] = self._column(table.name, key, column, spell=str)
+        return self._columns[table.name, what, key]
+
+    def is_in(self, table: Table, key: Expr) -> Expr:
+        if table.patterns:
+            return self.per_pattern(table, "keys", key, lambda _: Value("y")).is_found
+        return self.has_key(table.name, key, table.entries())
+
     def has_key(self, label: str, key: Expr, keys: Collection[str]) -> Expr:
         if len(keys) > _INLINE:
             return self.per_key(label, "keys", key, dict.fromkeys(keys, Value("y"))).is_found
@@ -86,7 +113,9 @@ class UserMap:
         used = {"account", *re.findall(rf'"{MAP}\.(\w+)"', text)}
         return [line for column, lines in self._lines.items() if column in used for line in lines]
 
-    def _column(self, label: str, key: Expr, values: Mapping[str, Value]) -> Lookup:
+    def _column(
+        self, label: str, key: Expr, values: Mapping[str, Value], spell: Callable[[str], str] | None = None
+    ) -> Lookup:
         """A map holds only strings that are not empty. Any other value is held as its expression."""
         column = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
         column += f"_{len(self._lines)}" * (column in self._lines or not column)
@@ -95,7 +124,7 @@ class UserMap:
         is_text = all(value and not value.expression for value in values.values())
         for text, value in values.items():
             entry = value if is_text else as_constant(value).printed(modern_string)
-            lines.append(f"{column} {_word(text)} {_word(entry)}")
+            lines.append(f"{column} {(spell or _word)(text)} {_word(entry)}")
         return Lookup(fn.isString(found), found if is_text else fn.eval(found))
 
 
@@ -116,6 +145,17 @@ def _spellings(key: str) -> list[str]:
     if math.prod(map(len, choices)) > _SPELLINGS:
         raise NotExportable(f"a schedd cannot ignore the letter case of {key}")
     return sorted(map("".join, itertools.product(*choices)))
+
+
+def _as_map_regex(key: str, is_plain: bool) -> str:
+    regex = "" if is_plain else regex_in(key)
+    source = portable(regex) if regex else f"(?is)^{regex_for(key)}$"
+    if not key.isascii() or (not regex and ("?" in key or "[" in key)):
+        source = "(*UTF)(*UCP)" + source
+    if "\n" in source or "\r" in source:
+        raise NotExportable(f"a schedd's user map cannot hold {key!r}")
+    by_code = {"/": r"\x2f", r"\/": r"\x2f", "\\\\": r"\x5c"}  # the map's reader has escapes of its own
+    return "/" + re.sub(r"\\.|/", lambda found: by_code.get(found[0], found[0]), source) + "/"
 
 
 def _word(text: str) -> str:

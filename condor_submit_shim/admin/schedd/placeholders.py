@@ -30,7 +30,7 @@ from ...job.job import Job
 from ...job.values import Value
 from ...language.commands import command_for, is_attribute, shown
 from ...policy.model import fill
-from ...policy.placeholders import alternatives, split
+from ...policy.placeholders import alternatives, as_written, evaluated_by, split
 from ...rules import placeholders
 from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
@@ -39,10 +39,11 @@ from .attributes import attribute_of
 from .edits import Draft, inserted_source, inserted_string
 from .job_values import job_value
 from .maps import as_constant, is_a_word
-from .strings import ODD_ESCAPE, in_modern_string, inert, is_absent, text_of
+from .strings import ODD_ESCAPE, decimal, in_modern_string, inert, is_absent, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
+    from ...policy.tables import Table
 
     View = Callable[[Value], Value]
 
@@ -77,7 +78,7 @@ def as_source(value: Value) -> Value:
 class Filling:
     is_set: Expr
     value: Expr  # where it is set
-    lacks_entry: Expr = FALSE  # whether a table was asked for a key that it does not have
+    lacks_entry: Expr = FALSE  # whether a table lacks the key that it was asked for, or an `eval` fails
 
 
 class Placeholders:
@@ -85,6 +86,8 @@ class Placeholders:
         self._draft = draft
 
     def filling(self, placeholder: str, view: View = as_text) -> Filling:
+        if expression := evaluated_by(placeholder):
+            return self._of_eval(expression, view)
         texts = alternatives(placeholder)
         options = [self._one(text, view, following) for text, following in zip(texts, [*texts[1:], ""])]
         value = options[-1].value
@@ -201,7 +204,7 @@ class Placeholders:
 
     def _resolve(self, placeholder: str, user: Submitter, given: dict[str, str] | None = None) -> Value:
         if not is_per_user(placeholder):
-            raise NotExportable(f"{{{placeholder}}} cannot be worked out for each account")
+            raise NotExportable(f"{as_written(placeholder)} cannot be worked out for each account")
         return placeholders.resolve(placeholder, self.sample("", user), self._draft.policy, given)
 
     def _one(self, text: str, view: View, following: str) -> Filling:
@@ -216,6 +219,8 @@ class Placeholders:
         if table == "user" and not index:
             return Filling(TRUE, joined('"', name("Owner"), '"') if view is as_source else name("Owner"))
         if key and not (needs_groups(key) and is_per_user(key)):
+            if policy.table(table).patterns:
+                return self._of_patterns(policy.table(table), index, key, view)
             entries = {
                 item: _at(Value.of(value), index)
                 for item, (_, value) in policy.table(table).entries().items()
@@ -249,6 +254,30 @@ class Placeholders:
         if not key and not index:
             return Filling(users.is_known, found.value)
         return Filling(found.is_found, found.value, users.is_known & ~found.is_found if key else FALSE)
+
+    def _of_eval(self, expression: Template, view: View) -> Filling:
+        value, has_operands = sequence("(", self.evaluated(expression), ")"), self.can_store(expression)
+        is_set = has_operands & ~fn.isUndefined(value) & ~fn.isError(value)
+        text = fn.isReal(value).then(
+            decimal(value), fn.isList(value).then(fn.join(",", value), fn.string(value))
+        )
+        if view is as_source:
+            text = fn.isString(value).then(joined('"', in_modern_string(value), '"'), fn.string(value))
+        failed = self.lack_an_entry(expression) | (has_operands & fn.isError(value))
+        return Filling(is_set, value if view is as_it_is else text, failed)
+
+    def _of_patterns(self, table: Table, index: int | None, key: str, view: View) -> Filling:
+        def value_for(entry: object) -> Value | None:
+            return None if (item := _at(Value.of(entry), index)) is None else view(item)
+
+        wanted, users = self.filling(key), self._draft.users
+        found = users.per_pattern(table, (index, view), wanted.value, value_for)
+        if view is as_source and table.copies_groups:
+            raise NotExportable(
+                f"a schedd cannot put what a pattern of {table.name} has matched into an expression"
+            )
+        lacks_it = self.filling(key, as_it_is).is_set & ~users.is_in(table, wanted.value)
+        return Filling(wanted.is_set & found.is_found, found.value, wanted.lacks_entry | lacks_it)
 
     def _of_job(self, key: str, view: View, following: str) -> Filling:
         command, attribute = command_for(key), attribute_of(key)
@@ -288,12 +317,12 @@ class Placeholders:
 
 def needs_groups(*texts: str) -> bool:
     """Whether one of these placeholders depends on the owner's Unix groups."""
-    return any(re.search(r"(^|[\[|])groups?\b(?![\w-])", text) for text in texts)
+    return any(re.search(r"(^|[\[|\0])groups?\b(?![\w-])", text) for text in texts)
 
 
 def is_per_user(*texts: str) -> bool:
     """Whether these placeholders depend on nothing but the owner."""
-    return not any(re.search(r"(^|[\[|])(job\.|env\.|jobs\b)", text) for text in texts)
+    return not any(re.search(r"(^|[\[|])(job\.|env\.|jobs\b)", text) or evaluated_by(text) for text in texts)
 
 
 def _placeholders_in(templates: Iterable[Template]) -> list[str]:

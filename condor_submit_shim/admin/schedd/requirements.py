@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from ...base.host import Host
@@ -22,6 +23,19 @@ _TERM = rf"(?<term>(?:(?! && )(?:[^()\x22|?]|{_STRING}|(?&group)))++)"
 # The clauses by which HTCondor ties a job to the submit host.
 _TIES = {tie: rf'\(TARGET\.{tie} == "\w+"\)' for tie in PLATFORM_TIES}
 WINDOWS_LOGIN = r'\(TARGET\.HasWindowsRunAsOwner(?: && \(TARGET\.LocalCredd =\?= "[^"]*"\))?\)'
+# What HTCondor's own clauses may name.
+_HTCONDORS = re.compile(
+    r"(?i)Arch|OpSys|(Request|Require|Available)?(Disk|Memory|Cpus|GPUs)|CondorVersion|FileSystemDomain"
+    r"|Has(FileTransfer\w*|JobTransferPlugins|PerFileEncryption|EncryptExecuteDirectory|JobDeferral|Java|VM|MPI|TDP"
+    r"|Docker\w*|Container|Singularity|SIF|SandboxImage|SelfCheckpointTransfers|WindowsRunAsOwner|CommonFilesTransfer)"
+    r"|LocalCredd|VM_\w+|CUDAMaxSupportedVersion|CUDAVersion|Deferral\w+|ScheddInterval|Capability|GlobalMemoryMb"
+)
+
+
+def may_be_htcondors(attribute: str, host: Host) -> bool:
+    """Whether requirements may name it although their author did not."""
+    added = " ".join(text for setting, text in host.config.items() if setting.startswith("APPEND_REQ"))
+    return bool(_HTCONDORS.fullmatch(attribute) or re.search(rf"(?i)\b{attribute}\b", added))
 
 
 def mention(pattern: Operand) -> Expr:

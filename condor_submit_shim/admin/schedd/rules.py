@@ -11,10 +11,11 @@ from ...job.ad import is_from_the_schedd
 from ...policy.model import Policy, Rule
 from ...rules import parts
 from ...rules.back_ends import Verdict
+from . import stamp
 from .attributes import is_filled_in
 from .conditions import Conditions
 from .editor import ScheddEditor
-from .edits import Draft, Edit, ExportedRule
+from .edits import LOOKING, STAMPING, Draft, Edit, ExportedRule
 from .maps import UserMap
 
 WHOLE_RULE = "the rule"
@@ -25,7 +26,7 @@ def draft_of(policy: Policy, host: Host, users: UserMap) -> Draft:
     draft = Draft(policy, host, users)
     for rule in policy.rules:
         draft.rules.append(exported := ExportedRule(rule))
-        if rule.observes:
+        if rule.observes and not policy.stamp:
             exported.gaps.append((WHOLE_RULE, "it is in observe mode"))
         else:
             _add_rule(draft, exported)
@@ -42,11 +43,16 @@ def _add_rule(draft: Draft, exported: ExportedRule) -> None:
         obstacle = obstacle or str(reason)
     if obstacle:  # its actions are read all the same, to learn what the shim may do to a job by it
         draft.edits = [edit for edit in draft.edits if edit.rule is not exported]
-        editor = ScheddEditor(Draft(draft.policy, draft.host, draft.users), exported)
-    else:
-        editor = ScheddEditor(draft, exported)
+    elif draft.policy.stamp:
+        draft.edits.append(stamp.naming(draft, exported))
+    is_apart = obstacle or rule.observes
+    editor = ScheddEditor(Draft(draft.policy, draft.host, draft.users) if is_apart else draft, exported)
     _add_actions(editor, rule)
-    draft.edits += _readers_first(editor.edits)
+    if rule.observes:
+        exported.protects = []
+        draft.edits += [] if obstacle else stamp.observing(draft, editor.edits)
+    else:
+        draft.edits += _readers_first(editor.edits)
     if obstacle:
         exported.gaps, exported.protects = [(WHOLE_RULE, obstacle)], []
         for edit in editor.edits:
@@ -60,13 +66,17 @@ def _add_conditions(draft: Draft, exported: ExportedRule) -> None:
     verdict &= ~_any_entry(conditions, rule.unless)
     exported.matched, exported.reads = verdict.surely, verdict.surely.reads | verdict.maybe.reads
     exported.needs_schedd = any(map(is_from_the_schedd, exported.reads))
-    if rule.on_error == "refuse":
+    if rule.sees_edits:
+        exported.matched = draft.so_far(exported, verdict.surely)
+    if rule.on_error == "refuse" and not rule.observes:
         is_open = verdict.maybe & ~verdict.surely
         if draft.users.is_known in is_open.walk():
             # An account that is newer than the export is refused only by a mandatory rule, past the shim.
             is_open &= draft.users.is_known | (draft.is_fresh if rule.mandatory else FALSE)
         editor = ScheddEditor(draft, ExportedRule(rule, reads=exported.reads))
-        editor.refuse_if(is_open, constant(_UNDECIDED))
+        editor.refuse_if(
+            draft.so_far(exported, is_open) if rule.sees_edits else is_open, constant(_UNDECIDED)
+        )
         draft.edits += editor.edits
 
 
@@ -121,6 +131,11 @@ def _leave_out_what_is_stranded(draft: Draft) -> bool:
         own = [other for other in missing if other.rule is edit.rule]
         if not edit.steps:
             so_far |= edit.writes - {"requirements"}
+        elif edit.rule.rule.sees_edits and (
+            unseen := edit.rule.reads & so_far - _written_by(edit.rule, missing)
+        ):
+            names = ", ".join(sorted({other.what for other in missing if other.writes & unseen}))
+            _leave_out(edit, f"it must see {names}, which is left out")
         elif edit.writes and (needed := edit.mentions & never_set | (edit.reads - edit.writes) & so_far):
             names = ", ".join(sorted({other.what for other in missing if other.writes & needed}))
             _leave_out(edit, f"it needs {names}, which is left out")
@@ -135,6 +150,12 @@ def _leave_out_what_is_stranded(draft: Draft) -> bool:
     return len(missing) < sum(not edit.steps for edit in draft.edits)
 
 
+def _written_by(exported: ExportedRule, edits: list[Edit]) -> set[str]:
+    """And by no other rule."""
+    others = {name for edit in edits if edit.rule is not exported for name in edit.writes}
+    return {name for edit in edits for name in edit.writes} - others
+
+
 def _leave_out(edit: Edit, reason: str) -> None:
     edit.steps = []
-    edit.rule.gaps.append((edit.what, reason))
+    edit.rule.gaps.append((WHOLE_RULE if edit.what in (LOOKING, STAMPING) else edit.what, reason))

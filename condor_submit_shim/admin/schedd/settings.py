@@ -26,6 +26,7 @@ from ...job.accounting import HALVES
 from ...job.values import Value
 from ...language.commands import EXPRESSION, QUOTED, Command, command_for, is_attribute, shown
 from ...language.lines import list_items
+from ...policy.placeholders import evaluated_by
 from ...rules.accounting.at_schedd import asked_group, is_nice, nice_group
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
@@ -189,13 +190,20 @@ class Settings:
             converted.expression = _converted(command, value) if command else None
             return converted
 
-        is_converted = command and command.kind != EXPRESSION and not placeholder.startswith("job.")
+        is_eval = bool(evaluated_by(placeholder))
+        if is_eval and command and not command.is_plain:
+            raise NotExportable(NEEDS_CONDOR_SUBMIT)
+        is_converted = (
+            command and command.kind != EXPRESSION and not (placeholder.startswith("job.") or is_eval)
+        )
         filling = self._placeholders.filling(
             placeholder, as_the_command_takes_it if is_converted else as_it_is
         )
         value, is_one_key = filling.value, placeholder.startswith("job.") and "|" not in placeholder
-        if "job." in re.sub(r"\[.*\]", "", placeholder):
-            if command and command.unit:
+        if is_eval or "job." in re.sub(r"\[.*\]", "", placeholder):
+            if is_eval and command and command.unit:
+                value = fn.ceiling(amount(value, command.unit))
+            elif command and command.unit:
                 value = fn.isString(value).then(fn.int(amount(value, command.unit)), value)
             else:
                 value = fn.isString(value).then(inert(value), value)

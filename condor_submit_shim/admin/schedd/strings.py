@@ -39,6 +39,12 @@ def is_absent(attribute: str) -> Expr:
     return fn.member(text_of(attribute), list_of(["", "undefined"]))
 
 
+def names_one_of(attribute: str, names: list[str]) -> Expr:
+    """Whether its expression names one of these attributes, outside its strings."""
+    string = r"\x22(?:\\.|[^\x22])*\x22(*SKIP)(*FAIL)"
+    return fn.regexp(rf"{string}|\b(?:{'|'.join(names)})\b(?![(.])", text_of(attribute), "i")
+
+
 def is_one_of(value: Expr, choices: list[Operand]) -> Expr:
     """Strings are compared in any letter case."""
     if len(choices) < 2:

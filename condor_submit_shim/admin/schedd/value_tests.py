@@ -26,14 +26,15 @@ from ...job.known import known_value
 from ...job.paths import normalized
 from ...language.commands import EXPRESSION, KIB, MIB, command_for, commands_with, shown, size_in_bytes
 from ...rules.back_ends import Verdict
-from ...rules.value_tests import TRUTHS, Tester, templates_in
+from ...rules.value_tests import TRUTHS, Tester, only_has, templates_in
+from . import requirements
 from .attributes import attribute_of, columns_of
 from .edits import Draft
 from .job_values import JobValue, job_value
 from .maps import is_a_word
 from .patterns import portable
 from .placeholders import Placeholders, as_members, needs_groups
-from .strings import amount, by_characters, escaped, is_one_of, regex_for, replaced, text_of
+from .strings import amount, by_characters, escaped, is_one_of, names_one_of, regex_for, replaced, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -59,10 +60,12 @@ class ValueTests:
         """`is_given` is asked where HTCondor's own default would pass the test."""
         key, command = self._key, self._command
         own = command.name if command else key
-        if _only(test, "under") and (key == "files" or own in (*_PATHS, "executable")):
+        if only_has(test, "under") and (key == "files" or own in (*_PATHS, "executable")):
             return Verdict(holds(fn.regexp(joined("(^|,)(?=/)", self._item(test)), self._paths(own))))
         if key == "files":
             raise NotExportable("a schedd can test `files` only with `under`")
+        if only_has(test, "mentions") and attribute_of(key) == requirements.REQUIREMENTS:
+            return Verdict(self._of_requirements(test))
         value = job_value(key, self._draft.host)
         if command and command.is_list:
             return Verdict(holds(fn.regexp(joined("(^|,) *(?=[^, ])", self._item(test)), value.text, "i")))
@@ -103,12 +106,27 @@ class ValueTests:
         except Unsure:
             return True
 
+    def _of_requirements(self, test: Test) -> Expr:
+        for attribute in test.get("mentions", ()):
+            if requirements.may_be_htcondors(attribute, self._draft.host):
+                raise NotExportable(
+                    f"a job's ad does not show whether its author or HTCondor named {attribute}"
+                )
+        return all_of(
+            ~self._of_requirements(setting)
+            if entry == "not"
+            else names_one_of(requirements.REQUIREMENTS, setting)
+            for entry, setting in test.items()
+        )
+
     def _scalar(self, test: Test, value: JobValue) -> Verdict:
         return Verdict.all_of(self._entry(entry, setting, value) for entry, setting in test.items())
 
     def _entry(self, entry: str, setting: Any, value: JobValue) -> Verdict:
         if entry == "not":
             return ~self._scalar(setting, value)
+        if entry == "mentions":
+            return Verdict(names_one_of(attribute_of(self._key), setting))
         if entry in _OPERATORS:
             has_units = len(setting) > 1 or size_in_bytes(setting[0]) is not None
             compares = self._compares(value, _OPERATORS[entry], self.limit(setting), has_units)
@@ -122,8 +140,9 @@ class ValueTests:
             path = fn.regexp("^/", value.text).then(value.text, joined(name("Iwd"), "/", value.text))
             return Verdict(holds(fn.regexp(joined("^", self._item({entry: setting})), _normalized(path))))
         if setting in self._draft.policy.tables:
-            keys = self._draft.policy.table(setting).entries()
-            return self._of_text(self._draft.users.has_key(setting, _compared(value, keys), keys), value)
+            table = self._draft.policy.table(setting)
+            key = value.text if table.patterns else _compared(value, table.entries())
+            return self._of_text(self._draft.users.is_in(table, key), value)
         members = self._placeholders.filling(setting, as_members)
         is_member = members.is_set & holds(fn.stringListIMember(value.text, members.value, "|"))
         verdict = self._of_text(is_member, value)
@@ -257,13 +276,9 @@ def _normalized(paths: Expr) -> Expr:
     )
 
 
-def _only(test: Test, entry: str) -> bool:
-    return all(item == entry or (item == "not" and _only(test[item], entry)) for item in test)
-
-
 def _is_numeric(test: Test) -> bool:
     return all(
-        entry in _OPERATORS
+        entry in (*_OPERATORS, "mentions")
         or (entry == "not" and _is_numeric(setting))
         or (entry == "is" and not any(isinstance(one, list) for one in setting))
         for entry, setting in test.items()

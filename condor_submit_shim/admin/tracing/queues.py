@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from ...classad import bindings
+from ..jobs.tools import Schedd
 from .inquiry import Inquiry
 
 Ad = dict[str, Any]
@@ -93,9 +94,15 @@ def _search(pipe: Connection, name: str | None, pool: str | None, constraint: st
             schedd = htcondor.Schedd()
         queued = [_plain(ad, "queue") for ad in schedd.query(constraint, _ATTRIBUTES, limit=_LIMIT)]
         pipe.send(queued)
-        past = (
-            [] if queued and only_one else schedd.history(constraint, _ATTRIBUTES, 1 if only_one else _LIMIT)
-        )
+        most = 1 if only_one else _LIMIT
+        if queued and only_one:
+            past = []
+        elif name:
+            past = schedd.history(constraint, _ATTRIBUTES, most)
+        else:  # a schedd would stop at its limit
+            past = [
+                ad.parsed() for ad in Schedd().history([it.lower() for it in _ATTRIBUTES], constraint, most)
+            ]
         pipe.send([_plain(ad, "history") for ad in past])
     except Exception as error:
         pipe.send(str(error).strip() or type(error).__name__)

@@ -54,7 +54,7 @@ def _takes_variables(field: Field) -> bool:
 def _takes_an_operand(field: Field) -> bool:
     command = command_for(canonical(field.name))
     if not command:
-        return options.is_mapping(field)
+        return options.is_mapping(field) and not options.is_eval(field)
     is_expression = command.kind == EXPRESSION or "formula" in command.columns
     if is_expression and not options.is_mapping(field):
         _needs_one_operator({}, field)

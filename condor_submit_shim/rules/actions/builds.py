@@ -50,7 +50,12 @@ def apply(editor: JobEditor, setting: str | dict[str, Template]) -> None:
             _without_strays(editor, found) if isinstance(setting, str) else _with_own(editor, files, found)
         )
     if files:  # a later rule's `run_on` may still narrow them down
-        editor.draft.new_placement().builds = editor.location, files, isinstance(setting, str)
+        editor.draft.new_placement().builds = (
+            editor.location,
+            files,
+            isinstance(setting, str),
+            editor.filler.used_private,
+        )
 
 
 def _from_templates(editor: JobEditor, templates: dict[str, Template]) -> dict[str, str]:

@@ -1,11 +1,24 @@
 """Sets values. `+Name` is a job attribute: YAML strings, numbers and booleans become ClassAd ones,
-and `{expr: ...}` is an expression. Any other key is a submit command, whose text may use `$(macros)`.
+`{expr: ...}` is an expression, and `{eval: ...}` is its value at submit time. Any other key is a submit
+command, whose text may use `$(macros)`.
 """
 
 from __future__ import annotations
 
 from ...language.commands import QUOTED, STRING, TEXT, canonical, command_for, is_attribute
-from ...policy.options import EXPRESSION, KEY, either, fields, is_mapping, mapping, required, scalar
+from ...policy.options import (
+    EVAL,
+    EXPRESSION,
+    KEY,
+    Option,
+    either,
+    fields,
+    is_eval,
+    is_mapping,
+    mapping,
+    required,
+    scalar,
+)
 from ..parts import Action
 
 TYPE_CHECKING = False
@@ -22,6 +35,10 @@ def _read_scalar(field: Field) -> Setting:
         return "command", field.given(field.template(may_be_empty=True))
     constant = field.constant()
     return ("expression", [constant]) if constant else ("string", field.template(may_be_empty=True))
+
+
+def _read_eval(field: Field) -> Setting:
+    return "string" if is_attribute(canonical(field.name)) else "command", EVAL.read(field)
 
 
 def edit(editor: Editor, values: dict[str, Setting]) -> None:
@@ -42,5 +59,5 @@ def expressions(values: dict[str, Setting]) -> Iterator[Template]:
 
 _EXPRESSION = fields(required("expr", EXPRESSION)).then(lambda given: ("expression", given[0]))
 VALUE = either(is_mapping, _EXPRESSION, scalar(_read_scalar))
-VALUES = mapping(KEY, VALUE)
+VALUES = mapping(KEY, either(is_eval, Option(EVAL.schema, _read_eval), VALUE))
 PART = Action(VALUES, edit, edit, keys=list, templates=templates, expressions=expressions)

@@ -13,11 +13,15 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ...job.job import Job
+    from ...policy.model import Policy
+    from ...submission.submission import Submission
     from ..job_editor import JobEditor
 
 # Each with what a job must have for the check to be loaded at all. Those that can fix come first, so
 # that the others see the mended job.
+UNQUOTED_STRING = "unquoted-string"  # the one that comes before the rules, which see the mended value
 CHECKS = {
+    UNQUOTED_STRING: "strings",
     "unquoted-platform": "requirements",
     "executable-beside-file": "a file in another folder",
     "impossible-platform": "platforms",
@@ -49,12 +53,19 @@ def run(editor: JobEditor, name: str, enforce: bool) -> None:
 
 
 def _is_for(editor: JobEditor, needs: str) -> bool:
+    if needs == "strings":
+        return has_strings(editor.submission, editor.policy)
     if needs == "platforms":
         return bool(editor.draft.placement.platforms)
     if needs == "requirements":
         names = editor.job.statement.description.names
         return not names.isdisjoint(_REQUIREMENTS) or any(map(editor.draft.change, _REQUIREMENTS))
     return "/" in (editor.submission.arguments.file or "").removeprefix("./")
+
+
+def has_strings(submission: Submission, policy: Policy) -> bool:
+    """Whether it gives an attribute that the policy treats as a string."""
+    return not submission.description.names.isdisjoint(map(str.lower, policy.strings))
 
 
 def requirements_of(editor: JobEditor, key: str = "") -> tuple[str, str]:

@@ -7,15 +7,14 @@ from __future__ import annotations
 from ...base import reasons
 from ...base.errors import NotSet, Unsure
 from ...classad.expression import UNDEFINED, tokenize
-from ...classad.quoting import guarded
 from ...job.ad import own_attribute
 from ...job.evaluation import Scope, range_of
 from ...language.commands import all_commands, command_for
 from ...policy.model import fill
 from ...policy.options import EXPRESSION
+from ..evaluating import scope_of
 from ..parts import Condition
 from ..placeholders import resolve
-from ..templates import in_expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,10 +40,9 @@ def _warn_of_slips(_: Template, field: Field) -> None:
 
 def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
     try:
-        text = fill(template, lambda name: resolve(name, job, policy), in_expression)
+        scope = scope_of(template, job, lambda name: resolve(name, job, policy))
     except NotSet:
         return False, {}
-    scope = Scope(job, job.exact(text.replace(guarded("$$("), "$$(")))
     ranges = {name: range_of(job, own) for name in scope.attributes if (own := _open_expression(scope, name))}
     # It is decided if it comes out the same at both ends of what the job's open expressions may be.
     answers = {

@@ -57,6 +57,9 @@ def _test_of(key: str, test: Test, job: Job, policy: Policy) -> tuple[bool, str 
     """Whether it passes, and the value that did, or else all."""
     if key == FILES:
         values = [(name, Value(path)) for name, path in files_of(job)]
+    elif value_tests.only_has(test, "mentions"):  # which needs no value. And every job has requirements
+        text = job.text(job.winning_attribute(key) or key)
+        values = [(key, Value(text))] if text or key.lower() in ("requirements", "my.requirements") else []
     else:
         values = [] if (value := known_value(job, key)) is None else [(key, value)]
     for name, value in values:

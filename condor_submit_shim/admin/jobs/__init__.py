@@ -1,0 +1,1 @@
+"""Real jobs, from a queue, a history or a file of ads: what the policy did to them, and would do."""

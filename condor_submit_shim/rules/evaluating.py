@@ -1,0 +1,36 @@
+"""`{eval: EXPR}`: the value that an admin's expression has when the job is submitted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..base.errors import NotSet
+from ..classad.expression import UNDEFINED
+from ..classad.quoting import guarded
+from ..job.evaluation import Scope
+from ..job.privacy import has_read_a_secret
+from ..job.values import Value
+from ..policy.model import fill
+from ..policy.placeholders import as_written
+from .templates import in_expression
+
+if TYPE_CHECKING:
+    from ..job.job import Job
+    from ..policy.model import Template
+
+
+def scope_of(expression: Template, job: Job, value_of: Callable[[str], str]) -> Scope:
+    """Raises NotSet, or Unsure."""
+    return Scope(job, job.exact(fill(expression, value_of, in_expression).replace(guarded("$$("), "$$(")))
+
+
+def value_of_eval(placeholder: str, expression: Template, job: Job, resolve: Callable[[str], Value]) -> Value:
+    """Raises NotSet if it is undefined, and Unsure if it is an error."""
+    values = {name: resolve(name) for name in expression[1::2]}
+    scope, reads = job.expansion.recording(lambda: scope_of(expression, job, values.__getitem__))
+    if (result := scope.result()) is UNDEFINED:
+        raise NotSet(as_written(placeholder), None)
+    value = Value.of(result)
+    value.is_private = has_read_a_secret(job, reads) or any(item.is_private for item in values.values())
+    return value
