@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from condor_submit_shim.classad.quoting import unquote
+from condor_submit_shim.job import stamp
 
 from support.harness import TAGS, admin
 
@@ -30,7 +31,7 @@ def test_the_shim_adds_its_tags_and_changes_nothing_else(each_site, files):
     for directory in staged(each_site, files):
         result = each_site.same_as_bare("job.sub", cwd=directory, changed=TAGS | CARRIERS)
         for ad in result.ads if result.status == 0 else []:
-            assert ad.keys() >= TAGS, directory.name
+            assert ad.keys() >= TAGS - {stamp.WARNINGS, stamp.UNDECIDED, stamp.OBSERVED}, directory.name
             assert ad.value("AccountingGroup") == f"{ad.value('AcctGroup')}.{ad.value('AcctGroupUser')}"
             accepted += 1
     assert accepted

@@ -18,6 +18,7 @@ import htcondor2  # noqa: F401  (it makes classad2 read MY.name as HTCondor does
 from condor_submit_shim.admin import cli
 from condor_submit_shim.admin.compiler.loading import load_policy
 from condor_submit_shim.classad import bindings
+from condor_submit_shim.job import stamp
 from condor_submit_shim.policy import compiled
 from condor_submit_shim.submission.submitter import Submitter
 
@@ -36,6 +37,7 @@ TAGS = {
     "SubmitHost",
     "SubmitClusterID",
     "SubmitProcID",
+    *stamp.ATTRIBUTES,
 }
 PLATFORMS = """
 platforms:

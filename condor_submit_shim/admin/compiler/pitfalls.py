@@ -238,7 +238,7 @@ def _without_in(test: dict[str, Any]) -> dict[str, Any]:
 
 
 def _split_expressions(rule: Rule) -> Found:
-    """Arguments and variables are quoted where they have a space, and the schedd then reads the quotes too."""
+    """An argument or variable with a space is quoted, and the schedd then reads the quotes too."""
     for action in (action for action in rule.actions if action.name == "append"):
         for key in written_by(action) & {"environment", "arguments"}:
             settings = {it: value for it, value in action.setting.items() if identity(it) == key}

@@ -44,7 +44,7 @@ def naming(draft: Draft, exported: ExportedRule) -> Edit:
 
 
 def recording(draft: Draft, edit: Edit, gate: Expr) -> tuple[Expr, list[Step]]:
-    """The steps that go before an edit, and the jobs that they are for. Those of the shim have their record."""
+    """The steps that go before an edit, and the jobs that get them. The shim's jobs have their record."""
     if draft.is_fresh not in gate.terms() and not edit.rule.needs_schedd:
         gate &= arrived(draft.is_fresh | ~edit.looks_made)
     if edit.what == "refuse":
