@@ -196,3 +196,23 @@ def test_explain_shows_the_value_that_was_tested(site):
     assert "by big (policy.yaml:5), which found request_memory = 2GB" in shown
     assert "not class (policy.yaml:6): +Class is year, and must be in classes; jobs is 1, not 2" in shown
     assert "is not true, with RequestMemory = 2048, RequestCpus = 1" in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "mentions"),
+    [
+        ("", False),
+        ("requirements = OpSysMajorVer == 8", True),
+        ("requirements = target.opsysmajorver > 7", True),
+        ('requirements = TARGET["OpSysMajorVer"] > 7', True),
+        ("requirements = Red && (Memory > 1)", True),
+        ('requirements = Name == "OpSysMajorVer"', False),
+        ("requirements = OpSysMajorVersion == 8", False),
+        ("v = OpSysMajorVer\nrequirements = $(v) == 8", True),
+        ("+Requirements = OpSysMajorVer == 8", True),
+    ],
+)
+def test_mentions_sees_the_users_own_requirements(site, line, mentions):
+    test = "{job: {requirements: {mentions: [OpSysMajorVer, Memory]}}}"
+    site.install(f"rules: [{{name: r, unless: {test}, set: {{+Silent: true}}}}]")
+    assert site.submit(f"executable = a\n{line}\nqueue\n").ad.value("Silent") is (None if mentions else True)

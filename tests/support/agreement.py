@@ -46,6 +46,7 @@ def generated(seed, topic):
         effects = json.dumps({key: it for action in chosen for key, it in action.items()})
         return {
             "mandatory": generator.random() < 0.5,
+            "sees": generator.choice(["submitted", "submitted", "edited"]),
             **tests,
             **json.loads(effects.replace("Old", f"Old{number}")),
         }

@@ -9,6 +9,7 @@ from collections import Counter
 from condor_submit_shim.admin.schedd.edits import REFUSAL, WARNING
 from condor_submit_shim.classad import bindings
 from condor_submit_shim.classad.expression import tokenize
+from condor_submit_shim.classad.quoting import quote
 
 from support.harness import ME, Ad, admin
 
@@ -58,7 +59,7 @@ class Export:
 
 def _with_user_map(body, user_map):
     """The tool loads no user map, so each look-up becomes the conditional that the map spells out."""
-    entries = re.findall(r'(?m)^ *(\w+) (".*?") (".*")$', user_map)
+    entries = re.findall(r'(?m)^ *(\w+) (".*?"|/.*?/i?) (".*")$', user_map)
     lines = []
     for line in body.split("\n"):
         while found := re.search(r'userMap\("Shim\.(\w+)", (?!.*userMap)', line):
@@ -66,13 +67,22 @@ def _with_user_map(body, user_map):
             for token in re.finditer(r'"(?:\\\\(?!"[^,)])|\\"|[^"])*"|[()]', rest):
                 if (depth := depth + (token[0] == "(") - (token[0] == ")")) < 0:
                     break
-            pairs = [pair for column, *pair in entries if column == found[1]]
-            if "REQUIREMENTS" not in line:
-                pairs = [[re.sub(r'\\(?!")', r"\\\\", text) for text in pair] for pair in pairs]
-            branches = "".join(f"{rest[: token.start()]} =?= {key} ? {value} : " for key, value in pairs)
+            key, branches = rest[: token.start()], ""
+            for wanted, value in (pair for column, *pair in entries if column == found[1]):
+                if regex := re.fullmatch(r"/(.*)/(i?)", wanted):
+                    pattern, options = quote(regex[1].replace(r"\/", "/")), quote(regex[2])
+                    test = f"regexp({_escaped(pattern, line)}, {key}, {options}) =?= true"
+                    branches += f"{test} ? regexps({_escaped(pattern, line)}, {key}, {_escaped(value, line)}, {options}) : "
+                else:
+                    branches += f"{key} =?= {_escaped(wanted, line)} ? {_escaped(value, line)} : "
             line = f"{line[: found.start()]}({branches}undefined){rest[token.end() :]}"
         lines.append(line)
     return "\n".join(lines)
+
+
+def _escaped(string, line):
+    """A transform reads its REQUIREMENTS in the old syntax, and its statements in the new one."""
+    return string if "REQUIREMENTS" in line else re.sub(r'\\(?!")', r"\\\\", string)
 
 
 def meaning(ad):
