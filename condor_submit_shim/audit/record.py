@@ -8,6 +8,7 @@ from ..base import reasons, unix
 from ..base.errors import Unreadable, Unsure
 from ..base.streams import read_part
 from ..job.changes import OBSERVED
+from ..job.privacy import without_secrets
 from ..language.commands import shown
 from ..language.lines import list_items, logical_lines
 from ..submission.arguments import parse_arguments
@@ -79,16 +80,6 @@ def _changes(plan: Plan) -> list[tuple[str, str, str | None, bool]]:
         if edits is plan.edits[0]:
             keys = [key for key in keys if key not in plan.common]
     return list(found)[:_ITEMS]
-
-
-def without_secrets(text: str) -> str:
-    """A URL may hold a login before its host, and a token in its query."""
-    if "://" not in text:
-        return text
-    import re  # few records quote a URL
-
-    text = re.sub(r"(?<=://)[^/\s]+(?=@)", "(not recorded)", text)
-    return re.sub(r"(://(?:\(not recorded\))?[^\s?\"]*\?)[^\s,\"]+", r"\1(not recorded)", text)
 
 
 def _jobs(statements: list[Statement]) -> int | None:

@@ -55,6 +55,15 @@ def names_in(expression: str) -> Iterator[tuple[str, bool]]:
             yield token.removeprefix("my."), following == "("
 
 
+def without_lookups(expression: str) -> str:
+    """With `TARGET.Cpus` for `TARGET["Cpus"]`, which is the same to all but condor_submit."""
+    if '["' not in expression:
+        return expression
+    import re  # it is slow to load
+
+    return re.sub(r'(?i)\b(TARGET)\["(\w+)"\]', r"\1.\2", expression)
+
+
 def machine_attribute(token: str) -> str:
     """The name that a token would look up in a machine's ad, in lower case."""
     return token.lower().removeprefix("target.").removeprefix("other.")

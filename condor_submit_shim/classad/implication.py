@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
-from .expression import tokenize
+from .expression import tokenize, without_lookups
 
 Tokens = tuple[str, ...]
 _DEEPEST = 50
@@ -31,8 +30,7 @@ def _implies(given: Tokens, wanted: Tokens, depth: int) -> bool:
 
 
 def _tokens(expression: str) -> Tokens:
-    visible = re.sub(r'(?i)TARGET\["(\w+)"\]', r"\1", expression)
-    tokens = (token.lower().removeprefix("target.") for _, token in tokenize(visible))
+    tokens = (token.lower().removeprefix("target.") for _, token in tokenize(without_lookups(expression)))
     return tuple(_number(token) or {"is": "=?=", "isnt": "=!="}.get(token, token) for token in tokens)
 
 

@@ -21,3 +21,13 @@ def has_read_a_secret(job: Job, reads: set[str]) -> bool:
         elif name.startswith(ENVIRONMENT) or (name in job.statement.description.names and is_private(name)):
             return True
     return False
+
+
+def without_secrets(text: str) -> str:
+    """A URL may hold a login before its host, and a token in its query."""
+    if "://" not in text:
+        return text
+    import re  # few texts quote a URL
+
+    text = re.sub(r"(?<=://)[^/\s]+(?=@)", "(not recorded)", text)
+    return re.sub(r"(://(?:\(not recorded\))?[^\s?\"]*\?)[^\s,\"]+", r"\1(not recorded)", text)

@@ -13,6 +13,8 @@ Nothing is escaped, since a schedd could not do that cheaply: a value that would
 
 from __future__ import annotations
 
+from .privacy import without_secrets
+
 PREFIX = "SubmitShim"
 POLICY, RULES, CHANGES, WARNINGS, UNDECIDED, OBSERVED = ATTRIBUTES = tuple(
     PREFIX + name for name in ("Policy", "Rules", "Changes", "Warnings", "Undecided", "Observed")
@@ -31,10 +33,12 @@ def recorded(value: str) -> str:
     """The schedd would expand `$$(...)`, and a last backslash would escape the string's end."""
     padded = f" {value} "
     is_misread = BETWEEN in padded or ARROW in padded or "$$(" in value or value.endswith("\\")
-    return UNKNOWN if is_misread or len(value) > VALUE_CHARS or not value.isprintable() else value
+    is_fit = len(value) <= VALUE_CHARS and value.isprintable() and without_secrets(value) == value
+    return value if is_fit and not is_misread else UNKNOWN
 
 
 def as_message(text: str) -> str:
     """Unlike a value, it may be respelled and cut short."""
-    text = " ".join(text.split()).replace("|", "/").replace("$$(", "$ $(")[:VALUE_CHARS].rstrip("\\")
+    text = " ".join(without_secrets(text).split())
+    text = text.replace("|", "/").replace("$$(", "$ $(")[:VALUE_CHARS].rstrip("\\")
     return text if text.isprintable() else "".join([char if char.isprintable() else "?" for char in text])

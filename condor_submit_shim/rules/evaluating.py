@@ -13,7 +13,7 @@ from ..job.privacy import has_read_a_secret
 from ..job.values import Value
 from ..policy.model import fill
 from ..policy.placeholders import as_written
-from .templates import in_expression
+from .operands import in_expression
 
 if TYPE_CHECKING:
     from ..job.job import Job

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from ..base import reasons
 from ..base.errors import Unsure
-from ..classad.quoting import guarded, inert, inside_string, quote, unguarded
+from ..classad.quoting import guarded, inert, quote, unguarded
 from ..job import marks
 from ..language.commands import EXPRESSION, QUOTED, STRING, TEXT
 from ..language.words import in_new_syntax, list_word
 from ..policy.model import fill
+from .operands import as_operand, as_text, in_expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,23 +116,6 @@ class Filler:
         return unguarded("\0\0".join(pieces).replace(_DOLLAR, "$")).strip(), text
 
 
-def as_text(value: str) -> str:
-    """An open expression can be copied, but it has no text yet."""
-    if getattr(value, "is_open", False):
-        raise Unsure(reasons.NO_VALUE_YET, key=getattr(value, "key", ""))
-    return value
-
-
-def in_expression(value: str, before: str, stands_alone: bool = False) -> str:
-    """Inside a string a value is part of it; outside, it is one operand of its own type."""
-    if before.replace('\\"', "").count('"') % 2:
-        return guarded(inside_string(as_text(value)))
-    expression: str | None = getattr(value, "expression", None)
-    if not expression:
-        return f'"{guarded(inside_string(value))}"'
-    return guarded(expression if stands_alone else _operand(expression))
-
-
 def _stands_alone(template: Template) -> bool:
     return len(template) == 3 and not template[0] and not template[2]
 
@@ -143,12 +127,7 @@ def _in_command(value: str, before: str, stands_alone: bool) -> str:
 def _as_number(value: str) -> str:
     """In a command such as `request_memory = 2 * ...`, which is an expression if it is not just a size."""
     expression: str | None = getattr(value, "expression", None)
-    return _operand(expression) if expression and not expression.startswith("{") else value
-
-
-def _operand(expression: str) -> str:
-    is_constant = expression.replace(".", "").isalnum() or expression.startswith("{")
-    return expression if is_constant else f"({expression})"
+    return as_operand(expression) if expression and not expression.startswith("{") else value
 
 
 def _in_words(value: str, before: str, key: str) -> str:

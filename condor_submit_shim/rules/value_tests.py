@@ -9,14 +9,14 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..base.globs import matches
-from ..classad.expression import evaluate, names_in, number
+from ..classad.expression import evaluate, names_in, number, without_lookups
 from ..job import marks
 from ..job.paths import normalized, resolved
 from ..language.commands import shown, size_in_bytes
 from ..policy import options
 from ..policy.model import fill
+from .operands import as_text
 from .placeholders import resolve
-from .templates import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ class Tester:
     def _mentioned(self) -> set[str]:
         """In the expression as it was written, and not in its value."""
         text = self.job.text(self.job.winning_attribute(self.key) or self.key)
-        names = names_in(self.job.exact(marks.with_zeros(text)))
+        names = names_in(without_lookups(self.job.exact(marks.with_zeros(text))))
         return {name.rpartition(".")[2] for name, is_call in names if not is_call}
 
     def _compares(self, value: Value, limit: float, outcomes: tuple[int, ...]) -> bool:

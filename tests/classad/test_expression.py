@@ -53,7 +53,7 @@ def both_values(seeds, grammar):
         ours = evaluate(text, lambda name: evaluate(ATTRIBUTES.get(name.lower(), "undefined")))
         parses = bindings.parse_expression(text) is not None
         theirs = bindings.evaluate(text, ATTRIBUTES) if parses else classad2.Value.Error
-        yield text, ours, UNDEFINED if theirs is classad2.Value.Undefined else theirs
+        yield text, ours, UNDEFINED if theirs is None else theirs
 
 
 def test_it_knows_a_well_typed_expression(seeds):

@@ -41,7 +41,7 @@ def test_in_asks_whether_a_pattern_matches(site):
 def test_a_map_file(site):
     text = '# site to tier\n* T0_CH zero\n* /^T1_(.*)$/ one-\\1\n* /^t2 /i "two, or so"\n* /.*/ other\n'
     (site.root / "tiers.map").write_text(text)
-    site.install("patterns: {tiers: {file: tiers.map}}", TIER)
+    site.install("patterns: {tiers: tiers.map}", TIER)
     assert tiers_of(site, "T0_CH", "T1_DE", "T3") == ["zero", "one-DE", "other"]
 
 

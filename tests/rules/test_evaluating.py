@@ -30,7 +30,7 @@ def test_it_sees_the_job_as_earlier_rules_left_it(each_site):
         ("set: {+X: {eval: 'toUpper(S)'}}", "X", r'"A \"B\" $(C)"'),
         ("""set: {+X: {eval: 'strcat("{user}", N)'}}""", "X", f'"{ME.user}3"'),
         ("set: {request_memory: {eval: N * 1024}}", "RequestMemory", "3072"),
-        ("default: {request_cpus: {eval: 'max({{N, 2}})'}}", "RequestCpus", "3"),
+        ("default: {request_cpus: {eval: 'max({N, 2})'}}", "RequestCpus", "3"),
         ("set: {batch_name: {eval: 'strcat(\"n\", N)'}}", "JobBatchName", '"n3"'),
         ("append: {arguments: [-n, {eval: N + 1}]}", "Arguments", '"-n 4"'),
     ],
@@ -47,11 +47,15 @@ def test_an_undefined_result_is_a_missing_value(site):
     assert (ad.value("X"), ad.value("Y"), site.undecided) == (None, 1, [])
 
 
-@pytest.mark.parametrize("line", ['+N = "three"', "+N = TARGET.Cpus", "+N = MemoryUsage ?: 5"])
-def test_an_error_or_a_value_that_changes_later_follows_on_error(site, line):
+def test_an_error_follows_on_error(site):
     site.install("rules: [{name: r, mandatory: true, set: {+X: {eval: N * 2}}}]")
-    result = site.submit(f"executable = a\n{line}\nqueue\n")
+    result = site.submit('executable = a\n+N = "three"\nqueue\n')
     assert (result.status, [rule for rule, _ in site.undecided]) == (1, ["r"]), result.err
+
+
+def test_an_expression_that_changes_later_counts_at_its_first_value(site):
+    site.install("rules: [{name: r, set: {+X: {eval: RequestMemory / 2}}}]")
+    assert site.submit("executable = a\nrequest_memory = MemoryUsage ?: 2048\nqueue\n").ad["X"] == "1024"
 
 
 def test_what_it_builds_from_a_secret_is_not_recorded(site):

@@ -50,7 +50,8 @@ def rule(rng, number):
 
     conditions = {key: [entry() for _ in range(rng.randint(1, 2))] for key in ("match", "unless")}
     kept = {key: it for key, it in conditions.items() if rng.random() < (0.9 if key == "match" else 0.2)}
-    return {"name": f"r{number}", **kept, "mandatory": rng.random() < 0.5, "set": {f"+R{number}": 1}}
+    kept |= {"mandatory": rng.random() < 0.5, "on_error": "submit"}
+    return {"name": f"r{number}", **kept, "set": {f"+R{number}": 1}}
 
 
 @pytest.mark.slow

@@ -37,6 +37,7 @@ TAGS = {
     "SubmitHost",
     "SubmitClusterID",
     "SubmitProcID",
+    "SubmitShim",
     *stamp.ATTRIBUTES,
 }
 PLATFORMS = """

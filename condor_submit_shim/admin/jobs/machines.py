@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ...classad import bindings
-from ...classad.expression import names_in
+from ...classad.expression import names_in, without_lookups
 from . import tools
 from .ads import Ad
 
@@ -61,7 +61,7 @@ class Machines:
 def _reached_from(expression: str, ad: dict[str, str]) -> set[str]:
     found, pending = set[str](), [expression]
     while pending:
-        for name, is_call in names_in(pending.pop().replace('["', ".").replace('"]', "")):
+        for name, is_call in names_in(without_lookups(pending.pop())):
             if not is_call and (name := name.rpartition(".")[2]) not in found:
                 found.add(name)
                 pending.append(ad.get(name, ""))

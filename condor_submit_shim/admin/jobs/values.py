@@ -10,7 +10,7 @@ from functools import lru_cache
 from ...base.errors import NotExportable
 from ...base.host import Host
 from ...classad import bindings
-from ...classad.expression import names_in
+from ...classad.expression import names_in, without_lookups
 from ...classad.quoting import quote, unquote
 from ...classad.tree import Expr
 from ...job import stamp
@@ -151,8 +151,8 @@ def _words(text: str) -> set[str]:
 
 
 def _names(expression: str) -> list[str]:
-    visible = re.sub(r'(?i)TARGET\["(\w+)"\]', r"\1", expression)
-    return [f"TARGET.{name.rpartition('.')[2]}" for name, is_call in names_in(visible) if not is_call]
+    names = names_in(without_lookups(expression))
+    return [f"TARGET.{name.rpartition('.')[2]}" for name, is_call in names if not is_call]
 
 
 def _attributes_of(key: str) -> list[str]:

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from ...policy.model import Template
     from .placeholders import Placeholders
 
+_SECRET = r"://([^/ ]+@|[^ ?]*[?][^ ,]+)"  # as job/privacy.py finds it in a URL
 # A whole value for which `stamp.recorded` gives `?`.
-_MISREAD = rf"(?s)^(?=.{{{stamp.VALUE_CHARS + 1}}}|.*((^| )([|]|->)( |$)|[$][$][(]|\x5c$|[[:cntrl:]])).+"
+_MISREAD = (
+    rf"(?s)^(?=.{{{stamp.VALUE_CHARS + 1}}}|.*((^| )([|]|->)( |$)|[$][$][(]|\x5c$|[[:cntrl:]]|{_SECRET})).+"
+)
 _SAME_COMMAND = {"accountinggroup": "acctgroup"}  # what follows from another attribute has no entry
 
 
@@ -164,4 +167,5 @@ def _recorded(text: Expr) -> Expr:
 def _as_message(text: Expr) -> Expr:
     if text.kind == STRING:
         return constant(stamp.as_message(text.head))
-    return fn.replaceAll(r"[|[:cntrl:]]|[$](?=[$][(])|\x5c$", fn.substr(text, 0, stamp.VALUE_CHARS), "/")
+    public = fn.replaceAll(r"://(?=[^/ ]+@|[^ ?]*[?])[^ ]*", text, "://(not recorded)")
+    return fn.replaceAll(r"[|[:cntrl:]]|[$](?=[$][(])|\x5c$", fn.substr(public, 0, stamp.VALUE_CHARS), "/")

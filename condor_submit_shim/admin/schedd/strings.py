@@ -42,7 +42,7 @@ def is_absent(attribute: str) -> Expr:
 def names_one_of(attribute: str, names: list[str]) -> Expr:
     """Whether its expression names one of these attributes, outside its strings."""
     string = r"\x22(?:\\.|[^\x22])*\x22(*SKIP)(*FAIL)"
-    return fn.regexp(rf"{string}|\b(?:{'|'.join(names)})\b(?![(.])", text_of(attribute), "i")
+    return fn.regexp(rf"{string}|\b(?:TARGET\[.)?(?:{'|'.join(names)})\b(?![(.])", text_of(attribute), "i")
 
 
 def is_one_of(value: Expr, choices: list[Operand]) -> Expr:

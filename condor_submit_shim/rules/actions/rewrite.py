@@ -16,8 +16,8 @@ from ...job.values import value_of
 from ...language.commands import is_attribute, shown
 from ...policy.model import fill
 from ...policy.options import KEY, REGEX, TEMPLATE_OR_EMPTY, fields, mapping, one_or_more, required
+from ..operands import as_text
 from ..parts import Action
-from ..templates import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

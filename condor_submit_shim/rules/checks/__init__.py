@@ -71,11 +71,13 @@ def has_strings(submission: Submission, policy: Policy) -> bool:
 def requirements_of(editor: JobEditor, key: str = "") -> tuple[str, str]:
     """The key that holds the job's requirements, and their text.
 
-    Rows are read only where the text is, or compares a platform to, a queue variable.
+    Rows are read only where a queue variable begins a clause, or the text names a platform.
     """
     key = key or editor.requirements_key
     text = editor.edited.text(key, rows=False)
-    if marks.START in text and ("opsys" in text.lower() or "arch" in text.lower() or text[0] == marks.START):
+    before_variables = [piece.rstrip("( ") for piece in text.split(marks.START)[:-1]]
+    begins_a_clause = any(not piece or piece.endswith(("&&", "||")) for piece in before_variables)
+    if begins_a_clause or (before_variables and ("opsys" in text.lower() or "arch" in text.lower())):
         text = editor.edited.text(key)
     return key, text
 

@@ -85,7 +85,8 @@ def test_doctors_json(site, monkeypatch):
     status, answer = admin_json("doctor")
     assert (status, answer["ok"]) == (0, True)
     assert answer["checks"][0] == {"name": "launcher", "ok": True, "message": "ok", "remedy": None}
-    assert [f"ok    {it['name']}" for it in answer["checks"]] == admin("doctor").out.splitlines()
+    checks = "".join(f"ok    {it['name']}\n" for it in answer["checks"])
+    assert admin("doctor").out.startswith(checks + "There is no `export` key.")
     monkeypatch.setenv("PATH", str(site.work))
     status, answer = admin_json("doctor")
     assert (status, answer["ok"], answer["checks"][0]["remedy"]) == (

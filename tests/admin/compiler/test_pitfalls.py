@@ -25,7 +25,7 @@ def warnings_of(site, *rules):
         ([CLASS, LIMIT], "add `sees: edited`"),
         ([CLASS, "match: {has: +Class}, set: {+Limit: 1}"], "add `sees: edited`"),
         ([CLASS, "match: {expr: 'Class == \"short\"'}, set: {+Limit: 1}"], "add `sees: edited`"),
-        ([CLASS, "unless: {job: {+Class: {in: times}}}, refuse: No."], "add `sees: edited`"),
+        ([CLASS, "unless: {job: {+Class: {in: times}}}, warn: W."], "add `sees: edited`"),
         (["set: {+Class: short}", LIMIT], "add `sees: edited`"),
         (
             ["default: {request_gpus: 1}", "match: {job: {request_gpus: {above: 0}}}, require: HasCuda"],

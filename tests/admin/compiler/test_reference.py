@@ -30,7 +30,15 @@ def places(value):
 @pytest.mark.slow
 def test_the_schema_and_the_validator_agree_on_mutated_policies():
     """What the schema cannot express, such as whether a platform exists, is the validator's alone."""
-    beyond = ("unknown platform", "ClassAd", "is neither", "universe cannot", "takes one word", "also called")
+    beyond = (
+        "`platforms`",
+        "unknown platform",
+        "ClassAd",
+        "is neither",
+        "universe cannot",
+        "takes one word",
+        "also called",
+    )
     whole = yaml.safe_load(SHIPPED)
     whole["checks"] = {"unquoted-platform": "fix", "crlf-script": "warn"}
     whole["opt_out"] = {"users": ["a"]}

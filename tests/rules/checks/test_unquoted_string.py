@@ -12,7 +12,7 @@ def test_rules_see_the_mended_value(each_site):
 @pytest.mark.parametrize(("level", "status"), [("warn", 0), ("refuse", 1)])
 def test_the_message_says_what_to_write(site, level, status):
     site.install(f"checks: {{unquoted-string: {level}}}", RULES)
-    result = site.submit("executable = a\n+Class = short\nqueue\n")
+    result = site.on_terminal("executable = a\n+Class = short\nqueue\n")
     assert result.status == status and 'write `+Class = "short"`' in result.err
     assert [ad.value("Limit") for ad in result.ads] == [None] * (1 - status)
 
