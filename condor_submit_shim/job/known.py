@@ -39,8 +39,12 @@ def requested(job: Job) -> tuple[str, str]:
     group = _string(job, accounting.GROUP) or job.text("accounting_group")
     user = _string(job, accounting.USER) or job.text("accounting_group_user")
     whole = _string(job, accounting.SUBMITTER)  # this is what the pool charges, so it has the last word
+    if not whole and (job.gives(accounting.GROUP) or job.gives(accounting.USER)):
+        whole = accounting.from_commands(job)[accounting.SUBMITTER]  # which those two do not change
     if not whole:
         return group, user
+    if whole == user and not whole.startswith(group + "."):
+        return "", user
     if group and whole.startswith(group + "."):
         return group, whole[len(group) + 1 :]
     for name in (user, job.submission.submitter.user):

@@ -338,10 +338,11 @@ xen_kernel_params                 text   VMPARAM_Xen_Kernel_Params -
 xen_root                          text   VMPARAM_Xen_Root         -
 """
 
-# The formulas that HTCondor's versions give a job without the request, as ClassAd's unparse() prints them.
+# The formulas that HTCondor's versions give a job without the request.
+# Unless one holds a list, it is spelled as ClassAd's unparse() prints it.
 DEFAULT_REQUESTS = {
-    "request_memory": ["ifThenElse(MemoryUsage =!= undefined,MemoryUsage,(ImageSize + 1023) / 1024)"],
-    "request_disk": ["DiskUsage", "max({ 1024,(TransferInputSizeMB + 1) * 1.250000000000000E+00 }) * 1024"],
+    "request_memory": ["ifThenElse(MemoryUsage isnt undefined,MemoryUsage,(ImageSize + 1023) / 1024)"],
+    "request_disk": ["DiskUsage", "max({1024, (TransferInputSizeMB + 1) * 1.25}) * 1024"],
 }
 
 # What else HTCondor may put into a job's ad, or looks for in it. Each also stands for longer names.

@@ -61,7 +61,7 @@ def _accounting_after(editor: Editor, command: Command, value: str) -> dict[str,
             return {}
         user = unquote(job.text(accounting.USER)) or job.text("accounting_group_user")
         return {accounting.SUBMITTER: f"{value}.{user or job.submission.submitter.user}"}
-    if not job.gives(accounting.SUBMITTER):
+    if not (job.gives(accounting.SUBMITTER) or job.gives(accounting.GROUP)):
         return {}
     if group := requested(job)[0]:
         return {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{value}"}

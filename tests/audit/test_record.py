@@ -7,7 +7,7 @@ import pytest
 from condor_submit_shim.admin.compiler.source import read_source
 
 from support import generators
-from support.faults import check_each
+from support.cases import check_each
 from support.harness import ME, admin
 from support.hosts import several_queues
 

@@ -13,7 +13,7 @@ from condor_submit_shim.submission.submission import Submission
 from condor_submit_shim.submission.submitter import Submitter
 
 from support import generators
-from support.faults import check_each
+from support.cases import check_each
 
 UNIVERSES = {"5": "vanilla", "7": "scheduler", "12": "local"}
 

@@ -7,8 +7,8 @@ import pytest
 
 from condor_submit_shim.admin.installation.site import DEFAULT_POLICY
 
-from support.agreement import FAULTS, assert_rightly_undecided, exported_rules, generated
-from support.faults import check_each, each_fault, share_of
+from support.agreement import assert_rightly_undecided, exported_rules, generated
+from support.cases import check_each
 from support.harness import PLATFORMS, undecided_in
 from support.pool.driver import PARKED, wait_for
 from support.pool.exports import (
@@ -185,13 +185,17 @@ def test_a_factorys_jobs_are_decided_once_each(pool):
     assert "big job [big]" in pool.run("condor_submit_real job.sub; condor_rm -all", "alice").stderr
 
 
-@each_fault(FAULTS)
-def test_generated_policies_agree_on_the_real_schedd(pool, seeds, fault):
+def test_generated_policies_agree_on_the_real_schedd(pool, seeds):
     pool.run("mkdir -p d1/d1; touch f1 f2 d1/f1 d1/f2 d1/d1/f2; cp /bin/true a", "alice")
     tables = HEAD["tables"] | {"projects": {"alice": ["one", "Two"]}, "homes": {"physics": "home"}}
 
     def left_out_of(rules):
-        policy = {"platforms": HEAD["platforms"], "tables": tables, "rules": rules}
+        policy = {
+            "platforms": HEAD["platforms"],
+            "patterns": HEAD["patterns"],
+            "tables": tables,
+            "rules": rules,
+        }
         text = "".join(f"{key}: {json.dumps(it)}\n" for key, it in policy.items())
         pool.policy(KEY + text.replace("WORK", "/home/alice"))
         reconfigure(pool)
@@ -199,7 +203,7 @@ def test_generated_policies_agree_on_the_real_schedd(pool, seeds, fault):
 
     def check(case):
         exported_rules(case.rules, left_out_of)
-        pool.write("job.sub", "hold = true\n" + case.description(), "alice")
+        pool.write("job.sub", "hold = true\n" + case.as_the_ad_shows_it().description(), "alice")
         shim, real = (
             pool.run(f"{it} -terse job.sub", "alice", check=False)
             for it in ("condor_submit", "condor_submit_real")
@@ -220,7 +224,7 @@ def test_generated_policies_agree_on_the_real_schedd(pool, seeds, fault):
             assert {name: it for name, it in differences(one, other).items() if name not in FLEETING} == {}
 
     cases = [case for topic in TOPICS for seed in seeds[::14] for case in generated(seed, topic)]
-    check_each(share_of(fault, FAULTS, cases), check)
+    check_each(cases, check)
 
 
 @pytest.mark.parametrize("client", ["condor_submit_real", f"PYTHONPATH=/opt/bindings {BINDINGS}"])

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support import generators
-from support.faults import check_each
+from support.cases import check_each
 from support.harness import whole
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from support import hosts, samples
 from support.by_hand import command_of, edited, same_value, text_of
-from support.faults import check_each
+from support.cases import check_each
 from support.harness import whole
 
 PROGRAMS = ("a", "b", "c")

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from support import samples
-from support.agreement import FAULTS, Case, assert_rightly_undecided, exported_rules, generated, named
-from support.faults import check_each, each_fault, share_of
+from support.agreement import Case, assert_rightly_undecided, exported_rules, generated, named
+from support.cases import check_each
 from support.harness import ME
 from support.topics import HEAD, TOPICS
 from support.transforms import CONDOR_SUBMIT, REFUSAL, WARNING, Export, differences
@@ -38,8 +38,12 @@ class BothEnds:
 
     def compare(self, case):
         site, schedd = self.site, self.schedd
-        bare, shim = site.submit(case.description(), bare=True), site.submit(case.description())
+        bare = site.submit(case.description(), bare=True)
         assert bare.status == 0, bare.err
+        if (twin := case.as_the_ad_shows_it()) != case:
+            assert site.submit(twin.description(), bare=True).ads == bare.ads
+            case = twin
+        shim = site.submit(case.description())
         assert_rightly_undecided(case, site.undecided)
         record, transformed = site.records[-1], list(map(schedd.transform, bare.ads))
         refusals = [ad.value(REFUSAL) for ad in transformed if REFUSAL in ad]
@@ -73,15 +77,14 @@ class BothEnds:
             )
 
 
-@each_fault(FAULTS)
-def test_generated_policies_and_jobs(each_site, seeds, fault):
+def test_generated_policies_and_jobs(each_site, seeds):
     cases = [
         case
         for topic in TOPICS
         for seed in seeds[::4]
         for case in generated(f"{seed} {each_site.host}", topic)
     ]
-    check_each(share_of(fault, FAULTS, cases), BothEnds(each_site).check)
+    check_each(cases, BothEnds(each_site).check)
 
 
 def _removal(operator, operand):
@@ -94,6 +97,12 @@ _OWN_REMOVAL = "periodic_remove = NumJobStarts > 3"
 # Rules that have a bearing on each other, in ways that few generated policies hit, and a job's lines.
 SEQUENCES = {
     "an operand": ([{"set": {"+N": {"expr": "{job.+N} * 2"}}}], "+N = 1 + 2"),
+    "a default group": ([{"default": {"accounting_group": "usual"}}], ""),
+    "a user beside a lone +AcctGroup": ([{"set": {"accounting_group_user": "pool"}}], '+AcctGroup = "red"'),
+    "+AcctGroup beside the command": (
+        [{"accounting": {"group": "ours", "requested": "keep"}}],
+        '+AcctGroup = "red"\naccounting_group = blue',
+    ),
     "unset, default": ([_NO_CLASS, _USUAL_CLASS], '+Class = "own"'),
     "unset, set, default": ([_NO_CLASS, {"set": {"+Class": "fixed"}}, _USUAL_CLASS], '+Class = "own"'),
     "unset, a skipped set, default": (
@@ -175,3 +184,23 @@ def test_every_command_agrees_or_is_left_out(each_site, third):
             cases.append(Case(named({"set": values}), context + own, context))
     check_each(cases, ends.check)
     assert len(exported) > 15
+
+
+@pytest.mark.parametrize("key", ["request_memory", "request_disk"])
+def test_a_default_request_replaces_htcondors_own(each_site, key):
+    """A version that fills in a plain number cannot be told from a job that asks for it."""
+    ends, rules = BothEnds(each_site), named({"default": {key: "2GB"}})
+    if left_out := ends.put_in_force(rules):
+        own = each_site.submit(Case(rules, "").description(), bare=True).ad[key.title().replace("_", "")]
+        assert own.isdigit() and f"JOB_DEFAULT_{key.upper().replace('_', '')}" in left_out[0]
+    else:
+        check_each(
+            [Case(rules, lines) for lines in ("", f"{key} = 5", f"{key} = max({{X, 5}})")], ends.compare
+        )
+
+
+def test_a_warning_may_quote_an_expression_with_a_list(each_site):
+    ends = BothEnds(each_site)
+    assert not ends.put_in_force(named({"warn": "Asked for {job.request_memory}."}))
+    ad = ends.schedd.submit("executable = a\nrequest_memory = Base + sum({1, 2})\nqueue\n")
+    assert ad.value(WARNING) == "Asked for Base + sum({1,2}). [r0]"

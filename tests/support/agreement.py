@@ -3,9 +3,8 @@
 import json
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from support.faults import Fault
 from support.topics import TOPICS
 
 
@@ -20,6 +19,14 @@ class Case:
         lines = self.lines if lines is None else lines
         queue = "queue row in 1 2" if re.search(r"\$\((row|Process)\)", lines) else "queue"
         return f"executable = a\n{lines}\n{queue}\n"
+
+    def as_the_ad_shows_it(self):
+        """Beside a group, `nice_user` leaves only this trace, so a rule that unsets the group cannot know of it."""
+        if not self.has(r"(?im)^accounting_?group =", r'"unset": \["accounting_group'):
+            return self
+        return replace(
+            self, lines=re.sub(r"(?i)nice_?user = true", "max_job_retirement_time = 0", self.lines)
+        )
 
     def has(self, line="", rule=""):
         """Whether these regular expressions match in its lines, and in the JSON of its rules."""
@@ -62,10 +69,13 @@ UNDECIDED = [
     ("what is to replace the job's own", r"(?i)Project|\+N", r'"set": .*\{job'),
     ("how large +N is: it is no number", r"\+N = true", r'"\+N": {"above"'),
     ("how large request_memory will be", "TARGET.Memory|MemoryUsage", r'"request_memory": {"above"'),
+    ("the value of request_memory: it is an expr", "TARGET.Memory|MemoryUsage", '"expr": "RequestMemory'),
+    ("the value of +Class: it is an expr", r"\+Class = short", r"\{job\.\+Class"),
 ]
 # What the export may leave out: the reason, and the rule that it takes.
 LEFT_OUT = [
     ("it reads what its own rule changes", r'("(unset|rewrite|default|set|append|accounting)": .*){2}'),
+    ("platform is freed before any rule's edits can be seen", r'"edited".*("run_on"|"require": "Arch)'),
 ]
 
 
@@ -87,14 +97,3 @@ def exported_rules(rules, put_in_force):
         )
         rules = [it for it in rules if it is not rule]
     return rules
-
-
-FAULTS = [
-    Fault(
-        "the ends differ on nice_user beside a group, and on a lone +AcctGroup",
-        lambda case: case.has(
-            r"\+AcctGroup|(?is:nice_?user.*group|group.*nice_?user)", "accounting|AccountingGroup"
-        ),
-        Case(named({"unset": ["accounting_group"]}), "nice_user = true\naccounting_group = red"),
-    ),
-]

@@ -9,7 +9,7 @@ HEAD = {
         "arm": {"opsys": "LINUX", "arch": "aarch64"},
         "windows": {"opsys": "WINDOWS", "arch": "X86_64", "require": "HasPython =!= false"},
     },
-    "patterns": {"kinds": {"two": 2, "s*": "S", "/^(.)e/": r"\1!", "/^L/i": "L"}},
+    "patterns": {"kinds": {"two": "II", "s*": "S", "/^(.)e/": r"\1!", "/^L/i": "L"}},
     "tables": {
         "classes": {"short": 3600, "Long": 86400, "Émile": 1},
         "notes": {"red": "", "é": "accent", **{f"note{n}": n for n in range(40)}},
@@ -96,6 +96,8 @@ TOPICS = {
                 "request_memory = TARGET.Memory",
             ),
             "request_memory = ifThenElse(MemoryUsage =!= undefined, MemoryUsage * 3, 2048)",
+            *("request_memory = max({MemoryUsage, 99999})", "request_memory = min({TARGET.Memory, 4096})"),
+            'requirements = Arch == "X86_64" && member(Name, {"a", "b"}) && TARGET.Arch =!= "x"',
             *('requirements = TARGET.Arch == "aarch64"', "universe = local", "universe = scheduler"),
         ],
         [

@@ -97,7 +97,13 @@ def meaning(ad):
     }
     spelled = {name: _normal_form(text) for name, text in ad.items() if text != "undefined"}
     kept = {name: text for name, text in spelled.items() if name not in ("args", "env", "envdelim")}
-    return kept | words | {"requirements": _clauses(spelled["requirements"])}
+    # The export moves requirements that hold a `$(` to an attribute of their own, and names that.
+    for spare in reversed([name for name in kept if re.fullmatch(r"requirementsbefore\d+", name)]):
+        kept["requirements"] = re.sub(f"(?i){spare}\\b", "\0", kept["requirements"]).replace(
+            "\0", f"({kept.pop(spare)})"
+        )
+    clauses = _clauses(kept["requirements"])
+    return kept | words | {"requirements": sorted(set(clauses)) if "$(" in kept["requirements"] else clauses}
 
 
 @functools.cache

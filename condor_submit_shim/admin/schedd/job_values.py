@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from ...base.errors import NotExportable
@@ -12,11 +11,11 @@ from ...language.command_table import DEFAULT_REQUESTS
 from ...language.commands import OTHER, QUOTED, STRING, TEXT, Command, command_for, shown
 from ...rules.accounting.at_schedd import asked_group, nice_group
 from .attributes import attribute_of, resource_of
-from .strings import as_unparsed, decimal, is_absent, text_of
+from .strings import as_unparsed, decimal, is_absent, line_of, text_of
 
 # HTCondor updates these as a job runs. Unlike MemoryUsage, they are in its ad from the start.
 _UPDATED = r"DiskUsage|ImageSize|\bNum|time\("
-_AT_MOST = r"^min\(\{((?:[^(){}\x22]|[({](?1)[)}])*),(\d+) \}\)$"
+_AT_MOST = r"^min\(\s*\{((?:[^(){}\x22]|[({](?1)[)}])*),\s*(\d+)\s*\}\)$"
 _OLD_CLIENT = fn.regexp(r": (\d|10|23|24\.0)\.", name("CondorVersion").otherwise(""))
 
 
@@ -63,7 +62,7 @@ def job_value(key: str, host: Host, as_written: bool = True) -> JobValue:
         ~is_absent(attribute), value, fn.isReal(value).then(decimal(value), fn.string(value)), attribute
     )
     if command and "formula" in columns:
-        found.text, found.attribute = text_of(attribute), ""
+        found.text, found.attribute = line_of(attribute), ""
     elif command and is_coded:
         words = [code.partition(":")[2] for code in command.listed("codes")]
         found.value = found.text = sequence(list_of(words), "[", value, "]")
@@ -78,14 +77,15 @@ def job_value(key: str, host: Host, as_written: bool = True) -> JobValue:
 def _mind_defaults(found: JobValue, command: Command, attribute: str, host: Host) -> None:
     value, columns = name(attribute), command.columns
     filled, blank = columns.get("filled"), columns.get("blank", "undefined")
-    formulas: list[Operand] = [*DEFAULT_REQUESTS.get(command.name, ())]
+    known = DEFAULT_REQUESTS.get(command.name, [])
+    formulas: list[Operand] = [as_unparsed(parsed(it)) if "{" in it else it for it in known]
     if columns.get("absent") == "false" and host.is_before(10, 8):  # until then, HTCondor wrote it out
         formulas.append("false")
     if resource_of(command.name) and (own := host.config.get(f"JOB_DEFAULT_{attribute.upper()}")):
         expression = command.as_expression(own) or own
         if expression.isdigit():
             filled = None if expression == blank else expression
-        elif _letters(own) not in map(_letters, map(str, formulas)):
+        elif _letters(own) not in map(_letters, known):
             formulas.append(as_unparsed(parsed(expression)))
     found.is_given = ~fn.member(text_of(attribute), list_of(["", "undefined", *formulas]))
     if blank != "undefined":
@@ -98,7 +98,7 @@ def _mind_defaults(found: JobValue, command: Command, attribute: str, host: Host
 
 def _letters(formula: str) -> str:
     """Without what unparse() respells."""
-    return re.sub(r"\s|0*e\+00", "", formula.lower())
+    return "".join(formula.lower().replace("=!=", "isnt").split())
 
 
 def _special(command: Command, host: Host) -> JobValue | None:

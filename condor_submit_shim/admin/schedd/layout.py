@@ -99,7 +99,7 @@ class _Layout:
     def __init__(self, draft: Draft) -> None:
         self.ahead: list[Transform] = []
         self.transforms: list[Transform] = []
-        self.written: set[str] = set()  # by the edits before the one under way
+        self.written: set[str] = set()  # by the steps that a job may have had before the one under way
         self._draft = draft
         self._names: set[str] = set()
         self._macros: dict[tuple[Expr, Expr], Expr] = {}  # by the node that each stands for, and its jobs
@@ -113,9 +113,10 @@ class _Layout:
 
     def add(self, title: Title, gate: Expr, steps: list[Step]) -> None:
         reach = self._draft.is_fresh if self._draft.is_fresh in gate.terms() else TRUE
-        for step in steps:
+        for number, step in enumerate(steps):
             if (whole := gate & step.when) == FALSE:
                 continue
+            self._note_written([it for it in steps[:number] if it.when & step.when != FALSE])
             self._make_quotable(step)
             if self._last[:2] != (title, whole) or step.when.reads & self._last_writes:
                 self._begin(title, whole, reach)
@@ -127,6 +128,9 @@ class _Layout:
                 self._last_writes.add(statement.changes)
                 if not _stays_quotable(statement):
                     self._quotable.discard(statement.changes)
+        self._note_written(steps)
+
+    def _note_written(self, steps: list[Step]) -> None:
         self.written |= {statement.changes for step in steps for statement in step.statements}
 
     def add_unquoted_strings(self) -> None:

@@ -39,7 +39,7 @@ from .attributes import attribute_of
 from .edits import Draft, inserted_source, inserted_string
 from .job_values import job_value
 from .maps import as_constant, is_a_word
-from .strings import ODD_ESCAPE, decimal, in_modern_string, inert, is_absent, text_of
+from .strings import ODD_ESCAPE, decimal, in_modern_string, inert, is_absent, line_of, text_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -309,9 +309,9 @@ class Placeholders:
             return Filling(~is_absent(attribute), fn.string(name(attribute)))
         if unit:
             size = joined(found.value, "MB" if unit > 1024 else "KB")
-            return Filling(found.is_given, fn.isInteger(found.value).then(size, text_of(attribute)))
+            return Filling(found.is_given, fn.isInteger(found.value).then(size, line_of(attribute)))
         if found.attribute:
-            return Filling(found.is_given, fn.isString(found.value).then(found.value, text_of(attribute)))
+            return Filling(found.is_given, fn.isString(found.value).then(found.value, line_of(attribute)))
         return Filling(found.is_given, found.text)
 
 

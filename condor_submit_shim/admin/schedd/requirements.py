@@ -22,7 +22,7 @@ _TERM = rf"(?<term>(?:(?! && )(?:[^()\x22|?]|{_STRING}|(?&group)))++)"
 
 # The clauses by which HTCondor ties a job to the submit host.
 _TIES = {tie: rf'\(TARGET\.{tie} == "\w+"\)' for tie in PLATFORM_TIES}
-WINDOWS_LOGIN = r'\(TARGET\.HasWindowsRunAsOwner(?: && \(TARGET\.LocalCredd =\?= "[^"]*"\))?\)'
+WINDOWS_LOGIN = r'\(TARGET\.HasWindowsRunAsOwner(?: && \(TARGET\.LocalCredd is "[^"]*"\))?\)'
 # What HTCondor's own clauses may name.
 _HTCONDORS = re.compile(
     r"(?i)Arch|OpSys|(Request|Require|Available)?(Disk|Memory|Cpus|GPUs)|CondorVersion|FileSystemDomain"
@@ -86,7 +86,7 @@ def _is_tied(tie: str) -> Expr:
     HTCondor adds it only where nothing else names the attribute, Arch first, and with its own value.
     """
     names = rf"\b(?:{'|'.join(sorted(PLATFORM_TIES[tie]))})\b"
-    is_only_mention = mention(_TIES[tie]) & ~mention(f"{names}.*{names}") & has_clause(_TIES[tie])
+    is_only_mention = mention(_TIES[tie]) & ~mention(f"(?s){names}.*{names}") & has_clause(_TIES[tie])
     if tie == "OpSys":
         return is_only_mention & ~mention(f"^{_TIES[tie]}|{_TIES[tie]} && {_TIES['Arch']}")
     value = fn.regexps(r'TARGET\.Arch == "(\w+)"', text_of(REQUIREMENTS), r"\1")

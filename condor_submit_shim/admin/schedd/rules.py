@@ -69,7 +69,7 @@ def _add_conditions(draft: Draft, exported: ExportedRule) -> None:
     if rule.sees_edits:
         exported.matched = draft.so_far(exported, verdict.surely)
     if rule.on_error == "refuse" and not rule.observes:
-        is_open = verdict.maybe & ~verdict.surely
+        is_open = FALSE if verdict.maybe == verdict.surely else verdict.maybe & ~verdict.surely
         if draft.users.is_known in is_open.walk():
             # An account that is newer than the export is refused only by a mandatory rule, past the shim.
             is_open &= draft.users.is_known | (draft.is_fresh if rule.mandatory else FALSE)

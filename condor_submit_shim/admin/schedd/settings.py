@@ -118,7 +118,7 @@ class Settings:
         if not change.value or change.value.kind != WORD:
             return FALSE
         ours, found = change.value, job_value(key, self._draft.host)
-        is_lowered = fn.regexp(rf"^ifThenElse\(\((.*)\) > [\d.]+,{ours},\1\)$", text_of(found.attribute))
+        is_lowered = fn.regexp(rf"(?s)^ifThenElse\(\((.*)\) > [\d.]+,{ours},\1\)$", text_of(found.attribute))
         return found.ceiling.same(ours) | is_lowered
 
     def looks_made(self, key: str, setting: Setting) -> Expr:

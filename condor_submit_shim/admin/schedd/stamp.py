@@ -12,7 +12,7 @@ from ...language.commands import command_for, is_private, shown
 from ...rules.dependencies import keys_in
 from .edits import STAMPING, Draft, Edit, ExportedRule, Statement, Step, arrived, assign, delete
 from .job_values import job_value
-from .strings import is_absent, text_of
+from .strings import is_absent, line_of
 
 if TYPE_CHECKING:
     from ...policy.model import Template
@@ -124,8 +124,8 @@ def _before(draft: Draft, key: str, attribute: str) -> Expr:
     if is_private(key):
         return found.is_given.then(stamp.UNKNOWN, "")
     if not command_for(key):
-        return _recorded(text_of(attribute))
-    text = _as_written(key, found.value, text_of(attribute)) if found.attribute else found.text
+        return _recorded(line_of(attribute))
+    text = _as_written(key, found.value, line_of(attribute)) if found.attribute else found.text
     return found.is_given.then(_recorded(text), "")
 
 

@@ -23,8 +23,16 @@ ODD_ESCAPE = r'(?:\\"|\\\\(?!"))(*SKIP)(*FAIL)|[\\]'
 
 
 def text_of(attribute: str) -> Expr:
-    """Its expression, not evaluated; empty if the job lacks it."""
+    """Its expression, not evaluated; empty if the job lacks it.
+
+    `=?=` and `=!=` come out as `is` and `isnt`, and each item of a list on a line of its own.
+    """
     return fn.unparse(name(attribute))
+
+
+def line_of(attribute: str) -> Expr:
+    """The same, to be stored: a schedd rejects a job with a line break in a string."""
+    return fn.replaceAll(r"\v *", text_of(attribute), "")
 
 
 def as_unparsed(expression: Expr) -> Expr:

@@ -9,7 +9,7 @@ from ...base.errors import NotSet, Unsure
 from ...classad.expression import UNDEFINED, tokenize
 from ...job.ad import own_attribute
 from ...job.evaluation import Scope, range_of
-from ...language.commands import all_commands, command_for
+from ...language.commands import all_commands, command_for, shown
 from ...policy.model import fill
 from ...policy.options import EXPRESSION
 from ..evaluating import scope_of
@@ -50,7 +50,8 @@ def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, 
         for end in ((0, 1) if ranges else (0,))
     }
     if len(answers) > 1:
-        raise Unsure(reasons.NO_VALUE_YET, key=next(iter(ranges)))
+        command = job.command(key := f"MY.{next(iter(ranges))}")
+        raise Unsure(reasons.NO_VALUE_YET, key=shown(command.name if command else key))
     names = [token.removeprefix("MY.") for _, token in tokenize(scope.expression)]
     return answers.pop(), {
         name: scope.attributes[name.lower()] for name in names if name.lower() in scope.attributes
