@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ..base.errors import Unreadable, Unsure
 from ..classad.quoting import quote, unquote
-from ..job import marks, stamp
+from ..job import accounting, marks, stamp
 from ..job.changes import OBSERVED, Change
+from ..job.known import requested
 from ..job.privacy import has_read_a_secret
 from ..language.commands import is_private, shown
 from ..rules.notes import REFUSAL, UNDECIDED, WARNING
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from ..policy.model import PolicyLocation
     from ..rules.notes import Note
     from .plan import JobEdits
+
+_WHOLE_NAME = accounting.SUBMITTER.lower()
+_ITS_HALVES = (accounting.GROUP.lower(), accounting.USER.lower(), *accounting.HALVES)
 
 
 def stamp_on(job: Job, edits: JobEdits, digest: str, rules: list[str], is_brief: bool) -> dict[str, Change]:
@@ -54,13 +58,16 @@ def _changes(
     job: Job, changes: Iterable[Change], clauses: list[Change], all_clauses: Sequence[Change]
 ) -> Iterator[str]:
     with_a_clause = {clause.locations[0] for clause in all_clauses}
-    for change in changes:
+    by_name = {change.key.lower(): change for change in changes}
+    for name, change in by_name.items():
         places = list(change.locations)
+        if name == _WHOLE_NAME and not by_name.keys().isdisjoint(_ITS_HALVES):
+            continue  # it follows from them
         is_joined = change.key.lower().removeprefix("my.") == "requirements" and bool(all_clauses)
         if is_joined:  # each clause has an entry of its own
             places = [place for place in places if place not in with_a_clause]
         if places:
-            command = job.command(change.key)
+            command = None if name == _WHOLE_NAME else job.command(change.key)
             key = command.name if command else change.key
             is_hidden = is_joined or change.is_private or is_private(key)
             after = stamp.UNKNOWN if is_hidden else _as_written(change.key, change.value, key)
@@ -76,11 +83,17 @@ def _before(job: Job, key: str) -> str:
             return ""
         if is_private(key):
             return stamp.UNKNOWN
-        source = job.winning_attribute(key) or key
-        text, reads = job.expansion.recording(lambda: job.text(source))
+        source = key if key in accounting.HALVES else job.winning_attribute(key) or key
+        text, reads = job.expansion.recording(lambda: _text_of(job, source))
     except (Unreadable, Unsure):
         return stamp.UNKNOWN
+    if not text and key in (*accounting.HALVES, accounting.SUBMITTER):
+        return ""
     return stamp.UNKNOWN if has_read_a_secret(job, reads) or not text else _as_written(source, text, key)
+
+
+def _text_of(job: Job, key: str) -> str:
+    return requested(job)[accounting.HALVES.index(key)] if key in accounting.HALVES else job.text(key)
 
 
 def _as_written(source: str, text: str, key: str) -> str:

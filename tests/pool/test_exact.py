@@ -1,10 +1,8 @@
 """Whole ads in a real schedd, which makes a job factory's jobs by itself; and what a real match makes of them."""
 
-import re
-
 import pytest
 
-from support.pool.driver import PARKED, wait_for
+from support.pool.driver import PARKED, wait_for, whole_ad
 
 # What a rule sets, the same by hand, and the user's own lines.
 CASES = {
@@ -24,10 +22,6 @@ CASES = {
     "require": ("require: Ours", "requirements = (Red) && (Ours)", "requirements = Red"),
     "memory": ("default: {request_memory: 2GB}", "request_memory = 2GB", ""),
 }
-# These tell where and when a job was queued, and how.
-INCIDENTAL = re.compile(
-    r"ClusterId|ProcId|GlobalJobId|QDate|Entered.*|ServerTime|TotalSubmitProcs|JobMaterialize.*|JobSubmitFile|AutoCluster.*|LastRej.*"
-)
 JOB = PARKED + "executable = /bin/$(e)\n{}\nqueue e in {}\n"
 
 
@@ -36,10 +30,7 @@ def whole_ads(pool, cluster, count):
         lambda: len(found := pool.jobs(f"ClusterId == {cluster}", where=["q -allusers"])) == count and found
     )
     pool.run(f"condor_rm {cluster}")
-    return [
-        {name: it for name, it in ad.items() if it is not None and not INCIDENTAL.fullmatch(name)}
-        for ad in ads
-    ]
+    return list(map(whole_ad, ads))
 
 
 @pytest.mark.parametrize("name", CASES)

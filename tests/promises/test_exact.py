@@ -19,17 +19,6 @@ LAYOUTS = {
     "statements": lambda names: "executable = $(e)\n" + _each(names, "e = {e}\nx = {x}\nqueue\n"),
     "clusters": lambda names: _each(names, "executable = {e}\nx = {x}\nqueue\n"),
 }
-# HTCondor fixes these for a whole cluster, or acts on their mere presence.
-CLUSTER_WIDE = (
-    "universe",
-    "jobset",
-    "cron_",
-    "deferral_",
-    "grid_resource",
-    "vm_type",
-    "gpus_",
-    "require_gpus",
-)
 
 
 def _each(names, text):
@@ -49,7 +38,7 @@ class Case:
 
     def is_cluster_wide(self, key):
         has_no_transfer = "NO" in [*self.own.values(), *(rule[3] for rule in self.rules)]
-        return key.startswith(CLUSTER_WIDE) or (key == "should_transfer_files" and has_no_transfer)
+        return key.startswith(samples.CLUSTER_WIDE) or (key == "should_transfer_files" and has_no_transfer)
 
     @property
     def policy(self):
@@ -136,17 +125,6 @@ def layouts_of(site):
     return ["rows"] if site.host == hosts.ONE_QUEUE else list(LAYOUTS)
 
 
-def batches():
-    """All commands, a few at a time that need the same kind of job."""
-    by_context = {}
-    for command in random.Random(0).sample(samples.COMMANDS, len(samples.COMMANDS)):
-        is_special = command.name.startswith((*CLUSTER_WIDE, "shell", "executable", "initialdir")) or bool(
-            command.rivals
-        )
-        by_context.setdefault((samples.context_of(command), is_special and command.name), []).append(command)
-    return [group[at : at + 8] for group in by_context.values() for at in range(0, len(group), 8)]
-
-
 @pytest.mark.slow
 def test_every_command_reaches_only_its_own_jobs(each_site, seeds):
     """The hosts take turns here too."""
@@ -154,7 +132,7 @@ def test_every_command_reaches_only_its_own_jobs(each_site, seeds):
     samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
     layouts, cases = layouts_of(each_site), []
     for number, batch in enumerate(
-        batches()[(seeds.start + hosts.NAMES.index(each_site.host)) % turns :: turns]
+        samples.batches()[(seeds.start + hosts.NAMES.index(each_site.host)) % turns :: turns]
     ):
         turn = number + seeds.start + each_site.version[0]
         rules = [("ab"[turn % 2], "set", it.name, samples.values_of(it)[seeds.start % 2]) for it in batch]
@@ -207,7 +185,7 @@ def test_every_command_in_every_spelling_under_every_condition_and_action(each_s
     """The hosts take turns with the actions, so that CI stays quick. With more --seeds, each takes all."""
     samples.prepare(each_site.configure(samples.CONFIG).install("rules:"))
     cases = []
-    for batch in batches():
+    for batch in samples.batches():
         batch = [
             it for it in batch if each_site.version >= it.since and it.name != "executable"
         ]  # each job's own

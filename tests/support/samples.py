@@ -1,5 +1,7 @@
 """Two valid values for every submit command, and what else a job needs for the command to count."""
 
+import random
+
 from condor_submit_shim.language.commands import BOOLEAN, EXPRESSION, INTEGER, KIB, MIB, all_commands
 
 FILES = ("f1", "f2", "d1/f1", "d1/f2", "d2/f1", "d2/f2")
@@ -155,6 +157,17 @@ UNTRIED = {
     ],
     *["vmware_dir", "vmware_should_transfer_files", "vmware_snapshot_disk", "max_idle", "max_materialize"],
 }
+# HTCondor fixes these for a whole cluster, or acts on their mere presence.
+CLUSTER_WIDE = (
+    "universe",
+    "jobset",
+    "cron_",
+    "deferral_",
+    "grid_resource",
+    "vm_type",
+    "gpus_",
+    "require_gpus",
+)
 COMMANDS = [command for command in all_commands() if command.name not in UNTRIED]
 
 
@@ -166,6 +179,17 @@ def values_of(command):
     by_kind = {BOOLEAN: _FLAGS, MIB: ("2GB", "300"), KIB: ("2GB", "300"), "other": _NUMBERS}
     by_kind |= {INTEGER: _NUMBERS, EXPRESSION: _NUMBERS}
     return VALUES.get(command.name) or by_kind.get(command.kind, ("one", "two"))
+
+
+def batches():
+    """All commands, a few at a time that need the same kind of job."""
+    by_context = {}
+    for command in random.Random(0).sample(COMMANDS, len(COMMANDS)):
+        is_special = command.name.startswith((*CLUSTER_WIDE, "shell", "executable", "initialdir")) or bool(
+            command.rivals
+        )
+        by_context.setdefault((context_of(command), is_special and command.name), []).append(command)
+    return [group[at : at + 8] for group in by_context.values() for at in range(0, len(group), 8)]
 
 
 def prepare(site):

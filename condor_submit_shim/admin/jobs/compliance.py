@@ -11,6 +11,7 @@ from ...classad.implication import implies
 from ...decide.applying import Applier
 from ...decide.plan import JobEdits
 from ...job import marks, stamp
+from ...job.accounting import SUBMITTER
 from ...job.changes import OBSERVED, Change
 from ...job.expansion import JobId
 from ...job.job import Job
@@ -103,6 +104,8 @@ class Compliance:
             key = identity(change.key)
             later = whole.changes.get(name, change)  # a rule that is not mandatory may have had the last word
             present = now.get(key)
+            if name == SUBMITTER.lower():  # the pool charges this one, whatever its two halves say
+                present = Given(SUBMITTER, ad["accountinggroup"]) if "accountinggroup" in ad else None
             if key == "requirements" or any(
                 has(present, Given(it.key, marks.with_references(it.value))) for it in (change, later)
             ):

@@ -7,6 +7,7 @@ import re
 from ...base.host import Host
 from ...classad.quoting import unquote
 from ...job import stamp
+from ...job.accounting import SUBMITTER
 from ...language.commands import canonical, command_for, is_attribute, is_private, size_in_bytes
 from ...policy.model import Policy
 from ...rules.checks import CHECKS
@@ -22,6 +23,7 @@ from .tools import NoAnswer, Schedd
 from .values import Damaged, Given, Values, has
 
 _IDLE = 1
+_NOTES = {"warnings": "warning", "refusals": "refusal", "undecided": "undecided"}
 
 
 def find(schedd: Schedd, job_id: str) -> tuple[Ad, str]:
@@ -107,29 +109,27 @@ def _rules(ad: Ad, found: Record, policy: Policy | None, host: Host) -> list[Jso
     rules = []
     for label in dict.fromkeys([*found.rules, *(entry.rule for entry in found.entries)]):
         own, place = [entry for entry in found.entries if entry.rule == label], places.get(label)
-        rule = {
+        rule: Json = {
             "rule": place.name if place else label,
             "file": place and place.file,
             "line": place and place.line,
         }
         changes = [_change(entry, found, now) for entry in own if entry.kind in ("change", "clause")]
-        rules.append(
-            rule
-            | {
-                "changes": [
-                    it for it in changes if it["before"] != it["after"] or it["after"] == stamp.UNKNOWN
-                ]
-            }
-            | {
-                name: [{"message": it.after, "observed": it.is_observed} for it in own if it.kind == kind]
-                for name, kind in (
-                    ("warnings", "warning"),
-                    ("refusals", "refusal"),
-                    ("undecided", "undecided"),
-                )
-            }
-        )
+        rule["changes"] = [change for change in changes if _is_news(change, ad)]
+        for name, kind in _NOTES.items():
+            rule[name] = [{"message": it.after, "observed": it.is_observed} for it in own if it.kind == kind]
+        rules.append(rule)
     return rules
+
+
+def _is_news(change: Json, ad: Ad) -> bool:
+    """Without an accounting_group_user, the owner is charged anyway."""
+    unspoken = ad.string("owner") if change["key"] == "accounting_group_user" else None
+    return (
+        bool(change["now"])
+        or change["after"] == stamp.UNKNOWN
+        or change["after"] != (change["before"] or unspoken)
+    )
 
 
 def _change(entry: Entry, found: Record, now: dict[str, Given]) -> Json:
@@ -139,13 +139,10 @@ def _change(entry: Entry, found: Record, now: dict[str, Given]) -> Json:
             it for it in found.entries if it.kind == "change" and it.key == entry.key and not it.is_observed
         ]
         later, present = alike[alike.index(entry) + 1 :], now.get(identity(key))
-        text = (
-            ""
-            if not present
-            else present.text
-            if is_attribute(key)
-            else unquote(present.text) or present.text
-        )
+        if key == SUBMITTER:
+            present = None  # an ad shows only its halves
+        text = present.text if present else ""
+        text = text if is_attribute(key) else unquote(text) or text
         if after == stamp.UNKNOWN and not (is_private(key) or key == "requirements"):
             after = later[0].before if later else text
         elif after != stamp.UNKNOWN and present and not later and not has(present, Given(key, after)):

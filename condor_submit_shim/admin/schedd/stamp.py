@@ -27,14 +27,12 @@ _SAME_COMMAND = {"accountinggroup": "acctgroup"}  # what follows from another at
 
 
 def beginning(draft: Draft, is_inherited: Expr) -> list[Step]:
-    """A stamp by the job's author goes. A factory's job keeps what its cluster was given."""
-    forged = [
-        delete(attribute) for attribute in stamp.ATTRIBUTES if attribute not in (stamp.POLICY, stamp.RULES)
-    ]
-    is_there = any_of(~is_absent(statement.target) for statement in forged)
+    """A stamp by the job's author goes. Of its cluster's, a factory's job keeps only the changes."""
+    notes = (stamp.WARNINGS, stamp.UNDECIDED, stamp.OBSERVED)
     return [
         Step(TRUE, [assign(stamp.POLICY, constant(draft.policy.digest)), delete(stamp.RULES)]),
-        Step(is_there & ~is_inherited, forged),
+        Step(any_of(~is_absent(attribute) for attribute in notes), list(map(delete, notes))),
+        Step(~is_absent(stamp.CHANGES) & ~is_inherited, [delete(stamp.CHANGES)]),
     ]
 
 
@@ -91,7 +89,7 @@ def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
     elif edit.says and edit.steps:
         yield adding(edit.steps[0].when, stamp.CLAUSE, _recorded(edit.says))
     for target, made in _by_attribute(edit).items():
-        command = command_for(f"MY.{target}")
+        command = None if target.lower() in _SAME_COMMAND else command_for(f"MY.{target}")
         key = command.name if command else f"MY.{target}"
         before, after = _before(draft, key, target), _after(edit, key, [statement for _, statement in made])
         yield adding(any_of(step.when for step, _ in made), f"{shown(key)} = ", before, stamp.ARROW, after)

@@ -72,6 +72,8 @@ def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> No
     reads, looks_made = {"acctgroup", "acctgroupuser", "accountinggroup"}, _AGREE & fn.isString(_WHOLE)
     if mode == "override":
         reads, looks_made = set(), holds(_WHOLE.op("==", joined(ours, ".", _OWNER))) | is_nice(schedd.host)
+    elif mode == "if-member":  # or a forged mark would let any group pass
+        looks_made &= holds(fn.regexp(*_choice(schedd, template, _GROUP, subgroups), "i"))
     schedd.write(steps, *ATTRIBUTES, uses=[template], reads=reads, looks_made=looks_made, is_repeatable=True)
     schedd.needs_account(template, when=asked.same("") if mode == "keep" else TRUE)
     schedd.needs_value(template, asked.same(""), fn.isString(_WHOLE) | fn.isString(_GROUP))

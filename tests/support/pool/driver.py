@@ -1,6 +1,7 @@
 """Runs commands in a copy of the pool's root, with or without its daemons."""
 
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -15,6 +16,14 @@ import workspace
 HERE = Path(__file__).parent
 PARKED = "request_cpus = 64\n"  # more than the pool has. In a job factory, 25.14 ignores `hold`
 POLICY = str(DEFAULT_POLICY)
+# These tell where and when a job was queued, and how.
+INCIDENTAL = re.compile(
+    r"ClusterId|ProcId|GlobalJobId|QDate|Entered.*|ServerTime|TotalSubmitProcs|JobMaterialize.*|JobSubmitFile|AutoCluster.*|LastRej.*"
+)
+
+
+def whole_ad(ad):
+    return {name: it for name, it in ad.items() if it is not None and not INCIDENTAL.fullmatch(name)}
 
 
 def wait_for(probe, seconds=70):
