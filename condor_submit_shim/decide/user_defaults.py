@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from ..base.errors import Unsure
 from ..job.changes import Change
-from ..job.universe import is_dagman
 from ..policy.model import PolicyLocation
-from ..rules.dagman_job import is_spared
+from ..rules.dagman_job import harm_of
 from ..rules.notes import UNDECIDED, WARNING, Note
 from ..submission.defaults import Defaults
 
@@ -66,6 +65,6 @@ def _change(job: Job, default: Default) -> Change:
 
 def _lacks(job: Job, default: Default) -> bool:
     try:
-        return not job.has(default.key) and not (is_spared(default.key, None) and is_dagman(job))
+        return not job.has(default.key) and not harm_of(default.key, job, None)
     except Unsure:
         return False

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from ..job.universe import is_dagman, universe_of
 from ..language.commands import command_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..job.job import Job
     from ..policy.model import Rule
 
 # `is_dagman`, of job/universe.py, as an expression over a job's ad.
@@ -15,8 +17,20 @@ IN_AD = (
 )
 
 
+def harm_of(key: str, job: Job, rule: Rule | None) -> str:
+    """Why the job goes without the value that this rule gives `key`; empty if it gets it."""
+    if not is_spared(key, rule):
+        return ""
+    if is_dagman(job):
+        return "it would stop DAGMan's own job, and so the whole DAG"
+    command = job.command(key)
+    if command and command.name.endswith("_image") and universe_of(job) in ("local", "scheduler"):
+        return "the job runs on the submit host, where it would wait for ever for a container"
+    return ""
+
+
 def is_spared(key: str, rule: Rule | None) -> bool:
-    """Whether DAGMan's own job goes without the value that this rule gives `key`."""
+    """Whether `key` is one that DAGMan's own job goes without, under this rule."""
     command = command_for(key)
     return bool(command and "spares-dagman" in command.columns) and not (rule and names_dagman(rule))
 

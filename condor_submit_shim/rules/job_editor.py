@@ -6,7 +6,7 @@ from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..job.changes import Change
 from ..job.privacy import has_read_a_secret
-from ..job.universe import is_dagman, matches_machines
+from ..job.universe import matches_machines
 from ..language.commands import is_attribute, is_private, shown
 from ..policy.model import PolicyLocation
 from ..submission.arguments import parse_arguments
@@ -72,11 +72,11 @@ class JobEditor:
     # The primitive edits, which back_ends.Editor describes.
 
     def set(self, key: str, value: Setting) -> None:
-        if not self._spares_dagman(key):
+        if not self._is_spared(key):
             self.attempt(key, lambda: self._set(key, value))
 
     def default(self, key: str, value: Setting) -> None:
-        if not self._spares_dagman(key):
+        if not self._is_spared(key):
             self.attempt(key, lambda: self._default(key, value))
 
     def unset(self, key: str) -> None:
@@ -170,15 +170,15 @@ class JobEditor:
     def undecided(self, reason: Unsure) -> None:
         self.draft.notes.append(Note.undecided(self.location, reason))
 
-    def _spares_dagman(self, key: str) -> bool:
+    def _is_spared(self, key: str) -> bool:
         command = self.job.command(key)
-        if not (command and "spares-dagman" in command.columns and is_dagman(self.job)):
+        if not (command and "spares-dagman" in command.columns):
             return False
-        from .dagman_job import is_spared
+        from .dagman_job import harm_of
 
-        if spared := is_spared(key, self.rule):
-            self.note(AUDIT, f"{shown(key)} is skipped: it would stop DAGMan's own job, and so the whole DAG")
-        return spared
+        if harm := harm_of(key, self.job, self.rule):
+            self.note(AUDIT, f"{shown(key)} is skipped: {harm}")
+        return bool(harm)
 
     def _is_replaced(self, key: str) -> bool:
         command = self.job.command(key)

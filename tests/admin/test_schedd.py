@@ -226,3 +226,42 @@ def test_what_is_left_out_is_listed_and_does_nothing(site):
     before = site.submit(JOB.format(""), bare=True).ad
     after = schedd.transform(before)
     assert differences(before, after) == {"y": (None, "1")}
+
+
+def test_an_appended_limit_leaves_an_expression_of_limits_alone(site):
+    site.install("rules: [{name: r, append: {concurrency_limits: [db]}}]")
+    job = 'executable = a\nconcurrency_limits_expr = strcat("own_", TARGET.Arch)\nqueue\n'
+    assert "own_" in Export(site).submit(job)["ConcurrencyLimits"]
+
+
+def test_a_job_routers_copy_is_not_edited_again(site):
+    site.install("rules: [{name: r, append: {arguments: [--site], environment: {A: b}}}]")
+    schedd = Export(site)
+    once = schedd.submit("executable = a\narguments = -v\nqueue\n")
+    assert (
+        differences(
+            schedd.transform(once | {"RoutedFromJobId": '"1.0"'}), once | {"RoutedFromJobId": '"1.0"'}
+        )
+        == {}
+    )
+
+
+def test_a_rule_that_only_the_schedd_can_decide_is_applied_to_a_marked_job(site):
+    rule = (
+        """{name: r, mandatory: true, match: {expr: 'x509userproxysubject == "/CN=eve"'}, set: {+Eve: 1}}"""
+    )
+    site.install(f"export: {{to: {site.root}}}\nrules: [{rule}]")
+    site.write("proxy", "")
+    marked = site.submit('executable = a\n+x509userproxy = "proxy"\nqueue\n').ad
+    assert (marked.value("SubmitShim"), marked.value("Eve")) == ("applied", None)
+    for subject, value in (("eve", 1), ("bob", None)):
+        ad = Export(site).transform(
+            marked | {"x509userproxysubject": f'"/CN={subject}"'}, method=CONDOR_SUBMIT
+        )
+        assert ad.value("Eve") == value
+
+
+def test_a_share_with_forward_slashes(site):
+    site.install(r"rules: [{name: r, paths: {'\\server\share': /mnt/share}}]")
+    ad = site.submit("executable = a\nqueue\n", bare=True).ad | {"Out": '"//server/share/x"'}
+    assert Export(site).transform(ad).value("Out") == "/mnt/share/x"

@@ -12,6 +12,8 @@ from support.pool.driver import wait_for, whole_ad
 JOB = "executable = /bin/true\nrequest_nothing = 1\nmax_materialize = 9\n+Case = {case}\n+X = $(x)\n{lines}queue x in {rows}\n"
 # With these the schedd acts on the job at once, and its ad moves on.
 ACTED_ON = re.compile(r"hold$|universe$|universe = (grid|parallel)|cron_|deferral_|jobset")
+# HTCondor's digest lacks xen_root, so its own factories make no such job.
+NO_FACTORY = "vm_type = xen"
 BY_ROW = "$(empty$(x))"  # nothing, but it keeps its line in the digest
 
 
@@ -26,7 +28,7 @@ def cases_of(pool):
     for batch in samples.batches():
         context = samples.context_of(batch[0])
         batch = [it for it in batch if version >= it.since and not ACTED_ON.match(it.name)]
-        if batch and not ACTED_ON.match(context):
+        if batch and not ACTED_ON.match(context) and NO_FACTORY not in context:
             base = dict(line.split(" = ") for line in context.splitlines())
             theirs, ours = ({it.name: value_of(it, number) for it in batch} for number in (0, 1))
             yield base | {key: text + BY_ROW for key, text in theirs.items()}, ours, [1, 2, 3]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 
 import pytest
 
@@ -183,6 +184,20 @@ def test_a_factorys_jobs_are_decided_once_each(pool):
     assert "too big [huge]" in pool.run("condor_submit_real job.sub", "alice", check=False).stderr
     pool.write("job.sub", job.format("7"), "alice")
     assert "big job [big]" in pool.run("condor_submit_real job.sub; condor_rm -all", "alice").stderr
+
+
+def test_a_spooled_job_is_judged_by_its_own_names_and_is_not_held(pool):
+    rules = """
+        rules:
+          - {name: home, mandatory: true, match: {job: {output: {under: /tmp}}}, refuse: not there}
+          - {name: extra, append: {transfer_input_files: [/etc/hostname]}}
+    """
+    put_in_force(pool, KEY + textwrap.dedent(rules))
+    pool.write("job.sub", "executable = /bin/true\noutput = /tmp/out\nqueue\n", "alice")
+    assert "not there [home]" in pool.run("condor_submit_real -spool job.sub", "alice", check=False).stderr
+    cluster = pool.submit("executable = /bin/true\nqueue\n", words="-spool", program="condor_submit_real")
+    wait_for(lambda: pool.jobs(f"ClusterId == {cluster} && JobStatus == 4"))
+    pool.run(f"condor_rm {cluster}", check=False)
 
 
 def test_generated_policies_agree_on_the_real_schedd(pool, seeds):

@@ -1,6 +1,7 @@
 """Real jobs explain themselves, whichever way they came in."""
 
 import json
+import re
 
 import pytest
 
@@ -79,7 +80,7 @@ def test_each_way_in_tells_the_same_story(pool):
     assert (report["ways"], report["unmet"], report["observed"][0]["jobs"]) == (ways, [], 4)
 
     pool.write("/srv/new.yaml", "version: 2\n" + POLICY.replace("4GB}", "16GB}"))
-    lifted = [it for it in ask(pool, "diff /srv/new.yaml --queue")["differences"] if it["kind"] == "change"]
+    lifted = [it for it in ask(pool, "diff /srv/new.yaml --queue")["differences"] if it["kind"] == "value"]
     assert [(it["before"], it["after"], it["jobs"]) for it in lifted] == [("4GB", "(the job's own)", 4)]
 
 
@@ -170,15 +171,14 @@ def test_daemons_that_are_down(root, command):
 
 @pytest.mark.parametrize("program", ["condor_submit", "condor_submit_real"])
 def test_the_stamp_is_small_and_splits_no_autocluster(pool, program):
+    """A schedd writes what a transform sets into each job, and never into their cluster."""
     log = pool.path / pool.run("condor_config_val JOB_QUEUE_LOG").stdout.strip()[1:]
     cluster = pool.submit(JOB.format(LARGE).replace("queue", "queue 500"), program=program)
-    lines = [
-        it
-        for it in log.read_text().splitlines()
-        if it.split(" ")[1:2] and it.split(" ")[1].lstrip("0").startswith(f"{cluster}.")
-    ]
-    ours = [line for line in lines if " SubmitShim" in line]
-    assert len("".join(ours)) < min(1024, 0.05 * len("".join(lines)))
+    written = re.findall(rf"(?m)^103 0?{cluster}\.(\S+) (SubmitShim.*)", log.read_text())
+    assert {proc for proc, _ in written} == (
+        {"-1"} if program == "condor_submit" else set(map(str, range(500)))
+    )
+    assert len("".join(line for proc, line in written if proc in ("-1", "0"))) < 1024
 
     other = pool.submit(JOB.format(LARGE.replace("9GB", "8GB")), program=program)
     ads = wait_for(

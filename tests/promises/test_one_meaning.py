@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from condor_submit_shim.job import stamp
+
 from support import samples
 from support.agreement import Case, assert_rightly_undecided, exported_rules, generated, named
 from support.cases import check_each
@@ -204,3 +206,66 @@ def test_a_warning_may_quote_an_expression_with_a_list(each_site):
     assert not ends.put_in_force(named({"warn": "Asked for {job.request_memory}."}))
     ad = ends.schedd.submit("executable = a\nrequest_memory = Base + sum({1, 2})\nqueue\n")
     assert ad.value(WARNING) == "Asked for Base + sum({1,2}). [r0]"
+
+
+_IMAGES = {"unless": {"job": {"container_image": ["/cvmfs/*", "WORK/d1/*"]}}, "refuse": "Not that image."}
+_IN_A_CONTAINER = "universe = container\ncontainer_image = "
+# Where a job's ad is not the text of its commands: a rule, and a job's lines.
+RESPELLED = {
+    "an image that is sent": (_IMAGES, f"{_IN_A_CONTAINER}WORK/d1/x.sif"),
+    "another that is sent": (_IMAGES, f"{_IN_A_CONTAINER}WORK/d2/x.sif"),
+    "an image that is not": (_IMAGES, f"{_IN_A_CONTAINER}/cvmfs/x.sif\ntransfer_container = false"),
+    "an input's plug-in": (
+        {"append": {"transfer_input_files": ["osdf:///a/b"]}},
+        "transfer_input_files = f1",
+    ),
+    "a real number": ({"set": {"+Module": "cuda/{job.+Cuda}"}}, "+Cuda = 12.4"),
+    "an unquoted word": ({"unless": {"job": {"+Class": ["short"]}}, "refuse": "No class."}, "+Class = short"),
+    "a lookup": (
+        {"match": {"job": {"requirements": {"mentions": "Red"}}}, "set": {"+Red": 1}},
+        'requirements = TARGET["Red"] =?= true',
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "lines"), RESPELLED.values(), ids=RESPELLED)
+def test_where_an_ad_is_not_the_commands_text(each_site, rule, lines):
+    rules = named({"mandatory": True, **rule})
+    ends, lines = BothEnds(each_site), lines.replace("WORK", str(each_site.work))
+    each_site.script("d1/x.sif", "d2/x.sif")
+    ends.check(Case(rules, lines, lines))
+
+
+@pytest.mark.parametrize("lines", ["", "universe = local", "container_image = docker://own"])
+def test_a_default_image(site, lines):
+    BothEnds(site).check(Case(named({"default": {"container_image": "/cvmfs/x.sif"}}), lines))
+
+
+@pytest.mark.parametrize("level", ["fix", "refuse"])
+def test_an_unquoted_string(each_site, level):
+    ends, rules = BothEnds(each_site), named({"match": {"job": {"+Class": "short"}}, "set": {"+Limit": 60}})
+    assert not ends.put_in_force(rules, checks={"unquoted-string": level})
+    ad = ends.schedd.submit("executable = a\n+Class = short\nqueue\n")
+    assert (ad.value("Limit"), REFUSAL in ad) == ((60, False) if level == "fix" else (None, True))
+    lines = ['+Class = "short"', '+Class = Second\n+Second = "short"', "+Class = 7", "+Class = Owner"]
+    check_each([Case(rules, it) for it in lines + ["+Class = short"] * (level == "fix")], ends.compare)
+
+
+def test_both_ends_stamp_a_job_alike(each_site):
+    ends = BothEnds(each_site)
+    rules = named(
+        {"match": {"job": {"request_memory": {"above": "4GB"}}}, "set": {"request_memory": "4096MB"}},
+        {"set": {"+Project": "one", "notify_user": "me"}, "unset": ["+Old"], "warn": "Was {job.+Project}."},
+        {"require": "TARGET.Green", "append": {"environment": {"A": "hidden"}}},
+        {"mode": "observe", "set": {"+Next": 1}, "refuse": "Not {job.arguments}."},
+        {"match": {"user": "nobody-at-all"}, "set": {"+Never": 1}},
+    )
+    assert not ends.put_in_force(rules, stamp=True)
+    for project in ("two", "a | b", "http://me:hidden@example.org/"):
+        job = f'executable = a\nrequest_memory = 9000MB\narguments = hidden\n+Old = 1\n+Project = "{project}"\nqueue\n'
+        ads = each_site.submit(job).ad, ends.schedd.submit(job)
+        ours, theirs = (
+            {name: sorted((ad.value(name) or "").split(" | ")) for name in stamp.ATTRIBUTES[1:]} for ad in ads
+        )
+        assert "hidden" not in str((ours, theirs))
+        assert ours == theirs

@@ -15,6 +15,7 @@ from ...language.commands import command_for, shown
 from ...policy.model import Policy, Rule
 from ...policy.placeholders import evaluated_by
 from ...rules import parts
+from ...rules.accounting.at_schedd import nice_group
 from ...rules.checks import CHECKS
 from ...rules.dependencies import identity, placeholders_of, read_by, tested_by, written_by
 from ...submission.arguments import parse_arguments
@@ -72,6 +73,8 @@ class Rerun:
         lines += [f"{it.key} = {_as_a_line(it.text)}" for it in given.values()]
         if "otherjobremoverequirements" in ad:  # by which DAGMan's own job is known
             lines.append(f"MY.OtherJobRemoveRequirements = {literal(ad['otherjobremoverequirements'])}")
+        if ad.get("maxjobretirementtime") == "0" and ad.string("acctgroup") == nice_group(self._host).head:
+            lines.append("nice_user = true")
         if self._mentions:
             lines.append(f"requirements = {own_mentions(ad, record.record_of(ad))}")
         submitter = submitter_of(ad.string("owner"))

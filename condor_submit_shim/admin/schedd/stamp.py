@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
-from ...classad.tree import STRING, TRUE, WORD, Expr, any_of, constant, fn, holds, joined, name
+from ...classad.tree import FALSE, STRING, TRUE, WORD, Expr, any_of, constant, fn, holds, joined, name
 from ...job import stamp
 from ...language.commands import command_for, is_private, shown
 from ...rules.dependencies import keys_in
@@ -38,7 +39,7 @@ def beginning(draft: Draft, is_inherited: Expr) -> list[Step]:
 
 def naming(draft: Draft, exported: ExportedRule) -> Edit:
     label, rules = stamp.label(exported.rule.name), name(stamp.RULES)
-    adding = assign(stamp.RULES, fn.join(",", rules, label))
+    adding = assign(stamp.RULES, _extended(stamp.RULES, ",", label))
     if exported.needs_schedd:  # the shim may have decided it, or not
         return Edit(exported, STAMPING, [Step(~holds(fn.stringListMember(label, rules, ",")), [adding])])
     return Edit(exported, STAMPING, [Step(TRUE, [adding])], draft.is_fresh)
@@ -81,7 +82,7 @@ def clause_of(template: Template, placeholders: Placeholders) -> Expr:
 def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
     def adding(when: Expr, *pieces: Expr | str) -> Step:
         entry = joined(f"{stamp.label(edit.rule.rule.name)}: ", *pieces)
-        return Step(when, [assign(attribute, fn.join(stamp.BETWEEN, name(attribute), entry))])
+        return Step(when, [assign(attribute, _extended(attribute, stamp.BETWEEN, entry))])
 
     if edit.says and edit.steps and edit.what in ("warn", "refuse"):
         kind = {"warn": "warning: ", "refuse": "refusal: "}[edit.what] if attribute == stamp.OBSERVED else ""
@@ -91,8 +92,18 @@ def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
     for target, made in _by_attribute(edit).items():
         command = None if target.lower() in _SAME_COMMAND else command_for(f"MY.{target}")
         key = command.name if command else f"MY.{target}"
-        before, after = _before(draft, key, target), _after(edit, key, [statement for _, statement in made])
-        yield adding(any_of(step.when for step, _ in made), f"{shown(key)} = ", before, stamp.ARROW, after)
+        are_alternatives = all(
+            one.when & other.when == FALSE for (one, _), (other, _) in combinations(made, 2)
+        )
+        for alike in [[item] for item in made] if are_alternatives else [made]:
+            before, after = _before(draft, key, target), _after(edit, key, [it for _, it in alike])
+            yield adding(
+                any_of(step.when for step, _ in alike), f"{shown(key)} = ", before, stamp.ARROW, after
+            )
+
+
+def _extended(attribute: str, between: str, entry: Expr | str) -> Expr:
+    return joined(joined(name(attribute), between).otherwise(""), entry)
 
 
 def _by_attribute(edit: Edit) -> dict[str, list[tuple[Step, Statement]]]:
@@ -165,5 +176,5 @@ def _recorded(text: Expr) -> Expr:
 def _as_message(text: Expr) -> Expr:
     if text.kind == STRING:
         return constant(stamp.as_message(text.head))
-    public = fn.replaceAll(r"://(?=[^/ ]+@|[^ ?]*[?])[^ ]*", text, "://(not recorded)")
+    public = fn.replaceAll(r"://\K[^/ ]+(?=@)|://[^ ?]*[?]\K[^ ,]+", text, "(not recorded)")
     return fn.replaceAll(r"[|[:cntrl:]]|[$](?=[$][(])|\x5c$", fn.substr(public, 0, stamp.VALUE_CHARS), "/")

@@ -23,7 +23,8 @@ def test_the_ways_in(site):
     answer = report(site, *ads, queued(site))
     ways = {"shim": 2, "opted-out": 1, "bindings": 1, "dag": 1, "real-binary": 1, "other": 1}
     assert (answer["jobs"], answer["ways"], answer["users"]) == (7, ways, {ME.user: ways})
-    assert ids_by_rule(answer["unmet"]) == dict.fromkeys(("charge", "system"), ["3.0", "4.0", "5.0", "6.0"])
+    past_it = ["3.0", "4.0", "5.0", "6.0"]
+    assert ids_by_rule(answer["unmet"]) == {"charge": past_it, "system": past_it}
 
 
 @pytest.mark.parametrize("stamp", ["true", "false"])

@@ -19,8 +19,8 @@ def test_a_stamped_job_is_taken_as_it_was_submitted(site):
     status, answer = diff(site, ads, POLICY.replace("4GB", "8GB"))
     assert (status, answer["jobs"], answer["differing"]) == (1, 3, 2)
     assert sorted(effects(answer)) == [
-        ("change", ["cap"], "4GB", "(the job's own)", ["2.0"]),
-        ("change", ["cap"], "4GB", "8GB", ["3.0"]),
+        ("value", ["cap"], "4GB", "(the job's own)", ["2.0"]),
+        ("value", ["cap"], "4GB", "8GB", ["3.0"]),
     ]
 
 

@@ -4,17 +4,17 @@ import subprocess
 
 import pytest
 
-import workspace
+import roots
 from support.harness import ME, admin
 from support.job_ads import POLICY, as_long, from_bindings, queued
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.pool  # promtool is in the pool's root
 ODD_RULE = r"""  - {name: 'a "b" \ é', mandatory: true, set: {+Odd: 1}, warn: Private words.}"""
 
 
 def checked(result):
-    promtool = workspace.from_conda_forge("prometheus", workspace.CACHE / "prometheus") / "bin" / "promtool"
-    verdict = subprocess.run([promtool, "check", "metrics"], input=result.out, text=True, capture_output=True)
+    promtool = ["/usr/sbin/chroot", roots.pool(), "/usr/bin/promtool", "check", "metrics"]
+    verdict = subprocess.run(promtool, input=result.out, text=True, capture_output=True)
     assert (result.status, verdict.returncode, verdict.stderr) == (0, 0, "")
     samples = dict(line.rsplit(" ", 1) for line in result.out.splitlines() if not line.startswith("#"))
     assert all(name.startswith("condor_submit_shim_") for name in samples)

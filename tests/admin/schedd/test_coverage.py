@@ -56,7 +56,7 @@ def test_half_a_rule_that_would_do_harm_is_left_out(site):
 @pytest.mark.parametrize(
     "rule",
     [
-        "unless: {job: {request_cpus: {at_least: 1, at_most: 8}}}, warn: W.",
+        "unless: {job: {request_cpus: {at_least: 2, at_most: 8}}}, warn: W.",
         "match: [{job: {request_cpus: {above: 8}}}, {job: {request_cpus: {below: 1}}}], warn: W.",
         "set: {priority: 1}",
         "set: {+JobPrio: 1}",

@@ -46,7 +46,7 @@ build() {
         tools_for_outside
     else
         inside apt-get update
-        "${install[@]}" libglobus-rsl2 rpm groff-base bash-completion rsyslog systemd logrotate ansible-core python3-apt
+        "${install[@]}" libglobus-rsl2 rpm groff-base bash-completion rsyslog systemd logrotate ansible-core python3-apt promtool
         inside sh -c 'mkdir /srv/debs && cd /srv/debs && apt-get download condor'
     fi
     inside apt-get clean
