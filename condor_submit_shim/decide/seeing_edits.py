@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..job.changes import Change, with_clause
 from ..rules.job_editor import JobEditor
 from ..rules.matching import MATCHED, match
 from .steps import steps_of_rule
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..job.job import Job
     from ..policy.model import Policy

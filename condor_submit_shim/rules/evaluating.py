@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 from ..base.errors import NotSet
 from ..classad.expression import UNDEFINED
 from ..classad.quoting import guarded
@@ -15,7 +12,10 @@ from ..policy.model import fill
 from ..policy.placeholders import as_written
 from .operands import in_expression
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..job.job import Job
     from ..policy.model import Template
 

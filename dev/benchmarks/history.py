@@ -1,4 +1,4 @@
-"""`report --history` and `diff --history` on a million ads, against condor_history printing what they ask for."""
+"""`report` and `diff` on a history of a million ads, against condor_history for the same attributes."""
 
 import os
 import random

@@ -39,7 +39,7 @@ def save() -> None:
     if made_from.exists() and made_from.read_bytes() == _inventory(stamps):
         return
 
-    for name in ("shim", *(f"rules.{part}" for part in _USUAL_PARTS)):
+    for name in ("shim", "decide.stamping", *(f"rules.{part}" for part in _USUAL_PARTS)):
         importlib.import_module(f"{PACKAGE}.{name}")
     files: dict[str, dict[str, tuple[str, CodeType]]] = {}
     for name, path in paths.items():

@@ -272,6 +272,8 @@ def _requirements(gate: Expr) -> list[str]:
 
 def _plainly(test: Expr) -> Expr:
     """For where whatever is not true is as good as false. Before an ||, an error would be worse."""
+    if test.is_operator("!") and all(term.is_operator("!") for term in test.operands[0].terms()):
+        test = any_of(~term for term in test.operands[0].terms())
     if test.is_operator("&&"):
         return all_of(map(_plainly, test.operands))
     if test.is_operator("||"):
