@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ..rules.job_editor import Vetoes
     from ..rules.notes import Note
     from ..submission.submission import Submission
+    from .stamping import Stamper
     from .user_defaults import UserDefaults
 
     Edit = TypeVar("Edit", Change, Note)
@@ -62,6 +63,7 @@ class Applier:
         self._by_rules: dict[Hashable, JobEdits] = {}  # where the rules that match settle all
         self._outcomes: dict[Hashable, list[Outcome]] = {}  # one list for all jobs with the same rules
         self._by_effect: dict[Hashable, JobEdits] = {}
+        self._stamper: Stamper | None = None
         self._index: Index | None = None
         if policy.index and not self._explains:
             from ..rules import index
@@ -112,13 +114,13 @@ class Applier:
 
     def _stamp(self, job: Job, edits: JobEdits, outcomes: list[Outcome]) -> bool:
         """Returns whether it is the same for every job with these edits."""
-        from .stamping import stamp_on
+        if (stamper := self._stamper) is None:
+            from . import stamping
 
+            is_brief = (self._policy.location("stamp"), "") in self._vetoes
+            stamper = self._stamper = stamping.Stamper(self._policy.digest, self._varying, is_brief)
         rules = [outcome.rule.name for outcome in outcomes if outcome.result == MATCHED]
-        is_brief = (self._policy.location("stamp"), "") in self._vetoes
-        changes, reads = job.expansion.recording(
-            lambda: stamp_on(job, edits, self._policy.digest, rules, is_brief)
-        )
+        changes, reads = job.expansion.recording(lambda: stamper.changes_for(job, edits, rules))
         edits.changes |= changes
         return reads.isdisjoint(self._varying)
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..policy.model import Policy, Rule, RuleAction
-    from ..rules.matching import Outcome
     from ..submission.submission import Submission
     from .plan import JobEdits
 
@@ -78,10 +77,7 @@ def _doubts_of(policy: Policy, edits: JobEdits, is_local: bool) -> list[Note]:
     if not notes:
         return []
     outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
-    left_to_it = [
-        outcome.rule.location for outcome in edits.outcomes if _is_for_the_schedd(policy, outcome, is_local)
-    ]
-    notes = [note for note in notes if note.location not in left_to_it]
+    notes = [note for note in notes if not (is_local and _is_for_the_schedd(policy, note))]
     refuses = {place: rule.on_error == "refuse" for rule in outcomes for place in _places(rule, rule.actions)}
     for needed in with_what_they_read(
         list(outcomes), outcomes.__getitem__, lambda rule: rule.mandatory and rule.on_error == "refuse"
@@ -91,10 +87,9 @@ def _doubts_of(policy: Policy, edits: JobEdits, is_local: bool) -> list[Note]:
     return of_rules + _by_the_policy(policy, [note for note in notes if note.location not in refuses])
 
 
-def _is_for_the_schedd(policy: Policy, outcome: Outcome, is_local: bool) -> bool:
+def _is_for_the_schedd(policy: Policy, note: Note) -> bool:
     """Whether it hangs on a value that only the schedd has, and that schedd has the whole rule."""
-    is_its_value = outcome.unknown is not None and outcome.unknown.code is reasons.FROM_THE_SCHEDD
-    return is_its_value and is_local and outcome.rule.name in policy.at_schedd
+    return note.code is reasons.FROM_THE_SCHEDD and note.location.name in policy.at_schedd
 
 
 def _places(rule: Rule, actions: list[RuleAction]) -> list[PolicyLocation]:

@@ -13,7 +13,7 @@ from ..rules.notes import REFUSAL, UNDECIDED, WARNING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Sequence
 
     from ..job.job import Job
     from ..policy.model import PolicyLocation
@@ -24,57 +24,85 @@ _WHOLE_NAME = accounting.SUBMITTER.lower()
 _ITS_HALVES = (accounting.GROUP.lower(), accounting.USER.lower(), *accounting.HALVES)
 
 
-def stamp_on(job: Job, edits: JobEdits, digest: str, rules: list[str], is_brief: bool) -> dict[str, Change]:
-    """A brief one says nothing in which jobs can differ."""
-    now = [note for note in edits.notes if note.mode != OBSERVED]
-    observed = [note for note in edits.notes if note.mode == OBSERVED and note.kind in (REFUSAL, WARNING)]
-    texts = dict.fromkeys(stamp.ATTRIBUTES, "") | {stamp.POLICY: digest}
-    if is_brief:
-        texts[stamp.UNDECIDED] = "stamp: the jobs of this cluster differ in ways that it cannot record"
-    else:
-        enforced = [clause for clause in edits.clauses if clause.mode != OBSERVED]
-        would = list(
-            _changes(job, edits.observed, [it for it in edits.clauses if it.mode == OBSERVED], edits.clauses)
-        )
-        texts |= {
-            stamp.RULES: _within_the_limit(map(stamp.label, rules), ","),
-            stamp.CHANGES: _within_the_limit(_changes(job, edits.changes.values(), enforced, edits.clauses)),
-            stamp.WARNINGS: _within_the_limit(_message(note) for note in now if note.kind == WARNING),
-            stamp.UNDECIDED: _within_the_limit(_message(note) for note in now if note.kind == UNDECIDED),
-            stamp.OBSERVED: _within_the_limit(
-                [*would, *(_message(note, f"{note.kind}: ") for note in observed)]
-            ),
-        }
-    own = job.statement.description.names  # what a user has written in its place is taken away
-    keys = {f"MY.{name}": text for name, text in texts.items()}
-    return {
-        key.lower(): Change(key, quote(text) if text else "")
-        for key, text in keys.items()
-        if text or key.lower() in own
-    }
+class Stamper:
+    """For the jobs of one submission. Most of a stamp is the same from job to job, and is worked out once."""
+
+    def __init__(self, digest: str, varying: set[str], is_brief: bool) -> None:
+        """`varying` has the macros in which jobs can differ. A brief stamp depends on none."""
+        self._digest, self._varying, self._is_brief = digest, varying, is_brief
+        self._befores: dict[str, str] = {}  # by key, where all jobs have the same
+        self._entries: dict[str, tuple[Change, str]] = {}  # by key: the last change to it, and its entry
+        self._last: dict[str, tuple[list[str], dict[str, Change]]] = {}  # by attribute
+
+    def changes_for(self, job: Job, edits: JobEdits, rules: list[str]) -> dict[str, Change]:
+        changes: dict[str, Change] = {}
+        for attribute, entries in self._entries_by_attribute(job, edits, rules).items():
+            if (last := self._last.get(attribute)) is None or last[0] != entries:
+                last = self._last[attribute] = entries, _setting(job, attribute, entries)
+            changes |= last[1]
+        return changes
+
+    def _entries_by_attribute(self, job: Job, edits: JobEdits, rules: list[str]) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {attribute: [] for attribute in stamp.ATTRIBUTES}
+        found[stamp.POLICY].append(self._digest)
+        if self._is_brief:
+            found[stamp.UNDECIDED].append(
+                "stamp: the jobs of this cluster differ in ways that it cannot record"
+            )
+            return found
+        found[stamp.RULES] = rules
+        found[stamp.CHANGES] = self._of_changes(job, edits.changes, edits.clauses)
+        if edits.observed:
+            observed = {change.key.lower(): change for change in edits.observed}
+            found[stamp.OBSERVED] = self._of_changes(job, observed, edits.clauses)
+        for clause in edits.clauses:
+            text = stamp.recorded(clause.public) if clause.public else stamp.UNKNOWN
+            attribute = stamp.OBSERVED if clause.mode == OBSERVED else stamp.CHANGES
+            found[attribute].append(f"{_labels(clause.locations)}: {stamp.CLAUSE}{text}")
+        for note in edits.notes:
+            if note.mode == OBSERVED and note.kind in (REFUSAL, WARNING):
+                found[stamp.OBSERVED].append(_message(note, f"{note.kind}: "))
+            elif note.mode != OBSERVED and note.kind in (WARNING, UNDECIDED):
+                found[stamp.WARNINGS if note.kind == WARNING else stamp.UNDECIDED].append(_message(note))
+        return found
+
+    def _of_changes(self, job: Job, changes: dict[str, Change], clauses: Sequence[Change]) -> list[str]:
+        entries = []
+        for name, change in changes.items():
+            places = change.locations
+            if not places or (name == _WHOLE_NAME and not changes.keys().isdisjoint(_ITS_HALVES)):
+                continue  # it follows from other changes
+            if clauses and name in ("requirements", "my.requirements"):  # each clause has an entry of its own
+                with_a_clause = {clause.locations[0] for clause in clauses}
+                if others := [place for place in places if place not in with_a_clause]:
+                    entries.append(self._entry(job, change, others, is_hidden=True))
+            elif (known := self._entries.get(name)) and known[0] == change:
+                entries.append(known[1])
+            else:
+                entries.append(self._entry(job, change, places, change.is_private))
+                if change.key in self._befores:
+                    self._entries[name] = change, entries[-1]
+        return entries
+
+    def _entry(self, job: Job, change: Change, places: Iterable[PolicyLocation], is_hidden: bool) -> str:
+        command = None if change.key.lower() == _WHOLE_NAME else job.command(change.key)
+        key = command.name if command else change.key
+        if (before := self._befores.get(change.key)) is None:
+            before, reads = job.expansion.recording(lambda: _before(job, key))
+            if reads.isdisjoint(self._varying):
+                self._befores[change.key] = before
+        after = stamp.UNKNOWN if is_hidden or is_private(key) else _as_written(change.key, change.value, key)
+        return f"{_labels(places)}: {shown(key)} = {before}{stamp.ARROW}{after}"
 
 
-def _changes(
-    job: Job, changes: Iterable[Change], clauses: list[Change], all_clauses: Sequence[Change]
-) -> Iterator[str]:
-    with_a_clause = {clause.locations[0] for clause in all_clauses}
-    by_name = {change.key.lower(): change for change in changes}
-    for name, change in by_name.items():
-        places = list(change.locations)
-        if name == _WHOLE_NAME and not by_name.keys().isdisjoint(_ITS_HALVES):
-            continue  # it follows from them
-        is_joined = change.key.lower().removeprefix("my.") == "requirements" and bool(all_clauses)
-        if is_joined:  # each clause has an entry of its own
-            places = [place for place in places if place not in with_a_clause]
-        if places:
-            command = None if name == _WHOLE_NAME else job.command(change.key)
-            key = command.name if command else change.key
-            is_hidden = is_joined or change.is_private or is_private(key)
-            after = stamp.UNKNOWN if is_hidden else _as_written(change.key, change.value, key)
-            yield f"{_labels(places)}: {shown(key)} = {_before(job, key)}{stamp.ARROW}{after}"
-    for clause in clauses:
-        text = stamp.recorded(clause.public) if clause.public else stamp.UNKNOWN
-        yield f"{_labels(clause.locations)}: {stamp.CLAUSE}{text}"
+def _setting(job: Job, attribute: str, entries: list[str]) -> dict[str, Change]:
+    """Without entries, it takes away what a user has written in the attribute's place."""
+    key = f"MY.{attribute}"
+    if not entries:
+        return {key.lower(): Change(key, "")} if key.lower() in job.statement.description.names else {}
+    if attribute == stamp.RULES:
+        return {key.lower(): Change(key, quote(_within_the_limit(map(stamp.label, entries), ",")))}
+    return {key.lower(): Change(key, quote(_within_the_limit(entries)))}
 
 
 def _before(job: Job, key: str) -> str:

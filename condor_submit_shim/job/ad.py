@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import Unsure
 from ..classad.quoting import quote
-from ..language.command_table import FROM_THE_SCHEDD
 from ..language.commands import OTHER, is_htcondors_own
 from . import accounting, marks
+from .from_schedd import mind_the_schedd
 from .paths import resolved
 from .universe import numbers, universe_of
 from .values import value_of
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from .job import Job
 
 SIZES = ("executablesize", "imagesize", "diskusage", "transferinputsizemb")
-_FROM_THE_SCHEDD = tuple(FROM_THE_SCHEDD.lower().split())
 _COUNTERS = {"clusterid": "$(Cluster)", "procid": "$(Process)"}
 
 
@@ -41,8 +40,7 @@ def attribute_of(job: Job, name: str) -> str | None:
     is_worked_over = command is not None and (command.is_list or name == "rank") and not job.gives(key)
     if not (is_worked_over and job.submission.ask) and (own := own_attribute(job, name)):
         return own
-    if name.startswith(_FROM_THE_SCHEDD) or name == "user" or _describes_a_proxy(job, name):
-        raise Unsure(reasons.FROM_THE_SCHEDD, name=name)
+    mind_the_schedd(job, name)
     if name in _COUNTERS:
         return job.exact(marks.mark(_COUNTERS[name]))
     if name == "owner":
@@ -63,18 +61,6 @@ def attribute_of(job: Job, name: str) -> str | None:
     ):
         return _from_the_table(job, name, command)
     return _from_the_real_binary(job, name, command)
-
-
-def is_from_the_schedd(name: str) -> bool:
-    """Whether only the schedd may know this attribute, whose name is in lower case."""
-    return name == "user" or (
-        name.startswith((*_FROM_THE_SCHEDD, "x509userproxy")) and name != "x509userproxy"
-    )
-
-
-def _describes_a_proxy(job: Job, name: str) -> bool:
-    is_about_one = name.startswith("x509userproxy") and name != "x509userproxy"
-    return is_about_one and (job.has("x509userproxy") or job.is_true("use_x509userproxy"))
 
 
 def _from_the_real_binary(job: Job, name: str, command: Command | None) -> str | None:

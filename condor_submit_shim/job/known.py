@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import Unsure
 from ..classad.quoting import unquote
-from ..language.commands import shown
+from ..language.commands import is_attribute, shown
 from . import accounting, marks
 
 TYPE_CHECKING = False
@@ -23,6 +23,10 @@ def known_value(job: Job, key: str) -> Value | None:
         text = _accounting(job, key, command.name)
         return Value(text) if text else None
     value = value_of(job, key)
+    if value is None and not command and is_attribute(key):
+        from .from_schedd import mind_the_schedd
+
+        mind_the_schedd(job, key[3:].lower())
     if value is None or (command and "formula" in command.columns):
         return value
     known = _evaluated(job, value)

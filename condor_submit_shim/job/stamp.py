@@ -26,6 +26,8 @@ ATTRIBUTE_CHARS = 4000
 
 def label(rule: str) -> str:
     """A rule's name, as the stamp can hold it."""
+    if rule.replace("-", "_").isidentifier():
+        return rule[:VALUE_CHARS]
     return "".join(["_" if char in ',:|"\\$' or char < " " else char for char in rule[:VALUE_CHARS]])
 
 

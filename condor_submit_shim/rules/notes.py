@@ -22,7 +22,7 @@ NOTES = 1000  # how many different ones are kept: rows can differ without end
 
 
 class Note(PlainData):
-    __slots__ = ("kind", "location", "message", "mode", "public", "remedy")
+    __slots__ = ("code", "kind", "location", "message", "mode", "public", "remedy")
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Note(PlainData):
         public: str | None = None,
         mode: str = ENFORCED,
         remedy: str = "",
+        code: str = "",
     ) -> None:
         self.kind = kind
         self.location = location
@@ -39,13 +40,16 @@ class Note(PlainData):
         self.public = message if public is None else public  # for the audit record
         self.mode = mode
         self.remedy = remedy  # of something undecided: what the user can do about it
+        self.code = code  # and why, as one of base/reasons.py
 
     @classmethod
     def undecided(cls, location: PolicyLocation, reason: Unsure) -> Note:
-        return cls(UNDECIDED, location, f"the shim cannot know {reason}", remedy=reason.remedy)
+        return cls(
+            UNDECIDED, location, f"the shim cannot know {reason}", remedy=reason.remedy, code=reason.code
+        )
 
     def __str__(self) -> str:
         return f"{self.message} [{self.location.name}]"
 
     def in_mode(self, mode: str) -> Note:
-        return Note(self.kind, self.location, self.message, self.public, mode, self.remedy)
+        return Note(self.kind, self.location, self.message, self.public, mode, self.remedy, self.code)

@@ -62,7 +62,7 @@ def history(bench: Bench, _: int) -> None:
     table = Table(f"{ADS:,} ads", "`condor_history`, s", "Ours, s", "Ratio", "Peak MiB")
     for title in titles:
         code = f"{AT_EXIT}\nimport condor_submit_shim.admin.__main__"
-        ours, said = timed([sys.executable, "-c", code, "--verbose", *commands[title]], environment)
+        ours, said = timed([sys.executable, "-c", code, *commands[title], "--verbose"], environment)
         attributes = re.search(r"-attributes\W+([\w,]+)", said)[1]
         bare, _ = timed(["condor_history", "-long", "-attributes", attributes], environment)
         peak = int(said.split("VmHWM:")[1].split()[0]) / 1024

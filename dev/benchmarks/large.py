@@ -21,7 +21,7 @@ _OWN_TEXTS = {
 }
 _FOUR = (
     _DEFAULT,
-    "match: {has: request_memory}, set: {+Sized: true}",
+    "sees: submitted, match: {has: request_memory}, set: {+Sized: true}",
     "default: {request_disk: 1GB}",
     "match: {universe: vanilla}, require: TARGET.HasCVMFS",
 )

@@ -15,13 +15,12 @@ rules:
   - name: needs-experiment
     unless: {user: {in: experiments}}
     refuse: You are in no experiment yet. Please ask your experiment's computing contact.
-  - name: own-experiment
-    match:
-      - {job: {+Experiment: {not: {in: "experiments[user]"}}}}
-      - {env: {EXPERIMENT: {not: {in: "experiments[user]"}}}}
-    refuse: "That is not your experiment. Yours are {experiments[user]}."
   - name: experiment
     default: {+Experiment: "{env.EXPERIMENT|experiments[user][0]}"}
+  - name: own-experiment
+    sees: edited
+    match: {job: {+Experiment: {not: {in: "experiments[user]"}}}}
+    refuse: "That is not your experiment. Yours are {experiments[user]}."
   - name: charge
     accounting: {group: "group_{job.+Experiment}"}
 

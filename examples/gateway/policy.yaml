@@ -13,7 +13,7 @@ rules:
       environment: {LC_ALL: C, HDF5_USE_FILE_LOCKING: "FALSE"}
     unset: [periodic_remove]
   - name: grid-requests
-    set: {request_memory: "{job.+GridMemory}", +MaxRuntime: {expr: "60 * {job.+GridMinutes}"}}
+    set: {request_memory: "{job.+GridMemory}", +MaxRuntime: {eval: 60 * GridMinutes}}
 
   - name: whole-node
     match: {job: {+WholeNode: true}}
@@ -55,7 +55,7 @@ tests:
     expect:
       RequestCpus: 4
       RequestMemory: {expr: 3891 * RequestCpus}
-      MaxRuntime: {expr: 60 * 90}
+      MaxRuntime: 5400
       Environment: LC_ALL=de_DE HDF5_USE_FILE_LOCKING=FALSE
       PeriodicRemove: null
       RanAtSite: $$(Site:unknown)

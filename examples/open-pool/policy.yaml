@@ -36,7 +36,7 @@ rules:
 
   - name: registry
     match: {job: {container_image: "docker://*"}}
-    set: {+ImageRegistry: {expr: 'split("{job.container_image}", "/")[2]'}}
+    set: {+ImageRegistry: {eval: 'split(ContainerImage, "/")[2]'}}
 
   - {name: any-image, match: {has: container_image}, require: TARGET.HasSingularity}
   - {name: sif-image, match: {job: {container_image: "*.sif"}}, require: TARGET.CanMountSif}
@@ -71,7 +71,7 @@ tests:
     expect:
       ContainerImage: docker://hub.example.org/library/python:3
       OriginalImage: docker://python:3
-      ImageRegistry: {expr: 'split("docker://hub.example.org/library/python:3", "/")[2]'}
+      ImageRegistry: hub.example.org
       Requirements: {expr: (TARGET.HasSingularity) && (TARGET.CanPullImages) && (TARGET.PoolName =?= "home")}
 
   - name: an image file in CVMFS, on any pool

@@ -246,19 +246,25 @@ def test_a_job_routers_copy_is_not_edited_again(site):
     )
 
 
-def test_a_rule_that_only_the_schedd_can_decide_is_applied_to_a_marked_job(site):
-    rule = (
-        """{name: r, mandatory: true, match: {expr: 'x509userproxysubject == "/CN=eve"'}, set: {+Eve: 1}}"""
-    )
-    site.install(f"export: {{to: {site.root}}}\nrules: [{rule}]")
-    site.write("proxy", "")
-    marked = site.submit('executable = a\n+x509userproxy = "proxy"\nqueue\n').ad
+@pytest.mark.parametrize("mandatory", ["true", "false"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        """match: {expr: 'x509userproxysubject == "/CN=eve"'}, set: {+Eve: 1}""",
+        "match: {job: {+x509userproxysubject: '*eve'}}, set: {+Eve: 1}",
+        "unless: {job: {+x509userproxysubject: '*bob'}}, set: {+Eve: 1}",
+        "default: {+Eve: '{known[job.+x509userproxysubject]}'}",
+    ],
+)
+def test_a_rule_that_only_the_schedd_can_decide_is_applied_to_a_marked_job(site, mandatory, rule):
+    rules = f"patterns: {{known: {{'*eve': 1}}}}\nrules: [{{name: r, mandatory: {mandatory}, {rule}}}]"
+    job = JOB.format('+x509userproxy = "proxy"')
+    assert site.install(rules).submit(job).status == (mandatory == "true")
+    marked = site.install(rules, f"export: {{to: {site.root}}}").submit(job).ad
     assert (marked.value("SubmitShim"), marked.value("Eve")) == ("applied", None)
     for subject, value in (("eve", 1), ("bob", None)):
-        ad = Export(site).transform(
-            marked | {"x509userproxysubject": f'"/CN={subject}"'}, method=CONDOR_SUBMIT
-        )
-        assert ad.value("Eve") == value
+        proxy = {"x509userproxysubject": f'"/CN={subject}"'}
+        assert Export(site).transform(marked | proxy, method=CONDOR_SUBMIT).value("Eve") == value
 
 
 def test_a_share_with_forward_slashes(site):

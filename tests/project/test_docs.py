@@ -18,7 +18,7 @@ from condor_submit_shim.rules.checks import CHECKS
 from condor_submit_shim.rules.conditions import CONDITIONS
 
 import workspace
-from support.harness import GROUP, ME, admin
+from support.harness import CONTAINERS, GROUP, ME, admin
 
 DOCS = workspace.ROOT / "docs"
 PAGES = {
@@ -47,8 +47,9 @@ def test_recipes(each_site, title):
     result = each_site.on_terminal(job)
     assert result.err == "" and rows
     for platform, name, value, file in rows:
-        assert result.ad.runs(**{name: value or True} if name else {})[platform] == os.path.basename(file)
-    assert list(result.ad.runs()) == [platform for platform, name, *_ in rows if not name]
+        machine = CONTAINERS | ({name: value or True} if name else {})
+        assert result.ad.runs(**machine)[platform] == os.path.basename(file)
+    assert list(result.ad.runs(**CONTAINERS)) == [platform for platform, name, *_ in rows if not name]
     assert result.ad.runs(**{name: True for _, name, *_ in rows if name}).keys() <= {row[0] for row in rows}
 
 
@@ -74,6 +75,17 @@ def test_the_readmes_policy(each_site):
     assert (result.ad.value("MaxRuntime"), result.ad.value("RequestMemory")) == (86400, 65536)
     assert "request_memory = 1TB was lowered to 64GB." in result.err
     assert "year is no class. Choose one of short, day, week." in each_site.submit(job.format("year")).err
+
+
+def test_the_schedds_page_has_the_export_of_the_readmes_policy(site):
+    site.write("site-config.yaml", POLICIES[0] + "export: {to: /etc/condor/config.d}\n")
+    site.install("rules:")
+    result = admin(
+        "export", "--policy", "site-config.yaml", "--users", site.write("users", "a: b"), "--out", "out"
+    )
+    assert result.status == 0, result.err
+    (shown,) = re.findall(r"(?s)```condor-config\n(.*?)```", PAGES[DOCS / "schedd.md"])
+    assert shown == (site.work / "out/50-condor-submit-shim.conf").read_text()
 
 
 def test_the_demo_shows_what_the_readme_says(site):

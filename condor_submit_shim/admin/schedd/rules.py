@@ -7,10 +7,11 @@ from typing import Any
 from ...base.errors import NotExportable
 from ...base.host import Host
 from ...classad.tree import FALSE, TRUE, Expr, constant
-from ...job.ad import is_from_the_schedd
-from ...policy.model import Policy, Rule
+from ...job.from_schedd import is_from_the_schedd
+from ...policy.model import Policy, Rule, RuleAction
 from ...rules import parts
 from ...rules.back_ends import Verdict
+from ...rules.dependencies import keys_in, placeholders_of
 from . import stamp
 from .attributes import is_filled_in
 from .conditions import Conditions
@@ -65,7 +66,8 @@ def _add_conditions(draft: Draft, exported: ExportedRule) -> None:
     conditions.is_in_unless = True
     verdict &= ~_any_entry(conditions, rule.unless)
     exported.matched, exported.reads = verdict.surely, verdict.surely.reads | verdict.maybe.reads
-    exported.needs_schedd = any(map(is_from_the_schedd, exported.reads))
+    in_actions = {key[3:] for action in rule.actions for key in _placed_by(action) if key.startswith("my.")}
+    exported.needs_schedd = any(map(is_from_the_schedd, exported.reads | in_actions))
     if rule.sees_edits:
         exported.matched = draft.so_far(exported, verdict.surely)
     if rule.on_error == "refuse" and not rule.observes:
@@ -78,6 +80,12 @@ def _add_conditions(draft: Draft, exported: ExportedRule) -> None:
             draft.so_far(exported, is_open) if rule.sees_edits else is_open, constant(_UNDECIDED)
         )
         draft.edits += editor.edits
+
+
+def _placed_by(action: RuleAction) -> set[str]:
+    """The keys whose values its placeholders need at once. An expression that it stores can wait."""
+    placeholders = placeholders_of(parts.action(action.name), action.setting)
+    return {key.lower() for placeholder in placeholders for key in keys_in(placeholder)}
 
 
 def _any_entry(conditions: Conditions, entries: list[dict[str, Any]]) -> Verdict:

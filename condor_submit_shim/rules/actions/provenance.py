@@ -68,7 +68,10 @@ def export(schedd: Schedd, _: bool) -> None:
     schedd.write([schedd.step(is_new, origin)], *keys, looks_made=is_own)
     schedd.protect(*keys)
     if not any(entry.keys() == {"universe"} and "grid" in entry["universe"] for entry in schedd.rule.unless):
-        schedd.leave_out("provenance", "of grid jobs, only Condor-C's carry it further")
+        schedd.leave_out(
+            "provenance",
+            "of grid jobs, only Condor-C's carry it further; `unless: {universe: grid}` makes it whole",
+        )
 
 
 PART = Action(

@@ -1,10 +1,11 @@
-# Each tier may use so many cores at a time, and finished jobs stay visible for an hour.
+# A user may use so many cores at a time, by the first of their groups that is a tier.
+# Finished jobs stay visible for an hour.
 tables:
   tiers: {guests: 1, students: 24, staff: 200}
 
 rules:
   - name: tier
-    require: "(SubmitterUserResourcesInUse ?: 0) < {tiers[group]}"
+    require: "(SubmitterUserResourcesInUse ?: 0) < {tiers[groups]}"
   - name: stay-visible
     append:
       leave_in_queue: {or: "JobStatus == 4 && time() - CompletionDate < 3600"}
