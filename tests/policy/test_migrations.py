@@ -4,11 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import astuple
 
 import pytest
 
 from condor_submit_shim.admin.compiler.loading import load_policy
 from condor_submit_shim.admin.installation.launcher import PACKAGE
+from condor_submit_shim.admin.jobs.ads import ads_in
+from condor_submit_shim.admin.jobs.record import record_of
 from condor_submit_shim.policy import compiled
 from condor_submit_shim.policy.migrations import audit_record
 
@@ -66,7 +69,7 @@ def test_a_migrated_copy_has_the_rules_that_its_policy_gives_today(release):
 
     migrated = compiled.load(str(release / "compiled")).data["policy"]
     today = load_policy((release / "policy.yaml").read_bytes(), str(release / "policy.yaml")).data
-    assert migrated.keys() == today.keys()
+    assert migrated.keys() - {"at_schedd"} == today.keys()  # which is worked out for the host
     assert comparable(migrated["rules"]) == comparable(today["rules"])
 
 
@@ -99,11 +102,40 @@ def test_a_pip_upgrade_keeps_the_policy_in_force(site, version):
 
 
 @pytest.mark.parametrize("command", ["install", "reload"])
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+@pytest.mark.parametrize("release", RELEASES[:2], ids=lambda path: path.name)
 def test_doctor_finds_a_launcher_from_before_2_0_0_and_it_is_replaced(site, release, command):
     use_launcher(site.install("rules: [{name: r, set: {+X: 1}}]"), release / "launcher")
     assert "went through without the policy" in admin("doctor").out
     assert admin_json(command)[1]["changed"] and site.submit(JOB).ad.value("X") == 1
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.name)
+@pytest.mark.parametrize("words", [None, ["--refresh"], ["--previous"]], ids=str)
+def test_what_came_with_3_0_0_and_its_kept_source(site, release, words):
+    restore(site, release, reloaded=False)
+    use_launcher(site, release / "launcher")
+    assert words is None or admin("reload", *words).status == 0
+    ad = site.submit('executable = a\n+Zone = "T2_X"\n+Class = "day"\nqueue\n').ad
+    assert (ad.value("Runtime"), ad.value("Tier"), ad.value("Half")) == (
+        (86400, None, None) if words == ["--previous"] else (86400, 2, 512)
+    )
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.name)
+def test_the_stamps_of_the_shim_and_of_the_schedd(release):
+    with open(release / "jobs.ads") as file:
+        ours, theirs = map(record_of, ads_in(file, None, "jobs.ads"))
+    for record, way, memory in ((ours, "shim", "9GB"), (theirs, "bindings", "9216MB")):
+        assert (record.way, record.forged, record.rules) == (way, "", ["charge", "cap", "system", "soon"])
+        assert {astuple(entry)[:4] for entry in record.entries} >= {
+            ("charge", "change", "accounting_group", ""),
+            ("cap", "change", "request_memory", memory),
+            ("cap", "warning", "", ""),
+            ("system", "clause", "requirements", ""),
+            ("soon", "change", "+Next", ""),
+            ("soon", "refusal", "", ""),
+        }
+    assert [entry.rule for entry in ours.entries if entry.kind == "undecided"] == ["size"]
 
 
 # Format 1

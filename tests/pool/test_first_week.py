@@ -34,8 +34,6 @@ def test_each_command_prints_what_the_page_shows(new_pool):
     steps = re.findall(r"(?m)^(?:#|(\w+)\$) (.*)\n((?:(?!# |\w+\$ ).*\n)*)", "".join(blocks("console")))
     for user, command, shown in steps:
         printed = new_pool.run(f"{command} 2>&1", user or "root", check=" diff " not in command).stdout
-        print(f"{user}$ {command}\n{printed}", end="")
-        continue
         assert re.fullmatch("(?s)" + ".*".join(map(re.escape, shown.split("..."))), printed), (
             command + printed
         )

@@ -256,7 +256,7 @@ def test_both_ends_stamp_a_job_alike(each_site):
     rules = named(
         {"match": {"job": {"request_memory": {"above": "4GB"}}}, "set": {"request_memory": "4096MB"}},
         {"set": {"+Project": "one", "notify_user": "me"}, "unset": ["+Old"], "warn": "Was {job.+Project}."},
-        {"require": "TARGET.Green", "append": {"environment": {"A": "hidden"}}},
+        {"require": "TARGET.Green", "append": {"environment": {"A": "hidden"}, "arguments": ["-v"]}},
         {"mode": "observe", "set": {"+Next": 1}, "refuse": "Not {job.arguments}."},
         {"match": {"user": "nobody-at-all"}, "set": {"+Never": 1}},
     )

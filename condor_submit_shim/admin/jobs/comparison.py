@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ...base.host import Host
 from ...decide import decide, opt_out
+from ...language.commands import canonical, command_for
 from ...policy.model import Policy
 from ..answer import Json
 from ..reports.differences import KINDS, Difference, Effect, between, signed_lines, title_of
@@ -60,7 +61,9 @@ class Comparison:
         before, after = map(decide, self._rerun.policies, submissions)
         if before.unread or after.unread:
             return None
-        return record.way, [(title_of(it), *_in_general(it)) for it in between(submissions[0], before, after)]
+        found = list(between(submissions[0], before, after))
+        keys = {difference.effect.key for difference in found}
+        return record.way, [(title_of(it), *_in_general(it)) for it in found if not _follows(it, keys, ad)]
 
     def as_json(self) -> Json:
         return {
@@ -96,6 +99,17 @@ class Comparison:
         """Refusals first, and then the commonest."""
         found = [(title, *item) for (title, _), group in self._groups.items() for item in group.items()]
         return sorted(found, key=lambda item: (KINDS.index(item[1].effect.kind), -item[2].jobs, item[0]))
+
+
+def _follows(difference: Difference, keys: set[str | None], ad: Ad) -> bool:
+    """Whether it says no more than another difference, whose key is among these."""
+    key, sides = difference.effect.key or "", (difference.before, difference.after)
+    if key == "+AcctGroupUser":  # without one, the owner is charged anyway
+        return all(not side or side.text in (None, ad["owner"]) for side in sides)
+    if key == "+AccountingGroup" and not keys.isdisjoint(("+AcctGroup", "+AcctGroupUser")):
+        return True
+    command = command_for(canonical(key)) if key.startswith("+") else None
+    return bool(command and command.name in keys)
 
 
 def _in_general(difference: Difference) -> tuple[Difference, str]:

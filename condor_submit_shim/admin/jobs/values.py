@@ -54,11 +54,10 @@ class Values:
                 continue
             if key in _MOVED:
                 given[key] = Given(key, str(_evaluated(found.text, own)))
-            else:
-                spelling = next(
-                    (it for it in _attributes_of(key) if ad.get(it[3:].lower(), '""') != '""'), None
-                )
-                given |= {key: Given(spelling, ad[spelling[3:].lower()])} if spelling else {}
+            elif spellings := [it for it in _attributes_of(key) if ad.get(it[3:].lower(), '""') != '""']:
+                text, command = ad[spellings[0][3:].lower()], command_for(key)
+                is_the_same = command and command.is_plain and command.as_expression(text) == text
+                given[key] = Given(key if is_the_same else spellings[0], text)
         return given
 
     def as_submitted(self, now: dict[str, Given], record: Record, keeps_edits: bool) -> dict[str, Given]:

@@ -25,6 +25,7 @@ _MISREAD = (
     rf"(?s)^(?=.{{{stamp.VALUE_CHARS + 1}}}|.*((^| )([|]|->)( |$)|[$][$][(]|\x5c$|[[:cntrl:]]|{_SECRET})).+"
 )
 _SAME_COMMAND = {"accountinggroup": "acctgroup"}  # what follows from another attribute has no entry
+_SPELLINGS = {"Args": "Arguments", "Env": "Environment"}  # the old syntax and the new make one entry
 
 
 def beginning(draft: Draft, is_inherited: Expr) -> list[Step]:
@@ -118,7 +119,7 @@ def _by_attribute(edit: Edit) -> dict[str, list[tuple[Step, Statement]]]:
                 target = (
                     statement.value.head if statement.verb == "COPY" and statement.value else statement.target
                 )
-                found.setdefault(target, []).append((step, statement))
+                found.setdefault(_SPELLINGS.get(target, target), []).append((step, statement))
     written = set(map(str.lower, found))
     return {
         target: made for target, made in found.items() if _SAME_COMMAND.get(target.lower()) not in written

@@ -46,3 +46,15 @@ def test_a_job_that_opted_out_meets_only_a_new_mandatory_rule(site):
     rules = "  - {name: a, set: {+A: 1}}\n  - {name: b, mandatory: true, set: {+B: 1}}\n"
     _, answer = diff(site, [queued(site, "", "--no-shim")], POLICY + rules)
     assert [it["rules"] for it in answer["differences"]] == [["b"]]
+
+
+def test_each_effect_is_told_once(site):
+    site.install("rules:")
+    ad = from_bindings(site, 'request_memory = 9GB\nnotify_user = "me"')
+    _, answer = diff(site, [ad], POLICY + "  - {name: mail, set: {notify_user: us}}\n")
+    assert sorted(it["key"] for it in answer["differences"]) == [
+        "+AcctGroup",
+        "notify_user",
+        "request_memory",
+        "requirements",
+    ]
