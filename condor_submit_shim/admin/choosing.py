@@ -77,7 +77,10 @@ def previous(site: Site) -> Choice:
 def _choice(history: History, data: Data) -> Choice:
     policy = data["policy"]
     if history.is_stopped:
-        policy = policy | {"mode": "observe", "rules": [it | {"mode": "observe"} for it in policy["rules"]]}
+        policy = policy | {
+            "mode": "observe",
+            "rules": [rule_data | {"mode": "observe"} for rule_data in policy["rules"]],
+        }
     return Choice(history, data | {"policy": policy, "is_stopped": history.is_stopped})
 
 

@@ -141,7 +141,9 @@ def name(attribute: str) -> Expr:
 
 def sequence(*pieces: Expr | str, precedence: int = _TIGHTEST) -> Expr:
     """Here a Python string is ClassAd syntax, and no constant."""
-    return Expr(SEQUENCE, str(precedence), tuple(word(it) if isinstance(it, str) else it for it in pieces))
+    return Expr(
+        SEQUENCE, str(precedence), tuple(word(piece) if isinstance(piece, str) else piece for piece in pieces)
+    )
 
 
 def list_of(items: Iterable[Operand]) -> Expr:

@@ -148,7 +148,9 @@ class Applier:
         notes, observed_notes = _with_modes(now.notes, then.notes)
         edits = JobEdits(dict(zip(now.changes, changes)), notes=notes + observed_notes, observed=observed)
         edits.clauses = [
-            it for its in _with_modes(now.last_placement.joined, then.last_placement.joined) for it in its
+            clause
+            for its in _with_modes(now.last_placement.joined, then.last_placement.joined)
+            for clause in its
         ]
         return edits, is_constant and is_constant_too
 

@@ -56,10 +56,9 @@ def run(options: argparse.Namespace) -> int:
 
 def _of_jobs(options: argparse.Namespace, jobs: source.Jobs) -> int:
     policy = chosen_policy(options.policy)
-    if options.rule not in (None, *(rule.name for rule in policy.rules)):
-        raise Failure(
-            f"there is no rule {options.rule}; {suggestion(options.rule, [it.name for it in policy.rules])}"
-        )
+    names = [rule.name for rule in policy.rules]
+    if options.rule not in (None, *names):
+        raise Failure(f"there is no rule {options.rule}; {suggestion(options.rule, names)}")
     census = Census(policy, this_host()[0], jobs, options.rule, options.user)
     if options.json:
         print(json.dumps(census.as_json(), indent=2))

@@ -46,7 +46,11 @@ class _Write:
 def warnings(policy: Policy) -> Iterator[Problem]:
     earlier: dict[str, list[_Write]] = {}
     for rule in policy.rules:
-        own = [_Write(rule, it, key) for it in rule.actions for key in parts.action(it.name).keys(it.setting)]
+        own = [
+            _Write(rule, action, key)
+            for action in rule.actions
+            for key in parts.action(action.name).keys(action.setting)
+        ]
         found = [
             *_reading_its_own(rule, own),
             *_blind_conditions(policy, rule, earlier),
@@ -65,7 +69,9 @@ def _reading_its_own(rule: Rule, own: list[_Write]) -> Found:
     for action, target, placeholder in _reads(rule):
         for key in set(map(identity, keys_in(placeholder))) - tested - {target}:
             for write in (
-                it for it in own if identity(it.key) == key and it.action.name in ("set", "default")
+                own_write
+                for own_write in own
+                if identity(own_write.key) == key and own_write.action.name in ("set", "default")
             ):
                 is_a_copy = placeholder.startswith("job.") and write.action.name == "set"
                 is_saved_first = is_a_copy and _comes_after(write, action, target)
@@ -113,8 +119,14 @@ def _blind_conditions(policy: Policy, rule: Rule, earlier: dict[str, list[_Write
                 continue  # the usual way to ask whether the user has said anything
             part = parts.condition(name)
             for key in dict.fromkeys(map(identity, [*part.keys(setting), *keys_named_by(part, setting)])):
-                writes = [it for it in earlier.get(key, ())[-_TRIED:] if it.rule.observes <= rule.observes]
-                if write := next((it for it in writes if _would_tell(policy, it, name, setting)), None):
+                writes = [
+                    earlier_write
+                    for earlier_write in earlier.get(key, ())[-_TRIED:]
+                    if earlier_write.rule.observes <= rule.observes
+                ]
+                if write := next(
+                    (candidate for candidate in writes if _would_tell(policy, candidate, name, setting)), None
+                ):
                     yield (
                         rule.location,
                         f"the rule {rule.name} tests {shown(write.key)} as it was submitted, "
@@ -145,7 +157,7 @@ def _would_tell(policy: Policy, write: _Write, condition: str, setting: Any) -> 
         f"{write.key} = {quote(text) if kind == 'string' and not text.isdigit() else text}" for text in texts
     ]
     return not _holds(policy, condition, setting, "") and any(
-        _holds(policy, condition, setting, it) for it in lines
+        _holds(policy, condition, setting, line) for line in lines
     )
 
 
@@ -172,13 +184,19 @@ def _holds(policy: Policy, condition: str, setting: Any, line: str) -> bool:
 
 def _undoing(rule: Rule, own: list[_Write], earlier: dict[str, list[_Write]]) -> Found:
     """A `default` looks at the job as it was submitted, and of two values the later one stands."""
-    for write in (it for it in own if it.action.name in ("default", "set") and not rule.observes):
+    for write in (
+        own_write for own_write in own if own_write.action.name in ("default", "set") and not rule.observes
+    ):
         before = earlier.get(identity(write.key), [])[-_TRIED:]
         is_default, key = write.action.name == "default", shown(write.key)
-        if is_default and (rule.sees or any(it.action.name == "unset" for it in before)):
+        if is_default and (
+            rule.sees or any(earlier_write.action.name == "unset" for earlier_write in before)
+        ):
             continue
         lost = [
-            it for it in before if _is_always_lost(it, write) or (is_default and it.action.name == "append")
+            earlier_write
+            for earlier_write in before
+            if _is_always_lost(earlier_write, write) or (is_default and earlier_write.action.name == "append")
         ]
         if lost and is_default:
             problem = f"for a job without its own {key}, this default replaces what {lost[0]} gives"
@@ -203,7 +221,7 @@ def _several_for_one(policy: Policy, rule: Rule) -> Found:
         for name in ("job", "env")
         for test in entry.get(name, {}).values()
     ]
-    uses = [(rule.location, it, False) for it in templates_in(*map(_without_in, tests))]
+    uses = [(rule.location, template, False) for template in templates_in(*map(_without_in, tests))]
     for action in rule.actions:
         takes_a_list = action.name in ("set", "default", "append")
         for template in parts.action(action.name).templates(action.setting):
@@ -215,7 +233,12 @@ def _several_for_one(policy: Policy, rule: Rule) -> Found:
                 )
             )
     for place, template, is_a_list in uses:
-        names = [name for it in template[1::2] if not evaluated_by(it) for name in alternatives(it)]
+        names = [
+            name
+            for placeholder in template[1::2]
+            if not evaluated_by(placeholder)
+            for name in alternatives(placeholder)
+        ]
         for name in (name for name in names if name in policy.tables and policy.table(name).size > 1):
             if not is_a_list:
                 way_out = (
@@ -234,14 +257,22 @@ def _several_for_one(policy: Policy, rule: Rule) -> Found:
 
 
 def _without_in(test: dict[str, Any]) -> dict[str, Any]:
-    return {name: _without_in(it) if name == "not" else it for name, it in test.items() if name != "in"}
+    return {
+        name: _without_in(setting) if name == "not" else setting
+        for name, setting in test.items()
+        if name != "in"
+    }
 
 
 def _split_expressions(rule: Rule) -> Found:
     """An argument or variable with a space is quoted, and the schedd then reads the quotes too."""
     for action in (action for action in rule.actions if action.name == "append"):
         for key in written_by(action) & {"environment", "arguments"}:
-            settings = {it: value for it, value in action.setting.items() if identity(it) == key}
+            settings = {
+                written_key: value
+                for written_key, value in action.setting.items()
+                if identity(written_key) == key
+            }
             for template in parts.action(action.name).templates(settings):
                 if found := _SPACED_EXPRESSION.search("".join(template[::2])):
                     way_out = f"write {''.join(found[0].split())}, or use {{eval: ...}}"

@@ -71,7 +71,11 @@ def recall(compiled_path: Path) -> History:
     except (OSError, ValueError):
         return history
     # They disagree after a reload that was killed, or that a release without this file made.
-    known = (it for it in (history.in_force, history.previous) if it and it.digest == copy.data["digest"])
+    known = (
+        source
+        for source in (history.in_force, history.previous)
+        if source and source.digest == copy.data["digest"]
+    )
     policy = next(known, None) or Kept.without_source(copy)
     return replace(history.followed_by(policy), is_stopped=copy.is_stopped)
 

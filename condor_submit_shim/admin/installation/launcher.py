@@ -115,7 +115,7 @@ class Launcher:
             found = re.findall(r"(?m)^([A-Z]+) = (.*)$", text)
             given = {name: ast.literal_eval(value) for name, value in found}
             package, policy, compiled, real = (
-                Path(given[it]) for it in ("PACKAGE", "POLICY", "COMPILED", "REAL")
+                Path(given[constant]) for constant in ("PACKAGE", "POLICY", "COMPILED", "REAL")
             )
             audit, refuses = given.get("AUDIT", "syslog"), given.get("REFUSES", False)
             return cls(Path(text[2:].split()[0]), package, policy, compiled, real, audit, refuses)

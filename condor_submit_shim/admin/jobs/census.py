@@ -28,7 +28,9 @@ class Census:
         self.observed: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.forged = Tally()
         self.mandatory = [
-            it.name for it in policy.rules if it.mandatory and not it.observes and rule in (None, it.name)
+            candidate.name
+            for candidate in policy.rules
+            if candidate.mandatory and not candidate.observes and rule in (None, candidate.name)
         ]
         compliance = Compliance(policy, host)
         self.undecidable = {name: why for name, why in compliance.undecidable.items() if rule in (None, name)}

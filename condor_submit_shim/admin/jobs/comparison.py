@@ -45,7 +45,10 @@ class Comparison:
                 group = self._groups[title, difference.effect.key]
                 if difference not in group and len(group) >= _VARIANTS:
                     difference = Difference(
-                        *(it and replace(it, text=_VARIOUS) for it in (difference.before, difference.after))
+                        *(
+                            side and replace(side, text=_VARIOUS)
+                            for side in (difference.before, difference.after)
+                        )
                     )
                 group[difference].add(ad, way, example)
 
@@ -63,7 +66,11 @@ class Comparison:
             return None
         found = list(between(submissions[0], before, after))
         keys = {difference.effect.key for difference in found}
-        return record.way, [(title_of(it), *_in_general(it)) for it in found if not _follows(it, keys, ad)]
+        return record.way, [
+            (title_of(difference), *_in_general(difference))
+            for difference in found
+            if not _follows(difference, keys, ad)
+        ]
 
     def as_json(self) -> Json:
         return {
@@ -114,7 +121,10 @@ def _follows(difference: Difference, keys: set[str | None], ad: Ad) -> bool:
 
 def _in_general(difference: Difference) -> tuple[Difference, str]:
     """A job's own value is no part of an effect."""
-    own = next((it for it in (difference.before, difference.after) if it and not it.rules and it.text), None)
+    own = next(
+        (side for side in (difference.before, difference.after) if side and not side.rules and side.text),
+        None,
+    )
     example = f"its own {own.key} is {own.text}" if own and own.key != "requirements" else ""
     return Difference(_general(difference.before), _general(difference.after)), example
 

@@ -46,7 +46,7 @@ class Compliance:
         self._observed = {stamp.label(rule.name): rule.name for rule in policy.rules if rule.observes}
         rules = policy.rules if self._held_to or self._observed else []
         requires = any(
-            not {"require", "run_on", "append"}.isdisjoint(it.name for it in rule.actions)
+            not {"require", "run_on", "append"}.isdisjoint(action.name for action in rule.actions)
             for rule in rules
             if rule.name in self._held_to
         )
@@ -107,11 +107,16 @@ class Compliance:
             if name == SUBMITTER.lower():  # the pool charges this one, whatever its two halves say
                 present = Given(SUBMITTER, ad["accountinggroup"]) if "accountinggroup" in ad else None
             if key == "requirements" or any(
-                has(present, Given(it.key, marks.with_references(it.value))) for it in (change, later)
+                has(present, Given(candidate.key, marks.with_references(candidate.value)))
+                for candidate in (change, later)
             ):
                 continue
             is_done = present and (record.way == SHIM or record.policy) and not _is_recorded(record, key)
-            for place in (it for it in change.locations if not (is_done and (it.name, key) in self._feeding)):
+            for place in (
+                location
+                for location in change.locations
+                if not (is_done and (location.name, key) in self._feeding)
+            ):
                 yield place.name, _shortfall(change, present)
 
     def _would(self, record: Record, edits: JobEdits) -> Iterator[tuple[str, str]]:
@@ -123,9 +128,9 @@ class Compliance:
             return
         effects = [(place.name, "change") for change in edits.observed for place in change.locations]
         effects += [
-            (it.location.name, _WOULD[it.kind])
-            for it in edits.notes
-            if it.mode == OBSERVED and it.kind in _WOULD
+            (note.location.name, _WOULD[note.kind])
+            for note in edits.notes
+            if note.mode == OBSERVED and note.kind in _WOULD
         ]
         yield from (effect for effect in effects if effect[0] in self._observed.values())
 
@@ -139,8 +144,8 @@ def _shortfall(change: Change, present: Given | None) -> str:
 
 def _is_recorded(record: Record, key: str) -> bool:
     """Whether the stamp has the value that the job was submitted with."""
-    changes = (it for it in record.entries if it.kind == "change" and it.before != stamp.UNKNOWN)
-    return any(it.key.lower().replace("+", "my.") == key for it in changes)
+    changes = (entry for entry in record.entries if entry.kind == "change" and entry.before != stamp.UNKNOWN)
+    return any(entry.key.lower().replace("+", "my.") == key for entry in changes)
 
 
 def _feeding_on_their_results(policy: Policy) -> set[tuple[str, str]]:

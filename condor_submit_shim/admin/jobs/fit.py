@@ -44,10 +44,13 @@ class _Fit:
     def problems(self) -> Iterator[Problem]:
         where = self._policy.location("platforms")
         for platform in self._policy.platforms.values():
-            yield from (Problem(where.file, where.line or 1, it) for it in self._of_platform(platform))
+            yield from (
+                Problem(where.file, where.line or 1, message) for message in self._of_platform(platform)
+            )
         for action in self._actions:
             yield from (
-                Problem(action.location.file, action.location.line, it) for it in self._of_action(action)
+                Problem(action.location.file, action.location.line, message)
+                for message in self._of_action(action)
             )
 
     def _of_platform(self, platform: Platform) -> Iterator[str]:

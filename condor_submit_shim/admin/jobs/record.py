@@ -71,7 +71,9 @@ def _stamp_of(ad: Ad, way: str) -> Record:
             elif (entry := _entry(attribute, text)) not in record.entries:
                 record.entries.append(entry)
     record.entries = [
-        it for it in record.entries if it.kind != "change" or it.before != it.after or it.after == "?"
+        entry
+        for entry in record.entries
+        if entry.kind != "change" or entry.before != entry.after or entry.after == "?"
     ]
     return record
 

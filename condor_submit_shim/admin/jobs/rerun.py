@@ -45,7 +45,7 @@ class Rerun:
         rules = [rule for policy in self.policies for rule in policy.rules]
         keys = {key for rule in rules for key in (*_looked_at(rule), *_written(rule))}
         self._mentions = "requirements" in keys
-        self._has_paths = any((it := command_for(key)) and "path" in it.columns for key in keys)
+        self._has_paths = any((command := command_for(key)) and "path" in command.columns for key in keys)
         self.values = Values(keys - {"universe", "requirements"}, host)
         self.attributes = {*self.values.attributes, *_PLACE, *record.ATTRIBUTES, *also}
         self.attributes |= {
@@ -70,7 +70,7 @@ class Rerun:
 
     def submission(self, ad: Ad, given: dict[str, Given], *words: str) -> Submission:
         lines = [f"universe = {_universe(ad)}"]
-        lines += [f"{it.key} = {_as_a_line(it.text)}" for it in given.values()]
+        lines += [f"{item.key} = {_as_a_line(item.text)}" for item in given.values()]
         if "otherjobremoverequirements" in ad:  # by which DAGMan's own job is known
             lines.append(f"MY.OtherJobRemoveRequirements = {literal(ad['otherjobremoverequirements'])}")
         if ad.get("maxjobretirementtime") == "0" and ad.string("acctgroup") == nice_group(self._host).head:
@@ -127,7 +127,9 @@ def submitter_of(owner: str) -> Submitter:
 
 
 def _looked_at(rule: Rule) -> set[str]:
-    return tested_by(rule).union(*(read_by(it) for it in rule.actions if it.name not in _NOT_IN_AN_AD))
+    return tested_by(rule).union(
+        *(read_by(action) for action in rule.actions if action.name not in _NOT_IN_AN_AD)
+    )
 
 
 def _written(rule: Rule) -> set[str]:

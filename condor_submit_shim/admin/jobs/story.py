@@ -117,7 +117,9 @@ def _rules(ad: Ad, found: Record, policy: Policy | None, host: Host) -> list[Jso
         changes = [_change(entry, found, now) for entry in own if entry.kind in ("change", "clause")]
         rule["changes"] = [change for change in changes if _is_news(change, ad)]
         for name, kind in _NOTES.items():
-            rule[name] = [{"message": it.after, "observed": it.is_observed} for it in own if it.kind == kind]
+            rule[name] = [
+                {"message": entry.after, "observed": entry.is_observed} for entry in own if entry.kind == kind
+            ]
         rules.append(rule)
     return rules
 
@@ -136,7 +138,9 @@ def _change(entry: Entry, found: Record, now: dict[str, Given]) -> Json:
     after, edited, key = entry.after, None, canonical(entry.key)
     if entry.kind == "change" and not entry.is_observed:
         alike = [
-            it for it in found.entries if it.kind == "change" and it.key == entry.key and not it.is_observed
+            other
+            for other in found.entries
+            if other.kind == "change" and other.key == entry.key and not other.is_observed
         ]
         later, present = alike[alike.index(entry) + 1 :], now.get(identity(key))
         if key == SUBMITTER:
@@ -172,7 +176,9 @@ def _as_a_size(key: str, text: str) -> str:
 
 def _why_idle(ad: Ad, found: Record, pool: str | None) -> Json | None:
     clauses = [
-        it for it in found.entries if it.kind == "clause" and not it.is_observed and it.after != stamp.UNKNOWN
+        entry
+        for entry in found.entries
+        if entry.kind == "clause" and not entry.is_observed and entry.after != stamp.UNKNOWN
     ]
     if not clauses:
         return None
@@ -181,7 +187,8 @@ def _why_idle(ad: Ad, found: Record, pool: str | None) -> Json | None:
     except NoAnswer as problem:
         return {"machines": None, "problem": str(problem), "clauses": []}
     counts = [
-        {"rule": it.rule, "clause": it.after, "machines": machines.meeting(it.after, ad)} for it in clauses
+        {"rule": entry.rule, "clause": entry.after, "machines": machines.meeting(entry.after, ad)}
+        for entry in clauses
     ]
-    together = machines.meeting(" && ".join(f"({it.after})" for it in clauses), ad)
+    together = machines.meeting(" && ".join(f"({entry.after})" for entry in clauses), ad)
     return {"machines": machines.count, "problem": None, "clauses": counts, "together": together}

@@ -77,7 +77,9 @@ def _effects(rule: Json) -> Iterator[str]:
         )
         yield f"{change['key']}: {text}{remark}"
     for name, word in (("warnings", "warning"), ("refusals", "refusal"), ("undecided", "undecided")):
-        yield from (f"{word}: {it['message']}" + " (observed only)" * it["observed"] for it in rule[name])
+        yield from (
+            f"{word}: {note['message']}" + " (observed only)" * note["observed"] for note in rule[name]
+        )
 
 
 def _idle_lines(idle: Json) -> Iterator[str]:
@@ -86,8 +88,8 @@ def _idle_lines(idle: Json) -> Iterator[str]:
         yield f"It is idle, and {idle['problem'] or 'the pool has no machines now'}."
     elif unmet:
         yield from (
-            f"It is idle, and no machine meets the clause of the rule {it['rule']}: {it['clause']}"
-            for it in unmet
+            f"It is idle, and no machine meets the clause of the rule {clause['rule']}: {clause['clause']}"
+            for clause in unmet
         )
     elif idle["together"] == 0:
         rules = ", ".join(dict.fromkeys(clause["rule"] for clause in idle["clauses"]))

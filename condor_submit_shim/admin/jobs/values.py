@@ -54,7 +54,9 @@ class Values:
                 continue
             if key in _MOVED:
                 given[key] = Given(key, str(_evaluated(found.text, own)))
-            elif spellings := [it for it in _attributes_of(key) if ad.get(it[3:].lower(), '""') != '""']:
+            elif spellings := [
+                spelling for spelling in _attributes_of(key) if ad.get(spelling[3:].lower(), '""') != '""'
+            ]:
                 text, command = ad[spellings[0][3:].lower()], command_for(key)
                 is_the_same = command and command.is_plain and command.as_expression(text) == text
                 given[key] = Given(key if is_the_same else spellings[0], text)
@@ -64,7 +66,7 @@ class Values:
         """With `keeps_edits`, what its owner has changed in the queue stays changed."""
         given, changes = (
             dict(now),
-            [it for it in record.entries if it.kind == "change" and not it.is_observed],
+            [entry for entry in record.entries if entry.kind == "change" and not entry.is_observed],
         )
         last = {identity(canonical(entry.key)): entry.after for entry in changes}
         for entry in reversed(changes):

@@ -14,7 +14,9 @@ Sample = tuple[dict[str, str], int]
 def of_records(summary: Summary) -> Iterator[str]:
     rules = summary.rules()
     yield from _gauge(
-        "submissions", "Submissions, by event.", [({"event": it}, n) for it, n in summary.events.items()]
+        "submissions",
+        "Submissions, by event.",
+        [({"event": event}, n) for event, n in summary.events.items()],
     )
     yield from _gauge("submitted_jobs", "Jobs in those submissions.", [({}, summary.jobs)])
     yield from _gauge("users", "Users who made them.", [({}, len(summary.users))])
@@ -45,14 +47,19 @@ def of_jobs(census: Census, damaged: int, source: str) -> Iterator[str]:
         ("undecided_jobs", "Jobs for which a mandatory rule cannot be decided.", census.undecided),
     ):
         yield from gauge(
-            name, meaning, [({"rule": it}, tallies[it].jobs if it in tallies else 0) for it in judged]
+            name,
+            meaning,
+            [
+                ({"rule": rule_name}, tallies[rule_name].jobs if rule_name in tallies else 0)
+                for rule_name in judged
+            ],
         )
     yield from gauge(
         "observed_jobs",
         "Jobs that a rule in observe mode would change, refuse or warn.",
         [
-            ({"rule": name, "would": effect}, it.jobs)
-            for (name, effect), it in sorted(census.observed.items())
+            ({"rule": name, "would": effect}, tally.jobs)
+            for (name, effect), tally in sorted(census.observed.items())
         ],
     )
     yield from gauge("forged_jobs", "Jobs whose mark or stamp is forged.", [({}, census.forged.jobs)])

@@ -79,7 +79,7 @@ class Conditions:
 
     def passes(self, key: str, test: Test) -> Verdict:
         verdict = ValueTests(self._draft, key, self._is_strict).passes(
-            test, lambda it: self._unless_default(key, it)
+            test, lambda found_value: self._unless_default(key, found_value)
         )
         if not self.is_in_unless and self.cap_on(key):  # it need not know how large an expression will be
             is_open = TRUE if resource_of(key) else verdict.surely | job_value(key, self.host).is_open

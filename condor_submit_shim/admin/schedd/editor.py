@@ -151,7 +151,11 @@ class ScheddEditor(Conditions):
     def run_on(self, platforms: list[str]) -> None:
         chosen = [self._draft.policy.platforms[platform] for platform in platforms]
         tests = [is_platform(platform, "\1".join) for platform in chosen]
-        spellings = [self.placeholders.stored(it)[0] for test in tests for it in _spellings(test.split("\1"))]
+        spellings = [
+            self.placeholders.stored(spelling)[0]
+            for test in tests
+            for spelling in _spellings(test.split("\1"))
+        ]
         one = joined("(?:", requirements.pattern_for(*spellings), ")")
         # DAGMan's own job, and a local one, run on this host, even if they come from Windows.
         from_windows = requirements.RUNS_HERE & requirements.mention(r'\(TARGET\.OpSys == "WINDOWS"\)')
@@ -194,8 +198,8 @@ class ScheddEditor(Conditions):
         return Step(
             when,
             [
-                assign(it, value) if value else Statement("DEFAULT", it, UNDEFINED)
-                for it, value in values.items()
+                assign(attribute, value) if value else Statement("DEFAULT", attribute, UNDEFINED)
+                for attribute, value in values.items()
             ],
         )
 
@@ -233,7 +237,11 @@ class ScheddEditor(Conditions):
             )
 
     def needs_account(self, *templates: Template, when: Expr = TRUE) -> None:
-        if self._is_strict and self.rule.mandatory and any(needs_groups(*it[1::2]) for it in templates):
+        if (
+            self._is_strict
+            and self.rule.mandatory
+            and any(needs_groups(*template[1::2]) for template in templates)
+        ):
             self._refuse_before(self._draft.is_fresh & ~self.account_is_known & when, TRUE, _NEW_ACCOUNT)
 
     def leave_out(self, what: str, reason: str) -> None:
@@ -311,7 +319,10 @@ class ScheddEditor(Conditions):
         may_grow, may_shrink = may_grow and not is_small, is_small or not is_number
         if may_grow or may_shrink:
             requests = self._draft.requests
-            resource = next((it for it in requests if it.lower() == resource.lower()), resource)
+            resource = next(
+                (known_resource for known_resource in requests if known_resource.lower() == resource.lower()),
+                resource,
+            )
             grows, shrinks = requests.get(resource, (False, False))
             requests[resource] = (grows or may_grow, shrinks or may_shrink)
             for step in change.steps:
@@ -363,5 +374,6 @@ def _spellings(template: Template, unties: Sequence[str] = ()) -> list[Template]
         for text in (clause, keeping_ties(clause, unties))
     ]
     return [
-        [it for pair in zip(text.split("\1"), [*template[1::2], ""]) for it in pair][:-1] for text in texts
+        [piece for pair in zip(text.split("\1"), [*template[1::2], ""]) for piece in pair][:-1]
+        for text in texts
     ]

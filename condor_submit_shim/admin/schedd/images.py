@@ -38,7 +38,11 @@ def setting_image(template: Template, host: Host) -> Change:
         assign("ContainerImageSource", constant("docker" if is_in_registry else "local")),
         *(assign("WantContainer", TRUE), assign(wanted, TRUE)),
     ]
-    former = [delete(it) for it in (*_KINDS, "ContainerImageFullPath", "DockerImage") if it != wanted]
+    former = [
+        delete(attribute)
+        for attribute in (*_KINDS, "ContainerImageFullPath", "DockerImage")
+        if attribute != wanted
+    ]
     steps = [
         requirements.rewriting(rf"TARGET\.({'|'.join(_KINDS.values())})\b", needed, has_one),
         Step(has_one, former),

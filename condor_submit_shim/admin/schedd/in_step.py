@@ -130,7 +130,7 @@ def _staleness(policy: Policy, host: Host, path: Path) -> Iterator[str]:
     maps = [
         path.with_name(name) for name in re.findall(r"(?m)^CLASSAD_USER_MAPFILE.*/(.*)$", os.fsdecode(users))
     ]
-    entries = b"".join([users, *(it.read_bytes() for it in maps if it.exists())])
+    entries = b"".join([users, *(map_file.read_bytes() for map_file in maps if map_file.exists())])
     exported = set(re.findall(r'(?m)^ *account "(.*)" "yes"$', os.fsdecode(entries)))
     if export.files[TRANSFORM_FILE] != path.read_bytes():
         yield f"{path} is stale: it is not what the policy in force gives"

@@ -78,7 +78,9 @@ def _mind_defaults(found: JobValue, command: Command, attribute: str, host: Host
     value, columns = name(attribute), command.columns
     filled, blank = columns.get("filled"), columns.get("blank", "undefined")
     known = DEFAULT_REQUESTS.get(command.name, [])
-    formulas: list[Operand] = [as_unparsed(parsed(it)) if "{" in it else it for it in known]
+    formulas: list[Operand] = [
+        as_unparsed(parsed(formula)) if "{" in formula else formula for formula in known
+    ]
     if columns.get("absent") == "false" and host.is_before(10, 8):  # until then, HTCondor wrote it out
         formulas.append("false")
     if resource_of(command.name) and (own := host.config.get(f"JOB_DEFAULT_{attribute.upper()}")):

@@ -116,7 +116,7 @@ class _Layout:
         for number, step in enumerate(steps):
             if (whole := gate & step.when) == FALSE:
                 continue
-            self._note_written([it for it in steps[:number] if it.when & step.when != FALSE])
+            self._note_written([earlier for earlier in steps[:number] if earlier.when & step.when != FALSE])
             self._make_quotable(step)
             if self._last[:2] != (title, whole) or step.when.reads & self._last_writes:
                 self._begin(title, whole, reach)
@@ -217,7 +217,7 @@ class _Layout:
                 spare = f"{attribute}Before{len(self.transforms)}"
                 is_for_all = any(
                     edit.rule.is_for_marked_jobs
-                    and any(it.startswith((attribute.lower(), "request")) for it in edit.writes)
+                    and any(written.startswith((attribute.lower(), "request")) for written in edit.writes)
                     for edit in self._draft.edits
                 )
                 self._plain(

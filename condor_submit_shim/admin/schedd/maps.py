@@ -71,7 +71,9 @@ class UserMap:
     def per_key(self, label: str, what: Hashable, key: Expr, values: Mapping[str, Value]) -> Lookup:
         """The value for the string `key`, in any letter case."""
         if len(values) <= _INLINE and all(map(is_a_word, values)):
-            pieces = [it for word, value in values.items() for it in ("; ", f"{word} = ", as_constant(value))]
+            pieces = [
+                piece for word, value in values.items() for piece in ("; ", f"{word} = ", as_constant(value))
+            ]
             return Lookup(self.has_key(label, key, values), sequence("[", *pieces[1:], "][", key, "]"))
         if (label, what, key) not in self._columns:
             spelled = {spelling: value for text, value in values.items() for spelling in _spellings(text)}

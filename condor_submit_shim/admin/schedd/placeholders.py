@@ -146,7 +146,7 @@ class Placeholders:
             )
 
         return joined(
-            *(piece(it) if at % 2 else re.sub(r"\s*\n\s*", " ", it) for at, it in enumerate(template))
+            *(piece(part) if at % 2 else re.sub(r"\s*\n\s*", " ", part) for at, part in enumerate(template))
         )
 
     def evaluated(self, template: Template) -> Expr:
@@ -197,7 +197,7 @@ class Placeholders:
         def gap(pieces: list[str] | None) -> Expr:
             if pieces is None:
                 return operand(next(pending))
-            inner = [it for piece in pieces[1:] for it in (next(pending), piece)]
+            inner = [part for piece in pieces[1:] for part in (next(pending), piece)]
             return string(self.string([pieces[0], *inner]))
 
         return parsed("\0".join(template[::2]), gap)

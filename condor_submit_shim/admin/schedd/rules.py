@@ -120,8 +120,13 @@ def _readers_first(edits: list[Edit]) -> list[Edit]:
     """A placeholder sees the job as the earlier rules left it, and not as its own rule does."""
     ordered: list[Edit] = []
     for edit in edits:
-        at = next((at for at, it in enumerate(ordered) if it.steps and it.writes & edit.reads), len(ordered))
-        if edit.steps and any(edit.writes & (it.writes | it.reads) - {"requirements"} for it in ordered[at:]):
+        at = next(
+            (at for at, earlier in enumerate(ordered) if earlier.steps and earlier.writes & edit.reads),
+            len(ordered),
+        )
+        if edit.steps and any(
+            edit.writes & (earlier.writes | earlier.reads) - {"requirements"} for earlier in ordered[at:]
+        ):
             _leave_out(edit, "it reads what its own rule changes")
         ordered.insert(at, edit)
     return ordered
@@ -152,7 +157,7 @@ def _leave_out_what_is_stranded(draft: Draft) -> bool:
         elif (
             edit.what == "warn"
             and own
-            and not any(it.steps and it.writes for it in draft.edits if it.rule is edit.rule)
+            and not any(other.steps and other.writes for other in draft.edits if other.rule is edit.rule)
         ):
             _leave_out(edit, "it would tell of a change that is left out")
     return len(missing) < sum(not edit.steps for edit in draft.edits)

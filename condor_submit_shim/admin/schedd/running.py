@@ -58,8 +58,12 @@ def is_behind(running: Settings, files: Settings) -> bool:
 
     def ours(settings: Settings) -> dict[str, list[str]]:
         """Of a list, only our entries: a schedd may add some of its own."""
-        lists = {name: [word for word in it.words if "Shim" in word] for name, it in settings.items()}
-        own = {name: it.words for name, it in settings.items() if "SHIM" in name or "PROTECTED" in name}
+        lists = {
+            name: [word for word in setting.words if "Shim" in word] for name, setting in settings.items()
+        }
+        own = {
+            name: setting.words for name, setting in settings.items() if "SHIM" in name or "PROTECTED" in name
+        }
         return {name: words for name, words in (lists | own).items() if words}
 
     return ours(running) != ours(files)
@@ -115,4 +119,6 @@ def _file_that_resets(real: Path, name: str) -> str:
     listed = facts.run([program, "-config"]).stdout.split("\n") if program else []
     resetting = re.compile(rf"(?im)^\s*(SCHEDD\.)?{name}\s*=(?!.*\$\({name}\b)")
     paths = [path for path in map(str.strip, listed) if os.path.isfile(path) and os.access(path, os.R_OK)]
-    return next((it for it in reversed(paths) if resetting.search(Path(it).read_text(errors="replace"))), "")
+    return next(
+        (path for path in reversed(paths) if resetting.search(Path(path).read_text(errors="replace"))), ""
+    )

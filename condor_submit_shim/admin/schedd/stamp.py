@@ -97,7 +97,10 @@ def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
             one.when & other.when == FALSE for (one, _), (other, _) in combinations(made, 2)
         )
         for alike in [[item] for item in made] if are_alternatives else [made]:
-            before, after = _before(draft, key, target), _after(edit, key, [it for _, it in alike])
+            before, after = (
+                _before(draft, key, target),
+                _after(edit, key, [statement for _, statement in alike]),
+            )
             yield adding(
                 any_of(step.when for step, _ in alike), f"{shown(key)} = ", before, stamp.ARROW, after
             )
@@ -144,7 +147,12 @@ def _after(edit: Edit, key: str, statements: list[Statement]) -> Expr:
     (verb, value), *others = dict.fromkeys((statement.verb, statement.value) for statement in statements)
     if not others and value is None:
         return constant("")
-    if others or value is None or is_private(key) or any(is_private(f"MY.{it}") for it in edit.reads):
+    if (
+        others
+        or value is None
+        or is_private(key)
+        or any(is_private(f"MY.{attribute}") for attribute in edit.reads)
+    ):
         return constant(stamp.UNKNOWN)
     if value.kind == STRING:
         return constant(stamp.recorded(value.head if command_for(key) else str(value)))

@@ -42,7 +42,11 @@ if TYPE_CHECKING:
 
 _OPERATORS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 # The executable and the remaps have forms of their own.
-_PATHS = [it.name for it in commands_with("path") if it.name not in ("executable", "transfer_output_remaps")]
+_PATHS = [
+    command.name
+    for command in commands_with("path")
+    if command.name not in ("executable", "transfer_output_remaps")
+]
 
 
 class ValueTests:
@@ -186,8 +190,8 @@ class ValueTests:
 
     def _is(self, choices: list[Any], value: JobValue) -> Expr:
         decode = self._command.decoded if self._command else str
-        choices = [[word] if (word := decode(str(it))) != str(it) else it for it in choices]
-        globs = [it for it in choices if isinstance(it, list)]
+        choices = [[word] if (word := decode(str(choice))) != str(choice) else choice for choice in choices]
+        globs = [choice for choice in choices if isinstance(choice, list)]
         words = [
             glob[0] for glob in globs if len(glob) == 1 and glob[0].isascii() and not is_pattern(glob[0])
         ]
@@ -200,7 +204,7 @@ class ValueTests:
                 value, [glob[0].partition("*")[0] + "_"] if glob[0][:1] not in "*tTfF" else ["*"]
             )
             tests.append(self._placeholders.are_set(glob) & holds(fn.regexp(pattern, text, "is")))
-        for wanted in (it for it in choices if not isinstance(it, list)):
+        for wanted in (choice for choice in choices if not isinstance(choice, list)):
             if isinstance(wanted, bool):
                 spelled = is_one_of(value.value, [word for word, truth in TRUTHS.items() if truth == wanted])
                 tests += [

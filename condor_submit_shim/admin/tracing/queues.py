@@ -101,7 +101,8 @@ def _search(pipe: Connection, name: str | None, pool: str | None, constraint: st
             past = schedd.history(constraint, _ATTRIBUTES, most)
         else:  # a schedd would stop at its limit
             past = [
-                ad.parsed() for ad in Schedd().history([it.lower() for it in _ATTRIBUTES], constraint, most)
+                ad.parsed()
+                for ad in Schedd().history([attribute.lower() for attribute in _ATTRIBUTES], constraint, most)
             ]
         pipe.send([_plain(ad, "history") for ad in past])
     except Exception as error:
