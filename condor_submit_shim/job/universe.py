@@ -55,7 +55,7 @@ def is_dagman(job: Job) -> bool:
         return False
     try:
         return universe_of(job) == "scheduler" and (
-            "dagman" in job.text("executable").rpartition("/")[2].lower()
+            job.text("executable").lower().endswith("dagman")
             or "dagmanjobid" in job.text("MY.OtherJobRemoveRequirements").lower()
         )
     except Unsure:

@@ -237,7 +237,7 @@ periodic_vacate                   expr   PeriodicVacate            | formula abs
 preserve_relative_paths           bool   PreserveRelativePaths     | derives
 primary_unix_group                string PrimaryUnixGroup          | since=24.2
 priority                          expr   JobPrio                  jobprio,prio | filled=0
-project_name                      text   ProjectName               | as-written
+project_name                      text   ProjectName               | as-written since=25.4
 public_input_files                text   PublicInputFiles          | files path
 rank                              expr   Rank                     preferences | formula filled=0.0
 remote_initialdir                 string RemoteIwd

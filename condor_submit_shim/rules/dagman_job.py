@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # `is_dagman`, of job/universe.py, as an expression over a job's ad.
 IN_AD = (
-    'JobUniverse =?= 7 && (regexp("dagman[^/]*$", Cmd, "i") =?= true '
+    'JobUniverse =?= 7 && (regexp("dagman$", Cmd, "i") =?= true '
     '|| regexp("DAGManJobId", OtherJobRemoveRequirements, "i") =?= true)'
 )
 

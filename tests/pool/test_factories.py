@@ -1,7 +1,9 @@
 """Every command of the table in a job factory, whose jobs the real schedd makes from a digest."""
 
+import contextlib
 import json
 import re
+from itertools import islice
 
 from support import samples
 from support.by_hand import text_of
@@ -37,39 +39,62 @@ def cases_of(pool):
                 yield base, ours, [1, 3]
 
 
-def test_each_job_is_what_it_would_be_alone(pool):
+def descriptions_of(own, ours):
+    """Ours. Then by hand, without the rule's change and with it: as constant lines, and as lines of the digest."""
+    yield "condor_submit", own, "1 2 3"
+    for lines in (own, own | ours):
+        yield "condor_submit_real", {key: text.removesuffix(BY_ROW) for key, text in lines.items()}, "1 2 3"
+        by_row = {key: lines[key].removesuffix(BY_ROW) + BY_ROW for key in ours.keys() & lines}
+        yield "condor_submit_real", lines | by_row, "1 2 3"
+
+
+def test_each_job_is_what_it_would_be_by_hand(pool):
+    """HTCondor works a few commands over differently once they are in the digest. Either way is right."""
     cases = list(cases_of(pool))
     rules = [
         {"name": f"r{case}", "match": {"job": {"+Case": case, "+X": rows}}, "set": ours}
         for case, (_, ours, rows) in enumerate(cases)
     ]
     pool.policy(f"rules: {json.dumps(rules)}")
-    script = f"mkdir -p factories/d1 factories/d2; cd factories; cp /bin/sh other; touch {' '.join(samples.FILES)}\n"
-    for case, (own, ours, rows) in enumerate(cases):
-        runs = [("condor_submit", own, "1 2 3")]
-        runs += [("condor_submit_real", own | ours, rows[0]), ("condor_submit_real", own, 0)]
-        for program, lines, items in runs:
+    pool.run(
+        f"mkdir -p factories/d1 factories/d2; cd factories; cp /bin/sh other; touch {' '.join(samples.FILES)}",
+        "alice",
+    )
+    wrong = []
+    for first in range(0, len(cases), 30):
+        some = dict(list(enumerate(cases))[first : first + 30])
+        for (own, ours, rows), record, (jobs, *by_hand) in zip(some.values(), *submit(pool, some)):
+            for row, ad in enumerate(jobs):
+                right = [ads[row] for ads in (by_hand[2:] if row + 1 in rows else by_hand[:2])]
+                found = {
+                    name: [it.get(name) for it in (ad, *right)]
+                    for name in ad | right[0]
+                    if all(ad.get(name) != it.get(name) for it in right)
+                }
+                if found or undecided_in(record):
+                    wrong.append(f"row {row + 1} of {rows}, {own}, {ours}: {found} {undecided_in(record)}")
+    assert not wrong, "\n".join(wrong)
+
+
+def submit(pool, cases):
+    """The shim's record of each case, and the jobs of each of its five factories."""
+    script = "cd factories\n"
+    for case, (own, ours, _) in cases.items():
+        for program, lines, items in descriptions_of(own, ours):
             description = JOB.format(case=case, lines=text_of(lines), rows=items)
             script += f"cat > job.sub <<'END'\n{description}END\n{program} -terse job.sub\n"
     pool.write("factories.sh", script, "alice")
-    clusters = [
-        int(line.split(".")[0]) for line in pool.run("sh -e factories.sh", "alice").stdout.splitlines()
-    ]
-    records = pool.records("alice")[-len(cases) :]
+    printed = pool.run("sh -e factories.sh", "alice").stdout
+    theirs = f"ClusterId >= {printed.partition('.')[0]}"
 
     def queued():
-        found = pool.jobs(f"ClusterId >= {clusters[0]}", where=["q -allusers"])
-        return len(found) == 5 * len(cases) and found
+        return pool.run(f"condor_q -allusers -constraint '{theirs}' -af Case").stdout.split()
 
-    ads = [whole_ad(ad) for ad in wait_for(queued)]
-    pool.run(f"condor_rm -constraint 'ClusterId >= {clusters[0]}'")
-    wrong = []
-    for case, (own, ours, rows) in enumerate(cases):
-        *jobs, changed, unchanged = ads[5 * case : 5 * case + 5]
-        for x, ad in enumerate(jobs, 1):
-            expected = (changed if x in rows else unchanged) | {"X": x}
-            if ad != expected or undecided_in(records[case]):
-                names = [name for name in ad | expected if ad.get(name) != expected.get(name)]
-                found = {name: (ad.get(name), expected.get(name)) for name in names}
-                wrong.append(f"row {x} of {rows}, {own}, {ours}: {found} {undecided_in(records[case])}")
-    assert not wrong, "\n".join(wrong)
+    with contextlib.suppress(AssertionError):
+        wait_for(lambda: len(queued()) == 15 * len(cases), seconds=30)
+    made = queued()
+    lacking = [case for number, case in cases.items() if made.count(str(number)) != 15]
+    assert not lacking, f"{lacking}\n" + pool.run("grep 'failed to create' /var/log/condor/SchedLog").stdout
+    ads = iter([whole_ad(ad) for ad in pool.jobs(theirs, where=["q -allusers"])])
+    pool.run(f"condor_rm -constraint '{theirs}'")
+    return pool.records("alice")[-len(cases) :], [[list(islice(ads, 3)) for _ in range(5)] for _ in cases]

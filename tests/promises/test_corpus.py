@@ -51,6 +51,7 @@ def test_explain_predicts_the_changes(site, files, monkeypatch):
         changes = {it["key"][1:]: it["after"] for it in report["jobs"][0]["changes"] if it["key"][0] == "+"}
         before, after = bare.ads[0], ours.ads[0]
         made = {name for name in after if after[name] != before.get(name)}
+        made -= {"SubmitShim", *stamp.ATTRIBUTES}  # they only record the changes
         assert made - CARRIERS == changes.keys() - CARRIERS, directory.name
         assert all(after[name] == text for name, text in changes.items() if unquote(text)), directory.name
         predicted += 1

@@ -203,7 +203,7 @@ def test_a_deleted_working_directory(site):
 
 
 def test_the_shims_own_options_are_taken_only_where_they_are_options(site):
-    site.install("rules: [{name: r, provenance: true}]").record_instead()
+    site.install("rules: [{name: r, set: {+X: 1}}]").record_instead()
 
     def handed(*words):
         return site.run(*words).out.split("\0")[:-1]

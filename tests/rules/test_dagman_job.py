@@ -55,3 +55,9 @@ def test_a_users_defaults_pass_it_by_too(site):
     site.write("../.config/condor-submit-shim/defaults", "allowed_job_duration = 60\n+Mine = 1\n")
     ad = site.submit("universe = scheduler\nexecutable = condor_dagman\nqueue\n").ad
     assert (ad.value("AllowedJobDuration"), ad.value("Mine")) == (None, 1)
+
+
+def test_a_users_script_with_dagman_in_its_name_is_not_dagman(site):
+    site.install("rules: [{name: r, default: {allowed_job_duration: 60}}]").script("dagman_helper.pl")
+    ad = site.submit("universe = scheduler\nexecutable = dagman_helper.pl\nqueue\n").ad
+    assert (ad.value("AllowedJobDuration"), ad.value("Environment")) == (60, "")

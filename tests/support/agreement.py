@@ -22,7 +22,9 @@ class Case:
 
     def as_the_ad_shows_it(self):
         """Beside a group, `nice_user` leaves only this trace, so a rule that unsets the group cannot know of it."""
-        if not self.has(r"(?im)^accounting_?group =", r'"unset": \["accounting_group'):
+        if not Case(self.rules, self.lines).has(
+            r"(?im)^accounting_?group =", r'"unset": \["accounting_group'
+        ):
             return self
         return replace(
             self, lines=re.sub(r"(?i)nice_?user = true", "max_job_retirement_time = 0", self.lines)

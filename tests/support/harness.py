@@ -53,7 +53,16 @@ MACHINES = {
 }
 # What a machine advertises that can run every kind of image.
 CONTAINERS = dict.fromkeys(
-    ("HasContainer", "HasSingularity", "HasSIF", "HasSandboxImage", "HasDocker", "HasDockerURL"), True
+    (
+        "HasContainer",
+        "HasSingularity",
+        "HasSIF",
+        "HasSandboxImage",
+        "HasDocker",
+        "HasDockerURL",
+        "HasDockerRepo",
+    ),
+    True,
 )
 _parsed = functools.cache(bindings.parse_expression)
 _CLOCK = ("QDate", "EnteredCurrentStatus")

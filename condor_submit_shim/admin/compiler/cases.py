@@ -50,6 +50,10 @@ class Case:
     refused: str | None  # a part of the message
 
 
+def _is_an_empty_list(field: Field) -> bool:
+    return field.node.value == [] and not field.is_mapping
+
+
 def read_case(item: Field) -> Case:
     item.name = "a test"
     fields = item.fields(*KEYS, required=("submit",))
@@ -57,7 +61,7 @@ def read_case(item: Field) -> Case:
         item.fail("this test cannot fail; give it expect, runs, warns, warning or refused")
 
     def texts(key: str) -> list[str]:
-        return [] if key not in fields or fields[key].node.value == [] else fields[key].each(Field.text)
+        return [] if key not in fields or _is_an_empty_list(fields[key]) else fields[key].each(Field.text)
 
     for name in texts("files"):
         if os.path.isabs(name) or ".." in name.split("/") or name.endswith("/"):

@@ -8,11 +8,25 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
-from ...classad.tree import FALSE, NAME, SEQUENCE, TRUE, Expr, any_of, constant, fn, holds, list_of, sequence
+from ...classad.tree import (
+    FALSE,
+    NAME,
+    SEQUENCE,
+    TRUE,
+    Expr,
+    any_of,
+    constant,
+    fn,
+    holds,
+    list_of,
+    name,
+    sequence,
+)
 from ...job.evaluation import UNLIMITED
 from ...job.values import Value
 from ...language.commands import shown
 from ...rules import caps
+from ...rules.accounting.at_schedd import nice_group
 from ...rules.back_ends import Verdict
 from .attributes import attribute_of, resource_of
 from .edits import Draft, ExportedRule
@@ -75,7 +89,13 @@ class Conditions:
         )
         if found.may_be_default != FALSE and self.is_in_unless:  # every job would be an exception
             raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-        return self._unless_default(key, found)
+        return self._unless_default(key, found) | self.has_a_stray_group(key)
+
+    def has_a_stray_group(self, key: str) -> Expr:
+        """A +AcctGroup is a line of the job's own, even where the pool charges something else."""
+        if attribute_of(key) != "AcctGroup":
+            return FALSE
+        return holds(name("AcctGroup").op("!=", nice_group(self.host)))
 
     def passes(self, key: str, test: Test) -> Verdict:
         verdict = ValueTests(self._draft, key, self._is_strict).passes(

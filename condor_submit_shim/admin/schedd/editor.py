@@ -93,7 +93,7 @@ class ScheddEditor(Conditions):
                 setting = f"JOB_DEFAULT_{attribute_of(key).upper()}"
                 way_out = f"; set {setting} in HTCondor's configuration" if resource_of(key) else ""
                 raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}{way_out}")
-            lacks_it = ~self.is_given(key, found)
+            lacks_it = ~self.is_given(key, found) & ~self.has_a_stray_group(key)
             if "blank" in columns_of(key):  # in a job from the shim, that value is the user's
                 lacks_it &= self._draft.is_fresh
             if self.rule.sees_edits:

@@ -155,7 +155,9 @@ def _validate(export: Export, real: Path) -> None:
                 *transform.body,
             )
         ]
-        Path(folder, "rules").write_bytes(os.fsencode("\n".join([*lines, ""])))
+        # The sample job lacks the values that a body takes from a job which meets its REQUIREMENTS.
+        text = re.sub(r"\$\((shim_value\d+|MY\.\w+)\)", "1", "\n".join([*lines, ""]))
+        Path(folder, "rules").write_bytes(os.fsencode(text))
         Path(folder, "job").write_text(_SAMPLE_JOB)
         result = facts.run([tool, "-rules", "rules", "job"], folder)
     if "ERROR" in result.stderr.upper() or not result.stdout:

@@ -27,7 +27,7 @@ from ...job.values import Value
 from ...language.commands import EXPRESSION, QUOTED, Command, command_for, is_attribute, shown
 from ...language.lines import list_items
 from ...policy.placeholders import evaluated_by
-from ...rules.accounting.at_schedd import asked_group, is_nice, nice_group
+from ...rules.accounting.at_schedd import asked_group, has_nice_user, nice_group
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
     attribute_of,
@@ -84,7 +84,7 @@ class Settings:
             removing = [Step(TRUE, [delete(attribute)])]
             if command.name == "accounting_group":
                 login = Step(name("AcctGroupUser").same(name("Owner")), [delete("AcctGroupUser")])
-                was_nice = Step(arrived(is_nice(host)), [assign("AcctGroup", nice_group(host))])
+                was_nice = Step(arrived(has_nice_user(host)), [assign("AcctGroup", nice_group(host))])
                 removing = [Step(TRUE, [delete("AcctGroup")]), login, was_nice]
             return Change([*removing, *_accounting_group()])
         if default := host.default_for(attribute.lower()):

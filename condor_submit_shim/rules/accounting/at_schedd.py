@@ -39,10 +39,15 @@ def is_nice(host: Host) -> Expr:
     return name("MaxJobRetirementTime").same(0) & is_in_the_group
 
 
+def has_nice_user(host: Host) -> Expr:
+    """Whether it would be so without its own +AccountingGroup."""
+    return is_nice(host) | (name("MaxJobRetirementTime").same(0) & _GROUP.same(nice_group(host)))
+
+
 def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> None:
     nice = nice_group(schedd.host)
     asked = is_nice(schedd.host).then(nice, "") if mode == "override" else asked_group()
-    asked = (schedd.was_unset("accounting_group") & ~is_nice(schedd.host)).then("", asked)
+    asked = schedd.was_unset("accounting_group").then(has_nice_user(schedd.host).then(nice, ""), asked)
     if mode == "if-member":
         _refuse_others(schedd, template, asked, subgroups)
     steps, group, user = _request(schedd, asked, mode)

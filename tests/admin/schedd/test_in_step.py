@@ -101,3 +101,8 @@ def test_a_transform_that_htcondor_does_not_take_fails_the_reload(site, folder, 
         configuration, "transforms_of", lambda _: [Transform("Shim_tag", "", ["false"], [line])]
     )
     assert_both_ends_stay(site, folder, policy(folder, 2), "HTCondor does not take the transform")
+
+
+def test_a_transform_that_takes_an_operand_from_the_job_is_accepted(site, folder):
+    site.install(f"export: {{to: {folder}}}", "rules: [{name: r, set: {+N: {expr: '{job.+N} + 1'}}}]")
+    assert "SET N" in (folder / "50-condor-submit-shim.conf").read_text()
