@@ -14,8 +14,8 @@ from support.pool.driver import wait_for, whole_ad
 JOB = "executable = /bin/true\nrequest_nothing = 1\nmax_materialize = 9\n+Case = {case}\n+X = $(x)\n{lines}queue x in {rows}\n"
 # With these the schedd acts on the job at once, and its ad moves on.
 ACTED_ON = re.compile(r"hold$|universe$|universe = (grid|parallel)|cron_|deferral_|jobset")
-# HTCondor's digest lacks xen_root, so its own factories make no such job.
-NO_FACTORY = "vm_type = xen"
+# Even without the shim, a factory makes no job of these.
+NO_FACTORY = re.compile(r"(?s)transfer_common_input|.*vm_type = xen")
 BY_ROW = "$(empty$(x))"  # nothing, but it keeps its line in the digest
 
 
@@ -29,8 +29,12 @@ def cases_of(pool):
     version = pool.version
     for batch in samples.batches():
         context = samples.context_of(batch[0])
-        batch = [it for it in batch if version >= it.since and not ACTED_ON.match(it.name)]
-        if batch and not ACTED_ON.match(context) and NO_FACTORY not in context:
+        batch = [
+            it
+            for it in batch
+            if version >= it.since and not (ACTED_ON.match(it.name) or NO_FACTORY.match(it.name))
+        ]
+        if batch and not ACTED_ON.match(context) and not NO_FACTORY.match(context):
             base = dict(line.split(" = ") for line in context.splitlines())
             theirs, ours = ({it.name: value_of(it, number) for it in batch} for number in (0, 1))
             yield base | {key: text + BY_ROW for key, text in theirs.items()}, ours, [1, 2, 3]
@@ -94,7 +98,7 @@ def submit(pool, cases):
         wait_for(lambda: len(queued()) == 15 * len(cases), seconds=30)
     made = queued()
     lacking = [case for number, case in cases.items() if made.count(str(number)) != 15]
-    assert not lacking, f"{lacking}\n" + pool.run("grep 'failed to create' /var/log/condor/SchedLog").stdout
+    assert not lacking
     ads = iter([whole_ad(ad) for ad in pool.jobs(theirs, where=["q -allusers"])])
     pool.run(f"condor_rm -constraint '{theirs}'")
     return pool.records("alice")[-len(cases) :], [[list(islice(ads, 3)) for _ in range(5)] for _ in cases]

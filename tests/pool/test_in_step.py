@@ -224,6 +224,9 @@ def test_generated_policies_agree_on_the_real_schedd(pool, seeds):
             for it in ("condor_submit", "condor_submit_real")
         )
         assert_rightly_undecided(case, undecided_in(pool.records("alice")[-1]))
+        if "cannot know" in shim.stderr and case.optional_rules_in(shim.stderr):
+            assert any(it["mandatory"] for it in case.rules)  # which needs it, where a schedd skips it
+            return
         assert shim.returncode == real.returncode, shim.stderr + real.stderr
         if shim.returncode:
             assert pool.records("alice")[-1]["event"] == "refused", shim.stderr

@@ -49,6 +49,10 @@ class BothEnds:
         assert_rightly_undecided(case, site.undecided)
         record, transformed = site.records[-1], list(map(schedd.transform, bare.ads))
         refusals = [ad.value(REFUSAL) for ad in transformed if REFUSAL in ad]
+        if optional := case.optional_rules_in(shim.err) if "cannot know" in shim.err else []:
+            # A later mandatory rule reads what this one might set. A schedd skips it, and applies that.
+            assert any(it["mandatory"] for it in case.rules[case.rules.index(optional[0]) :]), shim.err
+            return
         assert (shim.status != 0, record["event"] == "refused") == (bool(refusals),) * 2, shim.err
         if refusals:
             for message in refusals:  # each end has its own words for a doubt
@@ -73,7 +77,12 @@ class BothEnds:
         )
         for first in (bare.ads[0], other.ads[0]):
             made = schedd.materialize(first, bare.ads[-1])
-            assert made.value(REFUSAL) == schedd.transform(first).value(REFUSAL), "in a factory"
+            refusal = schedd.transform(first).value(REFUSAL)
+            # A rule that must see each job's edits holds that job, and leaves the others alone.
+            is_by_job = any(
+                it.get("sees") == "edited" and f"[{it['name']}]" in (refusal or "") for it in case.rules
+            )
+            assert is_by_job or made.value(REFUSAL) == refusal, "in a factory"
             assert REFUSAL in made or not (found := differences(made, transformed[-1])), (
                 f"in a factory: {found}"
             )

@@ -30,6 +30,9 @@ class Case:
             self, lines=re.sub(r"(?i)nice_?user = true", "max_job_retirement_time = 0", self.lines)
         )
 
+    def optional_rules_in(self, message):
+        return [it for it in self.rules if f"[{it['name']}]" in message and not it.get("mandatory")]
+
     def has(self, line="", rule=""):
         """Whether these regular expressions match in its lines, and in the JSON of its rules."""
         return bool(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...base.host import Host
 from ...classad.tree import FALSE, STRING, TRUE, WORD, Expr, fn, name, word
@@ -119,6 +120,13 @@ class Edit:
     is_per_job: bool = False  # skip a factory's cluster: each job would inherit it, and look already edited
     phase: int = IN_ORDER
     says: Expr | None = None  # for the stamp: its clause or its message, with nothing private in it
+
+    @cached_property
+    def reads_as_arrived(self) -> set[str]:
+        """What its steps look at in the job as it arrived."""
+        values = [statement.value for step in self.steps for statement in step.statements if statement.value]
+        nodes = (node for tree in (*values, *(step.when for step in self.steps)) for node in tree.walk())
+        return {name for node in nodes if node.kind in (ARRIVED, ARRIVED_TEXT) for name in node.reads}
 
 
 @dataclass

@@ -25,8 +25,8 @@ def gated(draft: Draft) -> Iterator[tuple[Edit, Expr]]:
     exported = [edit for edit in draft.edits if edit.steps]
     left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
     for edit in sorted(exported, key=lambda edit: edit.phase):
-        if edit.what == LOOKING:
-            yield edit, TRUE
+        if edit.what == LOOKING:  # a cluster that lacks an edit would be judged without it
+            yield edit, IS_SURELY_A_JOB if edit.reads & left_to_jobs else TRUE
             continue
         gate = _reach(draft, edit) & arrived(edit.rule.matched) & arrived(edit.when)
         if is_made_twice and (edit.writes & left_to_jobs or not _suits_a_cluster(edit, exported)):
@@ -77,11 +77,17 @@ def _suits_a_cluster(edit: Edit, edits: list[Edit]) -> bool:
         return False
     if _varies(edit.reads - (edit.writes if edit.is_repeatable else set())):
         return False
-    return not any(
-        edit.writes
-        & (other.rule.reads | other.reads | other.when.reads | (other.writes if other.adds else set()))
-        for other in edits
-        if other is not edit
+    return not any(edit.writes & _minded_by(other) for other in edits if other is not edit)
+
+
+def _minded_by(edit: Edit) -> set[str]:
+    """The attributes that it must find as the job's author left them."""
+    return (
+        edit.rule.reads
+        | edit.reads
+        | edit.when.reads
+        | edit.reads_as_arrived
+        | (edit.writes if edit.adds else set())
     )
 
 
