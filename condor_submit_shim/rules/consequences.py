@@ -63,7 +63,7 @@ def _accounting_after(editor: Editor, command: Command, value: str) -> dict[str,
         return {accounting.SUBMITTER: f"{value}.{user or job.submission.submitter.user}"}
     if not (job.gives(accounting.SUBMITTER) or job.gives(accounting.GROUP)):
         return {}
-    if group := requested(job)[0]:
+    if group := requested(job)[0] or unquote(job.text(accounting.GROUP)):
         return {accounting.GROUP: group, accounting.SUBMITTER: f"{group}.{value}"}
     return {accounting.SUBMITTER: value}
 

@@ -13,7 +13,7 @@ from support.pool.driver import wait_for, whole_ad
 # No machine has this resource, so every job stays as it was queued.
 JOB = "executable = /bin/true\nrequest_nothing = 1\nmax_materialize = 9\n+Case = {case}\n+X = $(x)\n{lines}queue x in {rows}\n"
 # With these the schedd acts on the job at once, and its ad moves on.
-ACTED_ON = re.compile(r"hold$|universe$|universe = (grid|parallel)|cron_|deferral_|jobset")
+ACTED_ON = re.compile(r"hold$|universe$|universe = (grid|parallel)|cron_|deferral_|jobset|want_?parallel")
 # Even without the shim, a factory makes no job of these.
 NO_FACTORY = re.compile(r"(?s)transfer_common_input|.*vm_type = xen")
 BY_ROW = "$(empty$(x))"  # nothing, but it keeps its line in the digest

@@ -218,7 +218,7 @@ def test_generated_policies_agree_on_the_real_schedd(pool, seeds):
 
     def check(case):
         exported_rules(case.rules, left_out_of)
-        pool.write("job.sub", "hold = true\n" + case.as_the_ad_shows_it().description(), "alice")
+        pool.write("job.sub", "hold = true\n" + case.as_the_ad_shows_it(pool.version).description(), "alice")
         shim, real = (
             pool.run(f"{it} -terse job.sub", "alice", check=False)
             for it in ("condor_submit", "condor_submit_real")

@@ -42,7 +42,7 @@ class BothEnds:
         site, schedd = self.site, self.schedd
         bare = site.submit(case.description(), bare=True)
         assert bare.status == 0, bare.err
-        if (twin := case.as_the_ad_shows_it()) != case:
+        if (twin := case.as_the_ad_shows_it(site.version)) != case:
             assert site.submit(twin.description(), bare=True).ads == bare.ads
             case = twin
         shim = site.submit(case.description())
@@ -56,7 +56,9 @@ class BothEnds:
         assert (shim.status != 0, record["event"] == "refused") == (bool(refusals),) * 2, shim.err
         if refusals:
             for message in refusals:  # each end has its own words for a doubt
-                assert message in shim.err or (message.startswith("the schedd ") and site.undecided), shim.err
+                assert message in shim.err.replace("$(Cluster)", "1") or (
+                    message.startswith("the schedd ") and site.undecided
+                ), shim.err
             return
         for theirs, ours in zip(transformed, shim.ads):
             assert not (found := differences(theirs, ours)), f"the schedd and the shim: {found}"
@@ -108,6 +110,18 @@ _OWN_REMOVAL = "periodic_remove = NumJobStarts > 3"
 # Rules that have a bearing on each other, in ways that few generated policies hit, and a job's lines.
 SEQUENCES = {
     "an operand": ([{"set": {"+N": {"expr": "{job.+N} * 2"}}}], "+N = 1 + 2"),
+    "unset, a default that sees it, accounting": (
+        [
+            _NO_GROUP,
+            {"sees": "edited", "default": {"accounting_group": "usual"}},
+            {"accounting": {"group": "ours", "requested": "keep"}},
+        ],
+        "accounting_group = own",
+    ),
+    "a user beside a stray +AcctGroup": (
+        [{"set": {"accounting_group_user": "pool"}}],
+        '+AcctGroup = "red"\naccounting_group_user = someone',
+    ),
     "a default group": ([{"default": {"accounting_group": "usual"}}], ""),
     "a user beside a lone +AcctGroup": ([{"set": {"accounting_group_user": "pool"}}], '+AcctGroup = "red"'),
     "+AcctGroup beside the command": (

@@ -20,15 +20,14 @@ class Case:
         queue = "queue row in 1 2" if re.search(r"\$\((row|Process)\)", lines) else "queue"
         return f"executable = a\n{lines}\n{queue}\n"
 
-    def as_the_ad_shows_it(self):
-        """Beside a group, `nice_user` leaves only this trace, so a rule that unsets the group cannot know of it."""
-        if not Case(self.rules, self.lines).has(
-            r"(?im)^accounting_?group =", r'"unset": \["accounting_group'
-        ):
-            return self
-        return replace(
-            self, lines=re.sub(r"(?i)nice_?user = true", "max_job_retirement_time = 0", self.lines)
-        )
+    def as_the_ad_shows_it(self, version):
+        """The description that a schedd takes it for, where two have the same ad."""
+        lines = self.lines
+        if Case(self.rules, lines).has(r"(?im)^accounting_?group =", r'"unset": \["accounting_group'):
+            lines = re.sub(r"(?i)nice_?user = true", "max_job_retirement_time = 0", lines)
+        if version < (10, 8):  # which writes the default out
+            lines = lines.replace("PeriodicRemove = false", "")
+        return replace(self, lines=lines)
 
     def optional_rules_in(self, message):
         return [it for it in self.rules if f"[{it['name']}]" in message and not it.get("mandatory")]

@@ -97,9 +97,8 @@ class ScheddEditor(Conditions):
             if "blank" in columns_of(key):  # in a job from the shim, that value is the user's
                 lacks_it &= self._draft.is_fresh
             if self.rule.sees_edits:
-                self._set(key, value, self._draft.so_far(self._exported, lacks_it))
-            else:
-                self._set(key, value, lacks_it | self.was_unset(key))
+                lacks_it = self._draft.so_far(self._exported, lacks_it)
+            self._set(key, value, lacks_it | self.was_unset(key))
 
     def unset(self, key: str) -> None:
         attribute = attribute_of(key)
