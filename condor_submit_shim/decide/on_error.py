@@ -113,6 +113,12 @@ def _without_the_description(
         Note(UNDECIDED, note.location, message, mode=note.mode, remedy=failure.remedy)
         for note in (*_by_the_policy(policy, [cause]), *_refusing_doubts(policy, submission, plan))
     ]
+    if _may_outrank_a_change(submission):
+        strict = {rule.name for rule in policy.rules if rule.on_error == "refuse"}
+        places = (place for change in plan.changes.values() for place in change.locations)
+        doubts += [
+            Note(UNDECIDED, place, message, remedy=failure.remedy) for place in places if place.name in strict
+        ]
     plan.unread, plan.rejected = str(failure), isinstance(failure, Rejected)
     plan.is_unknowable = isinstance(failure, Unknowable)
     if plan.rejected and (enforced := [doubt for doubt in doubts if doubt.mode != OBSERVED]):
@@ -124,6 +130,16 @@ def _without_the_description(
     plan.undecided.clear()
     plan.add(Note(AUDIT, where, message) if plan.rejected else cause)
     return [] if plan.rejected else doubts
+
+
+def _may_outrank_a_change(submission: Submission) -> bool:
+    """A queue variable that is named MY.Attribute beats our line for it."""
+    import re  # few descriptions cannot be read
+
+    if submission.text is None:
+        return True
+    lines = "\n".join([submission.text.replace("\\\n", ""), f"queue {submission.arguments.queue or ''}"])
+    return bool(re.search(r"(?im)^\s*(queue\b.*(\bmy\.|\$)|include\b)", lines))
 
 
 def refuses_without_the_shim(policy: Policy) -> bool:

@@ -52,3 +52,10 @@ def test_doubt_about_it_refuses_the_job(site, program, status):
           - {name: queue, mandatory: true, match: {executable: a}, set: {+Queue: "{job.+Size|user}"}}
     """)
     assert site.submit(f"executable = {program}\nrequest_memory = TARGET.Memory\nqueue\n").status == status
+
+
+@pytest.mark.parametrize(("queue", "values"), [("queue x in 5", [1]), ("queue MY.X in 5", None)])
+def test_a_queue_variable_in_an_unread_description_does_not_beat_it(site, queue, values):
+    site.install("rules: [{name: r, mandatory: true, set: {+X: 1}}]")
+    result = site.submit(f"executable = a\nif $RANDOM_CHOICE(true)\nendif\n{queue}\n")
+    assert (result.values("X") if values else result.status) == (values or 1)

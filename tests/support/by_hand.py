@@ -17,7 +17,7 @@ def same_value(key, other):
 def edited(lines, own, action, key, value):
     """`lines` are the job's so far, and `own` those that its user wrote."""
     theirs = [it for it in lines if same_value(key, it)]
-    if action == "default" and any(same_value(key, it) and own[it] for it in own):
+    if action == "default" and theirs and any(same_value(key, it) and own[it] for it in own):
         return lines
     if action in ("set", "default"):  # a rule's +Attribute stands beside the command, and beats it
         replaced = [it for it in theirs if it == key or not key.startswith("+")]

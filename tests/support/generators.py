@@ -33,6 +33,8 @@ rules:
 # Why the shim may be unsure of such a submission, and what the submission must hold for that to be right.
 CAUSES = {
     "a queue variable in a blank or short row": r"ragged\.txt|\n\n a, 2",
+    "it rejects the job in a dry run": r"\[[^]]*:[^]]*\] \(\n povray 1\n # no\n\n",  # the job of that blank row
+    "the value of $Fn()": r"\$Fn\((x|y|zed)\)",
     # A macro's reference to itself is expanded as the line is read, when there is no job yet.
     **{f"the value of $({it})": r"\$Fn\((x|y|zed)\)" for it in ("process", "step", "row", "itemindex")},
 }

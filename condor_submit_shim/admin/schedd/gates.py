@@ -24,22 +24,36 @@ def gated(draft: Draft) -> Iterator[tuple[Edit, Expr]]:
     is_made_twice = draft.host.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
     exported = [edit for edit in draft.edits if edit.steps]
     left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
+    for_everyone = _despite_an_opt_out(draft.edits)
     for edit in sorted(exported, key=lambda edit: edit.phase):
         if edit.what == LOOKING:  # a cluster that lacks an edit would be judged without it
             yield edit, IS_SURELY_A_JOB if edit.reads & left_to_jobs else TRUE
             continue
-        gate = _reach(draft, edit) & arrived(edit.rule.matched) & arrived(edit.when)
+        gate = _reach(draft, edit, for_everyone) & arrived(edit.rule.matched) & arrived(edit.when)
         if is_made_twice and (edit.writes & left_to_jobs or not _suits_a_cluster(edit, exported)):
             gate &= IS_SURELY_A_JOB if edit.rule.rule.mandatory else _IS_A_JOB
             left_to_jobs |= edit.writes
         yield edit, gate
 
 
-def _reach(draft: Draft, edit: Edit) -> Expr:
+def _despite_an_opt_out(edits: list[Edit]) -> set[Edit]:
+    """The edits that the shim makes for everyone: the mandatory ones, and those that these read from."""
+    found, needed = set[Edit](), set[str]()
+    for edit in reversed(edits):
+        if edit.rule.rule.mandatory or edit.writes & needed:
+            found.add(edit)
+            needed |= edit.reads | edit.mentions | (edit.rule.reads if edit.rule.rule.sees_edits else set())
+    return found
+
+
+def _reach(draft: Draft, edit: Edit, for_everyone: set[Edit]) -> Expr:
     is_mandatory = edit.rule.rule.mandatory
     if not edit.rule.is_for_marked_jobs or draft.is_fresh in edit.when.terms():
         return draft.is_fresh
-    is_untouched = ~any_of(_looks_made(draft, other) for other in _bearing_on(edit, draft.edits))
+    is_untouched = ~any_of(
+        _looks_made(draft, other) & (TRUE if other in for_everyone else ~draft.is_opted_out)
+        for other in _bearing_on(edit, draft.edits)
+    )
     if is_untouched == TRUE:
         return TRUE if is_mandatory else ~draft.is_opted_out
     return arrived(draft.is_fresh | (is_untouched & (TRUE if is_mandatory else ~draft.is_opted_out)))
@@ -65,8 +79,7 @@ def _looks_made(draft: Draft, edit: Edit) -> Expr:
     """Its rule's conditions count only if the shim cannot have changed what they look at."""
     is_blurred = any(other.writes & edit.rule.reads for other in draft.edits)
     is_blurred |= any(map(is_flag, edit.rule.matched.walk()))
-    reaches = TRUE if edit.rule.rule.mandatory else ~draft.is_opted_out
-    return (TRUE if is_blurred else edit.rule.matched) & reaches & edit.looks_made
+    return (TRUE if is_blurred else edit.rule.matched) & edit.looks_made
 
 
 def _suits_a_cluster(edit: Edit, edits: list[Edit]) -> bool:
