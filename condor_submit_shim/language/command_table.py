@@ -349,7 +349,7 @@ DEFAULT_REQUESTS = {
 OTHER_ATTRIBUTES = """
 Cloud Cluster Committed Condor Container Cumulative CurrentHosts EC2 EnteredCurrentStatus EnvDelim
 ExecutableSize Exit FileSystemDomain Hold Interactive Job KillSig LastSuspensionTime Max MinHosts MyType
-Num Orig Owner ProcId QDate Remote Request Require RootDir ScheddInterval SendCredential Should
+Num Orig Owner ProcId QDate Remote Request Require RootDir ScheddInterval SendCredential Should SubmitVersion
 TargetType TotalSuspensions Transfer Transform User VM WantContainer WantDocker WantFTOnCheckpoint
 WantSIF WantSandbox x509
 """

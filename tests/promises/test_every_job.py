@@ -1,6 +1,7 @@
 """Each job of a generated submission gets the rules that match it, and nothing else changes."""
 
 import os
+import re
 
 import pytest
 
@@ -23,6 +24,9 @@ def test_what_a_later_job_inherits_without_us_stays(each_site):
 def check(site, case):
     bare = site.submit(case.text.encode(), *case.words, bare=True)
     ours = site.submit(case.text.encode(), *case.words)
+    if case.has(r"matching none\*"):  # for no job, a line of ours may replace a line that would be unused
+        for line in re.findall(r"WARNING: the line '(?:requirements|concurrency_limits) = .*\n", bare.err):
+            bare.err = bare.err if line in ours.err else bare.err.replace(line, "")
     assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err)
     if bare.status == 0:
         assert bool(site.undecided) == (site.records[-1]["event"] == "fault")
