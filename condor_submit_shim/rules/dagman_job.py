@@ -1,4 +1,7 @@
-"""DAGMan's own job runs on the submit host until its DAG ends. A time limit or an image would stop it."""
+"""DAGMan's own job runs on the submit host until its DAG ends. A time limit or an image would stop it.
+
+An image would also stop any other job that runs there.
+"""
 
 from __future__ import annotations
 

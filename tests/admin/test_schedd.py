@@ -271,3 +271,23 @@ def test_a_share_with_forward_slashes(site):
     site.install(r"rules: [{name: r, paths: {'\\server\share': /mnt/share}}]")
     ad = site.submit("executable = a\nqueue\n", bare=True).ad | {"Out": '"//server/share/x"'}
     assert Export(site).transform(ad).value("Out") == "/mnt/share/x"
+
+
+def test_a_factorys_cluster_is_not_refused_for_a_value_that_its_jobs_will_not_have(site):
+    site.install(
+        """
+        rules:
+          - {name: mend, rewrite: {+Class: {from: old, to: new}}}
+          - {name: old, sees: edited, match: {job: {+Class: old}}, refuse: Too old.}
+        """
+    )
+    ad = site.submit(JOB.format('+Class = "old"'), bare=True).ad
+    made = Export(site).materialize(ad, ad)
+    assert (made.value(REFUSAL), made.value("Class")) == (None, "new")
+
+
+def test_a_forged_mark_lets_no_one_charge_a_strangers_group(site):
+    rule = "{name: r, mandatory: true, accounting: {group: 'g_{group}', requested: if-member}}"
+    site.install(f"export: {{to: {site.root}}}\nrules: [{rule}]")
+    ad = Export(site).submit(JOB.format('accounting_group = theirs\n+SubmitShim = "applied"'))
+    assert "may not charge the accounting group theirs" in ad.value(REFUSAL)

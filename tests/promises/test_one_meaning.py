@@ -122,6 +122,18 @@ SEQUENCES = {
         [{"set": {"accounting_group_user": "pool"}}],
         '+AcctGroup = "red"\naccounting_group_user = someone',
     ),
+    "set, unset, and a rule that sees it": (
+        [
+            _FIXED_GROUP,
+            _NO_GROUP,
+            {"sees": "edited", "match": {"has": "accounting_group"}, "set": {"+Paid": 1}},
+        ],
+        "",
+    ),
+    "a whole name, and accounting for a nice job": (
+        [{"set": {"+AccountingGroup": "stale.name"}}, {"accounting": {"group": "ours"}}],
+        "nice_user = true",
+    ),
     "a default group": ([{"default": {"accounting_group": "usual"}}], ""),
     "a user beside a lone +AcctGroup": ([{"set": {"accounting_group_user": "pool"}}], '+AcctGroup = "red"'),
     "+AcctGroup beside the command": (
