@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         draft: Draft
 
         def write(self, key: str, value: str, public: str | None) -> None: ...
+        def check_veto(self, key: str) -> None: ...
 
 
 def write_command(editor: Editor, command: Command, change: Change) -> None:
@@ -71,8 +72,8 @@ def _accounting_after(editor: Editor, command: Command, value: str) -> dict[str,
 def _making_way(editor: Editor, command: Command, value: str) -> Iterator[tuple[str, str]]:
     """The keys and values that take away the job's other commands for the same value."""
     job = editor.job
-    # Past an empty command, the real binary goes on to its third spelling and later ones.
-    for spelling in command.spellings[2:] if not value else ():
+    # Past an empty command, the real binary may go on to another of its spellings.
+    for spelling in command.spellings if not value else ():
         if spelling != command.name and job.spelling(spelling):
             yield spelling, ""
     for rival in command.rivals:

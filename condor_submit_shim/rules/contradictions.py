@@ -7,7 +7,7 @@ from ..base.errors import Contradiction, Unsure
 from ..classad.expression import surely_parses
 from ..job import marks
 from ..job.universe import universe_of
-from ..language.commands import EXPRESSION, QUOTED, STRING
+from ..language.commands import EXPRESSION, QUOTED, STRING, spellings
 from ..language.words import is_well_quoted
 
 TYPE_CHECKING = False
@@ -106,7 +106,7 @@ def _ask(editor: JobEditor, doubtful: list[Change]) -> None:
         if not ask or ask(editor.edited, about) is not None or ask(job, about) is None:
             return
         for number, change in enumerate(doubtful, 1):
-            later = {other.key.lower() for other in doubtful[number:]}
+            later = {name for other in doubtful[number:] for name in spellings(other.key.lower())}
             so_far = {name: other for name, other in changes.items() if name not in later}
             if ask(job.edited(so_far), about) is None:
                 raise _contradiction(change, _REJECTED)

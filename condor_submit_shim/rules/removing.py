@@ -14,6 +14,7 @@ def unset(editor: Editor, key: str) -> None:
     """An empty command is none. Where the job has the attribute, the hand-over asks what it would be."""
     job, command = editor.job, editor.job.command(key)
     names = [command.name, *command.attributes] if command else [key]
+    editor.check_veto(names[0])  # before an earlier rule's change is withdrawn
     if names[0] == "accounting_group":
         _unset_login(editor)
     for name in names:

@@ -55,7 +55,8 @@ class Case:
 
 def warnings_of(result):
     """Of an unused line, which a version without that command reports, only the name. Some end no line."""
-    return set(re.findall(r"WARNING: (?:the line '\w+|.*)", result.err.replace("WARNING", "\nWARNING")))
+    found = re.findall(r"WARNING: (?:the line '\w+|.*)", result.err.replace("WARNING", "\nWARNING"))
+    return {it.lower().replace("_", "") for it in found}  # a rule writes a command in its usual spelling
 
 
 def alone(site, case, number, ids, skipped):

@@ -45,7 +45,7 @@ def _appended(key, text, value):
     ):  # every new file comes back as it is
         return {}
     items = [item for item in re.split(r"[, ]+", (text or "").strip('"')) if item]
-    return {key: ",".join(dict.fromkeys([*items, *value]))}
+    return {key: text if set(value) <= set(items) else ",".join(dict.fromkeys([*items, *value]))}
 
 
 def text_of(lines):

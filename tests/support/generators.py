@@ -34,6 +34,7 @@ rules:
 CAUSES = {
     "a queue variable in a blank or short row": r"ragged\.txt|\n\n a, 2",
     "it rejects the job in a dry run": r"\[[^]]*:[^]]*\] \(\n povray 1\n # no\n\n",  # the job of that blank row
+    "a macro expands to more than": r"\$\(DOLLAR\)\(x\).*\$Fn\(x\)",  # which then names itself
     "the value of $Fn()": r"\$Fn\((x|y|zed)\)",
     # A macro's reference to itself is expanded as the line is read, when there is no job yet.
     **{f"the value of $({it})": r"\$Fn\((x|y|zed)\)" for it in ("process", "step", "row", "itemindex")},
