@@ -180,9 +180,14 @@ def test_signals_and_descriptors_are_the_callers(each_site):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    each_site.write(
-        "show", "#!/bin/sh\ngrep -E '^Sig(Ign|Blk)' /proc/$PPID/status >&2\nls /proc/$PPID/fd >&2\n"
-    )
+    # While the real binary starts a command, it blocks every signal. It is through once it sleeps.
+    script = """
+        #!/bin/sh
+        for _ in $(seq 500); do grep -q '^State:.S' /proc/$PPID/status && break; sleep 0.01; done
+        grep -E '^Sig(Ign|Blk)' /proc/$PPID/status >&2
+        ls /proc/$PPID/fd >&2
+    """
+    each_site.write("show", script)
     (each_site.work / "show").chmod(0o755)
     each_site.install().write("job.sub", "executable = a\nqueue x from ./show |\n")  # no rule reads its rows
     result = each_site.same_as_bare("job.sub", preexec_fn=as_nohup)
