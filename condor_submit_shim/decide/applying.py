@@ -147,11 +147,8 @@ class Applier:
         changes, observed = _with_modes(list(now.changes.values()), list(then.changes.values()))
         notes, observed_notes = _with_modes(now.notes, then.notes)
         edits = JobEdits(dict(zip(now.changes, changes)), notes=notes + observed_notes, observed=observed)
-        edits.clauses = [
-            clause
-            for its in _with_modes(now.last_placement.joined, then.last_placement.joined)
-            for clause in its
-        ]
+        clauses, observed_clauses = _with_modes(now.last_placement.joined, then.last_placement.joined)
+        edits.clauses = clauses + observed_clauses
         return edits, is_constant and is_constant_too
 
     def _draft(

@@ -21,6 +21,8 @@ import workspace
 Command = Sequence["str | Path"]
 NEEDS_BINDINGS = "max({RequestMemory, 1})"  # a policy with this runs in our own Python, which has them
 DRY_RUN = ("-dry-run", os.devnull)
+# Has a Python print the kernel's count of its memory as it ends.
+AT_EXIT = "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
 # Stands in for the exec, and prints the kernel's count of the shim's own memory.
 _PROBE = """import condor_submit_shim.base.unix as unix
 unix.execve = lambda *_: (print(open('/proc/self/status').read(), flush=True), unix.posix._exit(0))

@@ -3,9 +3,9 @@
 import os
 import time
 
-import roots
 from .bench import Bench, Table
-from .policies import SHIPPED
+from .policies import SHIPPED_RULES
+from .pools import can_run, running_pool
 from support.pool.driver import PARKED, Pool, wait_for
 
 NODES = 1000
@@ -14,21 +14,14 @@ NODES = 1000
 def dag(bench: Bench, _: int) -> None:
     if not bench.wants(title := f"A DAG of {NODES:,} nodes"):
         return
-    if reason := roots.why_unavailable():
-        print(f"\nThe DAG is left out: {reason}.")
+    if not can_run("The DAG"):
         return
-    pool = Pool(bench.root / "dag")
-    pool.run(f"dpkg -i {pool.build('deb')}")
-    pool.start()
-    try:
+    with running_pool(bench, "dag") as pool:
         pool.write("node.sub", f"executable = /bin/true\n{PARKED}queue\n", "alice")
         table = Table(title, "Until the last node is queued, s", "Processor time, s")
         for way in ("direct", "shim"):
-            policy = SHIPPED.replace("audit: syslog", "").replace("version: 2", "")
-            pool.policy(policy.replace("dag_nodes: shim", f"dag_nodes: {way}"))
+            pool.policy(SHIPPED_RULES.replace("dag_nodes: shim", f"dag_nodes: {way}"))
             table.row(f"`dag_nodes: {way}`", *(f"{seconds:.1f}" for seconds in _submit(pool, f"{way}.dag")))
-    finally:
-        pool.stop()
 
 
 def _submit(pool: Pool, name: str) -> tuple[float, float]:

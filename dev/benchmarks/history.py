@@ -8,11 +8,10 @@ import sys
 import time
 from pathlib import Path
 
-from .bench import Bench, Table
+from .bench import AT_EXIT, Bench, Table
 from .by_hand import TEN
 
 ADS = 1_000_000
-AT_EXIT = "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
 POLICY = "version: 2\nstamp: true\n" + TEN
 
 

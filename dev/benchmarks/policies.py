@@ -2,11 +2,13 @@
 
 import os
 import pwd
+import re
 
 import workspace
 
 JOB = "universe = vanilla\nexecutable = other\narguments = $(Process)\nlog = job.log\nrequest_memory = 1GB\n"
 SHIPPED = (workspace.ROOT / "site-config.yaml").read_text()
+SHIPPED_RULES = re.sub(r"(?m)^(version|audit):.*", "", SHIPPED)  # the test pool gives those two itself
 # It uses most of the language. RICH_JOB passes it.
 RICH = """
 version: 2

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from .bench import Bench, Table
+from .bench import AT_EXIT, Bench, Table
 
 RECORDS = 1_000_000
 ROUNDS = 3
@@ -51,11 +51,8 @@ def records(share_with_message: float, more_rules: int) -> Iterator[dict[str, ob
 
 def cost(code: str, *words: str) -> tuple[float, float]:
     """Python's processor seconds and peak MiB. The peak in its rusage could be ours, from before its exec."""
-    at_exit = (
-        "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
-    )
     start = sum(os.times()[2:4])
-    command = [sys.executable, "-c", f"{at_exit}\n{code}", *words]
+    command = [sys.executable, "-c", f"{AT_EXIT}\n{code}", *words]
     status = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
     return sum(os.times()[2:4]) - start, int(status.split(b"VmHWM:")[1].split()[0]) / 1024
 

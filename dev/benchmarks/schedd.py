@@ -1,14 +1,13 @@
 """What the export costs the test pool's schedd, beside transforms written by hand for the same rules."""
 
-import re
 import statistics
 import time
 from pathlib import Path
 
-import roots
 from .bench import Bench, Table
 from .by_hand import HUNDRED, HUNDRED_BY_HAND, TEN, TEN_BY_HAND
-from .policies import SHIPPED
+from .policies import SHIPPED_RULES
+from .pools import can_run, running_pool
 from support.pool.driver import Pool, wait_for
 from support.pool.exports import CONFIG, KEY
 
@@ -26,23 +25,17 @@ CASES = {  # the policy, the same by hand, and the entries of the table of tags
     "The ten, with a table of 65,000 entries": (TEN, TEN_BY_HAND, 65_000),
     "The ten, with `stamp: true`": (TEN + "stamp: true\n", TEN_BY_HAND, 10),
     "100 rules, of which one matches": (HUNDRED, HUNDRED_BY_HAND, 1),
-    "The shipped policy": (re.sub(r"(?m)^(version|audit):.*", "", SHIPPED), "", 1),
+    "The shipped policy": (SHIPPED_RULES, "", 1),
 }
 
 
 def schedd(bench: Bench, _: int) -> None:
     if not (titles := list(filter(bench.wants, CASES))):
         return
-    if reason := roots.why_unavailable():
-        print(f"\nThe schedd is left out: {reason}.")
+    if not can_run("The schedd"):
         return
-    pool = Pool(bench.root / "schedd")
-    pool.run(f"dpkg -i {pool.build('deb')}")
-    pool.start()
-    try:
+    with running_pool(bench, "schedd") as pool:
         _measure(pool, titles)
-    finally:
-        pool.stop()
 
 
 def _measure(pool: Pool, titles: list[str]) -> None:

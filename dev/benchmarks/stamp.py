@@ -2,10 +2,9 @@
 
 import re
 
-import roots
 from .bench import Bench, Table
 from .by_hand import TEN
-from support.pool.driver import Pool
+from .pools import can_run, running_pool
 from support.pool.exports import KEY, put_in_force
 
 JOBS = 10_000
@@ -18,13 +17,9 @@ WAYS = {"Stamp: through the shim": "condor_submit", "Stamp: past it": "condor_su
 def stamp(bench: Bench, _: int) -> None:
     if not (titles := list(filter(bench.wants, WAYS))):
         return
-    if reason := roots.why_unavailable():
-        print(f"\nThe stamp is left out: {reason}.")
+    if not can_run("The stamp"):
         return
-    pool = Pool(bench.root / "stamp")
-    pool.run(f"dpkg -i {pool.build('deb')}")
-    pool.start()
-    try:
+    with running_pool(bench, "stamp") as pool:
         pool.write("/etc/condor-submit-shim/projects.map", "* alice one,two\n")
         pool.write("/etc/condor-submit-shim/tags.txt", "tag7\n")
         put_in_force(pool, f"{KEY}stamp: true\n{TEN}")
@@ -36,5 +31,3 @@ def stamp(bench: Bench, _: int) -> None:
             ours = sum(len(line) for line in lines if " SubmitShim" in line)
             rest = sum(map(len, lines)) - ours
             table.row(title, f"{rest / 1024:,.0f}", f"{ours / 1024:,.1f}", f"{100 * ours / rest:.2f}")
-    finally:
-        pool.stop()

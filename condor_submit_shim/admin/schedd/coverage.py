@@ -46,12 +46,11 @@ class Coverage:
             answer.say(printable(line))
 
     def left_to_the_schedd(self) -> list[str]:
-        rules = [
-            exported_rule
-            for exported_rule in self._draft.rules
-            if exported_rule.needs_schedd and not (exported_rule.gaps or exported_rule.rule.observes)
+        return [
+            exported.rule.name
+            for exported in self._draft.rules
+            if exported.needs_schedd and not (exported.gaps or exported.rule.observes)
         ]
-        return [exported.rule.name for exported in rules]
 
     def left_out(self) -> Iterator[str]:
         """A line for each gap."""

@@ -96,11 +96,9 @@ def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
         are_alternatives = all(
             one.when & other.when == FALSE for (one, _), (other, _) in combinations(made, 2)
         )
+        before = _before(draft, key, target)
         for alike in [[item] for item in made] if are_alternatives else [made]:
-            before, after = (
-                _before(draft, key, target),
-                _after(edit, key, [statement for _, statement in alike]),
-            )
+            after = _after(edit, key, [statement for _, statement in alike])
             yield adding(
                 any_of(step.when for step, _ in alike), f"{shown(key)} = ", before, stamp.ARROW, after
             )
