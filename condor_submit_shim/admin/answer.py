@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,10 @@ Json = dict[str, Any]
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def print_answer(options: argparse.Namespace, fields: Json, lines: Iterable[str]) -> None:
+    print(json.dumps(fields, indent=2) if options.json else "\n".join(lines))
 
 
 class Answer:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from .installation.launcher import Launcher
 from .installation.site import Site
 from .schedd import in_step, running
 from .schedd.coverage import Coverage
+from .terminal import warn
 
 if TYPE_CHECKING:
     from ..policy.model import Data
@@ -33,12 +33,8 @@ def put_in_force(site: Site, launcher: Launcher, choice: Choice) -> bool:
     """Returns whether anything changed. Each step leaves a condor_submit that works."""
     path, before, policy = launcher.compiled, site.in_force(), dict(choice.data["policy"])
     host = facts.learn(launcher.real, site.launcher_path)
-    export = _export(
-        Policy(policy, str(path), choice.data["digest"]),
-        Host(**host),
-        launcher.real,
-        choice.history.is_stopped,
-    )
+    as_stored = Policy(policy, str(path), choice.data["digest"])
+    export = _export(as_stored, Host(**host), launcher.real, choice.history.is_stopped)
     owner = launcher.policy.stat().st_uid if launcher.policy.exists() else None
     files.make_directory(path.parent)
     with in_step.replacing(export, path) as export_changed:
@@ -73,7 +69,7 @@ def _export(policy: Policy, host: Host, real: Path, is_stopped: bool) -> dict[Pa
         if not is_stopped:
             raise
         # The emergency stop must not fail, and a schedd without an export enforces nothing.
-        print(f"condor-submit-shim: warning: the export is removed ({message_for(error)})", file=sys.stderr)
+        warn(f"the export is removed ({message_for(error)})")
         return {}
 
 

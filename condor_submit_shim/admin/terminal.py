@@ -56,5 +56,9 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
     )
 
 
+def warn(message: str) -> None:
+    print(f"condor-submit-shim: warning: {one_line(message)}", file=sys.stderr)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -62,10 +62,9 @@ def of(plan: Plan, policy: Policy | None, submission: Submission | None, argv: S
     }
     if kinds:
         record["kinds"] = list(kinds.values())[:_ITEMS]
-    if included := {
-        rule.name: f"{rule.file}:{rule.line}" for rule in rules if policy and rule.file != policy.file
-    }:
-        record["included"] = included
+    included = [rule for rule in rules if policy and rule.file != policy.file]
+    if included:
+        record["included"] = {rule.name: f"{rule.file}:{rule.line}" for rule in included}
     return record
 
 
@@ -104,12 +103,12 @@ def _rows(statement: Statement) -> int:
         raise Unsure(reasons.JOB_COUNT)
     if not queue.source:
         items = len(queue.inline if queue.mode == "from" else list_items(" ".join(queue.inline)))
-    elif (
-        queue.names_a_file
-        and unix.is_file(queue.source)
-        and unix.stat(queue.source).st_size <= _COUNTED_BYTES
-    ):
+    elif queue.names_a_file and _is_small(queue.source):
         items = sum(1 for _ in logical_lines(read_part(queue.source).split("\n"), comments=True))
     else:
         raise Unsure(reasons.JOB_COUNT)
     return max(items - (queue.table == ""), 0)  # a table begins with its header
+
+
+def _is_small(path: str) -> bool:
+    return unix.is_file(path) and unix.stat(path).st_size <= _COUNTED_BYTES

@@ -80,7 +80,7 @@ def _shortened(record: Record, render: Callable[[object], str], limit: int) -> s
 
 
 def _to_syslog(message: bytes) -> None:
-    """syslog(3) would block while the daemon is stuck, and `socket` would import enum."""
+    """syslog(3) would block while the daemon hangs, and `socket` would import enum."""
     import _socket
 
     for kind in (_socket.SOCK_DGRAM, _socket.SOCK_STREAM):

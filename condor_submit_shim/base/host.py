@@ -8,8 +8,6 @@ if TYPE_CHECKING:
 
 
 class Host:
-    __slots__ = ("config", "defaults", "launcher", "name", "version")
-
     def __init__(
         self,
         name: str,

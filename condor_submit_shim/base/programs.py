@@ -24,8 +24,6 @@ class Failed(Exception):
 
 
 class Finished:
-    __slots__ = ("errors", "output", "status")
-
     def __init__(self, status: int, output: bytes, errors: bytes) -> None:
         self.status = status
         self.output = output

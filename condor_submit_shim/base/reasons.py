@@ -54,6 +54,7 @@ LARGE_EXPRESSION = "the value of an expression that grows past {limit} character
 # Edits.
 CONTRADICTION = "how to give this job the {key} of the rule {rule}: {problem}"
 INTO_A_STRING = "how to put a text that ends in a backslash into a ClassAd string"
+INTO_AN_ITEM = "how to make {placeholder} part of one item of {key}: it holds a separator"
 SEMICOLON = "how to put a semicolon into a value that is not in double quotes"
 INTO_OLD_ARGUMENTS = "how to put {path} into arguments that are not in double quotes"
 ADD_TO_LIMITS = "how to add to concurrency_limits_expr"

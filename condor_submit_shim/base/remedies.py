@@ -50,6 +50,7 @@ REMEDIES = {
     reasons.LARGE_EXPRESSION: _CONSTANT,
     reasons.CONTRADICTION: "Change the job so that it can have that {key}, or ask your admin",
     reasons.INTO_A_STRING: "Take the backslash off the end of the value",
+    reasons.INTO_AN_ITEM: "Write the value without commas or spaces",
     reasons.SEMICOLON: _QUOTED,
     reasons.INTO_OLD_ARGUMENTS: _QUOTED,
     reasons.ADD_TO_LIMITS: "Use concurrency_limits instead",

@@ -47,9 +47,18 @@ def tokenize(text: str) -> list[tuple[int, str]]:
     return tokens
 
 
+def tokens_of(text: str) -> tuple[str, ...]:
+    return tuple([token for _, token in tokenize(text)])
+
+
+def attributes_in(expression: str) -> list[str]:
+    """The names that are no function's, as `names_in` gives them."""
+    return [name for name, is_call in names_in(expression) if not is_call]
+
+
 def names_in(expression: str) -> Iterator[tuple[str, bool]]:
     """Each in lower case and without `MY.`, and whether it is a function's."""
-    tokens = [token.lower() for _, token in tokenize(expression)]
+    tokens = tokens_of(expression.lower())
     for token, following in zip(tokens, [*tokens[1:], ""]):
         if (token[0].isalpha() or token[0] == "_") and token not in _NO_NAMES:
             yield token.removeprefix("my."), following == "("
@@ -95,7 +104,7 @@ def rules_out(requirements: str, machine: Mapping[str, str]) -> bool:
 
 class _Evaluator:
     def __init__(self, text: str, lookup: Lookup, hopeful: bool) -> None:
-        self.ahead = [token for _, token in reversed(tokenize(text))]
+        self.ahead = list(reversed(tokens_of(text)))
         self.lookup = lookup
         self.hopeful = hopeful  # that what is UNKNOWN is no error, so that `UNKNOWN && false` is false
 
@@ -121,6 +130,8 @@ class _Evaluator:
         if not self.accept("?"):
             return condition
         if self.accept(":"):
+            if self.ahead[-1:] in (["-"], ["!"]):  # which some versions cannot parse
+                raise SyntaxError(self.ahead[-1])
             self.conditional()
             return UNKNOWN  # versions differ on how tightly ?: binds
         then = self.conditional()
@@ -132,10 +143,10 @@ class _Evaluator:
         while self.ahead and _PRECEDENCE.get(self.ahead[-1].lower(), 0) >= lowest:
             operator = self.ahead.pop().lower()
             right = self.binary(_PRECEDENCE[operator] + 1)
-            is_logical = operator in ("&&", "||")
-            value = (
-                self.logical(operator == "||", value, right) if is_logical else _apply(operator, value, right)
-            )
+            if operator in ("&&", "||"):
+                value = self.logical(operator == "||", value, right)
+            else:
+                value = _apply(operator, value, right)
         return value
 
     def logical(self, decisive: bool, left: Any, right: Any) -> Any:

@@ -224,12 +224,12 @@ def _junction(operator: str, tests: Iterable[Expr]) -> Expr:
     terms = dict.fromkeys(term for test in tests for term in test.terms(operator) if term != neutral)
     if ~neutral in terms or any(~term in terms for term in terms):
         return ~neutral
-    kept = []
+    needed = []
     for term in terms:
         if not term.is_operator(other):
-            kept.append(term)
+            needed.append(term)
         elif terms.keys().isdisjoint(term.operands):  # a && (a || b) is a, and !a && (a || b) is !a && b
-            kept.append(_junction(other, (part for part in term.operands if ~part not in terms)))
-    if kept != list(terms):
-        return _junction(operator, kept)
-    return Expr(OPERATOR, operator, tuple(kept)) if len(kept) > 1 else kept[0] if kept else neutral
+            needed.append(_junction(other, (part for part in term.operands if ~part not in terms)))
+    if needed != list(terms):
+        return _junction(operator, needed)
+    return Expr(OPERATOR, operator, tuple(needed)) if len(needed) > 1 else needed[0] if needed else neutral

@@ -71,10 +71,8 @@ def _decide_jobs(
         options, plan = len(submission.arguments.options), decide_once()
         if len(submission.arguments.options) > options:
             return decide_all()
-        may_copy = not {"copy_to_spool", "copytospool"}.isdisjoint(
-            [*submission.description.names, *plan.changes]
-        )
-        if may_copy and "executable" in plan.changes:
+        names = submission.description.names | plan.changes.keys()
+        if "executable" in plan.changes and not names.isdisjoint(("copy_to_spool", "copytospool")):
             from .spooled_copy import without_a_shared_copy
 
             plan = without_a_shared_copy(plan, submission)

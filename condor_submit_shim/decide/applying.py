@@ -7,7 +7,7 @@ from ..job.changes import INTERIM, OBSERVED
 from ..job.expansion import STATEMENT
 from ..language.macro_set import COUNTERS
 from ..rules.checks import UNQUOTED_STRING, has_strings
-from ..rules.job_editor import JobEditor
+from ..rules.job_editor import ROUTING, JobEditor
 from ..rules.matching import MATCHED, UNKNOWN, Outcome, match
 from .autoclusters import REMEMBERED
 from .plan import JobEdits
@@ -90,12 +90,7 @@ class Applier:
 
             outcomes = settled(outcomes, self._policy, seen, self._vetoes)
         applicable = [outcome for outcome in outcomes if outcome.result in (MATCHED, UNKNOWN)]
-        key = tuple(
-            [
-                (outcome.rule, str(outcome.unknown)) if outcome.unknown else outcome.rule
-                for outcome in applicable
-            ]
-        )
+        key = tuple([(each.rule, str(each.unknown)) if each.unknown else each.rule for each in applicable])
         if edits := self._by_rules.get(key):
             return edits
         edits, is_constant = self._edits(job, seen, key, applicable)
@@ -154,22 +149,30 @@ class Applier:
     def _draft(
         self, job: Job, seen: Job, key: Hashable, outcomes: list[Outcome], is_observing: bool
     ) -> tuple[Draft, bool]:
+        """The steps run again if a change contradicts the job, or is to one of ROUTING."""
         policy, vetoes = self._policy, {} if is_observing else self._vetoes
-        contradicted: tuple[object, ...] = ()
+        route: dict[str, Change] = {}
+        findings: tuple[object, ...] = ()  # what the runs so far have shown
         while True:
-            if is_new := (script := self._scripts.get((key, is_observing, contradicted))) is None:
+            if is_new := (script := self._scripts.get((key, is_observing, findings))) is None:
                 enforce = is_observing or not policy.observes
                 steps = steps_for(
                     policy, outcomes, self._defaults, self._opted_out, enforce, marks_jobs(policy)
                 )
-                script = self._scripts[key, is_observing, contradicted] = Script(list(steps), self._varying)
+                script = self._scripts[key, is_observing, findings] = Script(list(steps), self._varying)
             assert script
-            editor = JobEditor(policy, job, seen, vetoes)
+            editor = JobEditor(policy, job, seen, vetoes, route)
             try:
                 script.run(editor)
-                return editor.draft, is_new and not contradicted and script.is_constant
             except Contradiction as found:
-                vetoes, contradicted = {**vetoes, **found.vetoes}, (*contradicted, *found.vetoes, str(found))
+                vetoes, route = {**vetoes, **found.vetoes}, {}
+                findings = *findings, *found.vetoes, str(found)
+                continue
+            changes = editor.draft.changes
+            if route or changes.keys().isdisjoint(ROUTING):
+                return editor.draft, is_new and not findings and script.is_constant
+            route = {name: changes[name] for name in ROUTING if name in changes}
+            findings = *findings, *route.values()
 
 
 def _with_modes(now: list[Edit], then: list[Edit]) -> tuple[list[Edit], list[Edit]]:

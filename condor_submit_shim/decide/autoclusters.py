@@ -48,9 +48,8 @@ class Autoclusters:
                 pass
             return queue
         except Unsure:  # the jobs cannot be told apart, so whatever reads a row will be unsure
-            return QueuePlan(
-                statement.index, [self._decide(Job(self._submission, JobId(statement.index), self._reads))]
-            )
+            job = Job(self._submission, JobId(statement.index), self._reads)
+            return QueuePlan(statement.index, [self._decide(job)])
 
     def _of_statement(self, statement: Statement) -> JobEdits:
         """For one whose jobs are all alike."""

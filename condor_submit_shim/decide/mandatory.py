@@ -34,7 +34,6 @@ def with_what_they_read(
             outcome.actions = actions
         outcomes.append(outcome)
         if outcome.result in (MATCHED, UNKNOWN):
-            (read_if_observed if rule.observes else read).update(
-                *map(read_by, actions), tested_by(rule) if rule.sees_edits else ()
-            )
+            needed = read_if_observed if rule.observes else read
+            needed.update(*map(read_by, actions), tested_by(rule) if rule.sees_edits else ())
     return outcomes[::-1]

@@ -62,9 +62,8 @@ def _refusing_doubts(policy: Policy, submission: Submission, plan: Plan) -> list
     of_jobs = [note for edits in plan.edits for note in edits.notes if note.kind == UNDECIDED]
     if not (of_jobs or plan.undecided):
         return []
-    doubts = [
-        doubt for edits in plan.edits for doubt in _doubts_of(policy, edits, submission.schedd == "local")
-    ]
+    is_local = submission.destination == "local"
+    doubts = [doubt for edits in plan.edits for doubt in _doubts_of(policy, edits, is_local)]
     said = {(note.location, note.message) for note in of_jobs}
     others = [note for note in plan.undecided if (note.location, note.message) not in said]
     return doubts + _by_the_policy(policy, others)
@@ -79,12 +78,14 @@ def _doubts_of(policy: Policy, edits: JobEdits, is_local: bool) -> list[Note]:
     outcomes = {outcome.rule: outcome for outcome in edits.outcomes}
     notes = [note for note in notes if not (is_local and _is_for_the_schedd(policy, note))]
     refuses = {place: rule.on_error == "refuse" for rule in outcomes for place in _places(rule, rule.actions)}
-    for needed in with_what_they_read(
-        list(outcomes), outcomes.__getitem__, lambda rule: rule.mandatory and rule.on_error == "refuse"
-    ):
+    for needed in with_what_they_read(list(outcomes), outcomes.__getitem__, _is_strict):
         refuses |= dict.fromkeys(_places(needed.rule, needed.actions), True)
     of_rules = [note for note in notes if refuses.get(note.location)]
     return of_rules + _by_the_policy(policy, [note for note in notes if note.location not in refuses])
+
+
+def _is_strict(rule: Rule) -> bool:
+    return rule.mandatory and rule.on_error == "refuse"
 
 
 def _is_for_the_schedd(policy: Policy, note: Note) -> bool:
@@ -124,7 +125,7 @@ def _without_the_description(
     if plan.rejected and (enforced := [doubt for doubt in doubts if doubt.mode != OBSERVED]):
         from ..submission.dry_run import is_accepted  # it starts a process
 
-        accepted = is_accepted(submission.real, submission.environ, submission.arguments, submission.text)
+        accepted = is_accepted(submission)
         plan.rejected = not accepted
         plan.must_fail = _refusal(enforced[0]) if accepted is None else ""
     plan.undecided.clear()
@@ -158,9 +159,8 @@ def after_fault(policy: Policy, fault: str) -> Plan:
 def without_a_policy(fault: str, refuses: bool) -> Plan:
     """The compiled copy is lost. `refuses` is what `refuses_without_the_shim` said at reload."""
     refusal = "ask your admin to run `condor-submit-shim reload --refresh`" if refuses else ""
-    return _unchanged(
-        PolicyLocation("on_error", "", 0), f"the shim cannot load the policy ({fault})", refusal
-    )
+    where = PolicyLocation("on_error", "", 0)
+    return _unchanged(where, f"the shim cannot load the policy ({fault})", refusal)
 
 
 def _unchanged(where: PolicyLocation, message: str, refusal: str) -> Plan:

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 
 class Step:
-    __slots__ = ("begins_rule", "location", "record", "rule", "run", "varies", "writes")
-
     def __init__(
         self,
         run: Callable[[JobEditor], None],
@@ -40,8 +38,6 @@ class Step:
 
 
 class _Record:
-    __slots__ = ("notes", "placement", "reads", "stored", "withdrawn", "written")
-
     def __init__(self, draft: Draft, notes: list[Note]) -> None:
         self.reads, self.written, self.notes = draft.reads, draft.written, notes
         self.stored: dict[str, Change] = {

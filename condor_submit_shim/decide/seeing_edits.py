@@ -22,11 +22,8 @@ def settled(outcomes: list[Outcome], policy: Policy, job: Job, vetoes: Vetoes) -
     for outcome in outcomes:
         rule = outcome.rule
         if rule.sees_edits:  # an enforced rule must not see what is only being observed
-            before = [
-                earlier
-                for earlier in result
-                if earlier.result == MATCHED and (rule.observes or not earlier.rule.observes)
-            ]
+            matched = [earlier for earlier in result if earlier.result == MATCHED]
+            before = [earlier for earlier in matched if rule.observes or not earlier.rule.observes]
             actions, outcome = outcome.actions, match(rule, rehearsals[rule.observes].after(before), policy)
             outcome.actions = actions
         result.append(outcome)

@@ -76,7 +76,7 @@ class Stamper:
                 with_a_clause = {clause.locations[0] for clause in clauses}
                 if others := [place for place in places if place not in with_a_clause]:
                     entries.append(self._entry(job, change, others, is_hidden=True))
-            elif (known := self._entries.get(name)) and known[0] == change:
+            elif (known := self._entries.get(name)) and (known[0] is change or known[0] == change):
                 entries.append(known[1])
             else:
                 entries.append(self._entry(job, change, places, change.is_private))

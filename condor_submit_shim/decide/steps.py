@@ -55,12 +55,13 @@ def steps_of_rule(outcome: Outcome) -> Iterator[Step]:
     if reason := outcome.unknown:
         yield Step(lambda editor: editor.undecided(reason), outcome.rule.location)
         return
-    for number, action in enumerate(outcome.actions or outcome.rule.actions):
-        yield Step(_action(action), action.location, outcome.rule, begins_rule=not number)
+    actions = outcome.actions or outcome.rule.actions
+    steps = [(action, apply) for action in actions for apply in parts.action(action.name).steps]
+    for number, (action, apply) in enumerate(steps):
+        yield Step(_action(action, apply), action.location, outcome.rule, begins_rule=not number)
 
 
-def _action(action: RuleAction) -> Callable[[JobEditor], None]:
-    apply = parts.action(action.name).apply
+def _action(action: RuleAction, apply: Callable[[JobEditor, object], None]) -> Callable[[JobEditor], None]:
     return lambda editor: editor.attempt(action.name, lambda: apply(editor, action.setting))
 
 
@@ -101,13 +102,13 @@ def _add_to_requirements(editor: JobEditor) -> None:
 
 
 def _find_contradictions(editor: JobEditor) -> None:
-    if editor.draft.changed_commands():
+    if changes := editor.draft.changed_commands():
         from ..rules.contradictions import check
 
-        check(editor)
+        check(editor, changes)
 
 
 def _mark(editor: JobEditor, word: str) -> None:
     editor.support(f"MY.{MARK}", f'"{word}"')
-    if not editor.job.statement.description.is_unread and grid_resource_of(editor.job)[:1] == ["condor"]:
+    if not editor.job.statement.description.is_unread and grid_resource_of(editor.routed)[:1] == ["condor"]:
         editor.support(f"MY.remote_{MARK}", "undefined")  # the remote schedd has a policy of its own

@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from ..decide.plan import Plan
     from ..job.job import Job
     from ..policy.model import Policy, PolicyLocation
-    from ..submission.dry_run import Ad
-    from ..submission.submission import Submission
+    from ..submission.submission import Ad, Submission
 
 _OURS = f"my.{MARK}".lower()
 
@@ -34,6 +33,8 @@ def prepare(
         plan = decide(policy, submission, vetoes, failure)
         if plan.refusals:
             return plan, Handover(submission.arguments.words)
+        submission.mind_factories(plan.changes)
+        submission.arguments.make_way_for(plan.changes)
         try:
             handover = hand_over(_lines(plan, submission), plan, submission)
             handover.words += plan.options
@@ -77,11 +78,9 @@ def _has_a_statement_too_many(submission: Submission) -> bool:
     is_forbidden = submission.host.config.get("SUBMIT_PREVENT_MULTI_QUEUE", "").lower() == "true"
     if not (is_forbidden and submission.real) or len(submission.description.statements) < 2:
         return False
-    from ..submission.dry_run import (
-        allows_several_statements,  # the setting may have changed since the reload
-    )
+    from ..submission.dry_run import allows_several_statements
 
-    return not allows_several_statements(submission.real, submission.environ)
+    return not allows_several_statements(submission.real, submission.environ)  # as it is set now
 
 
 def _culprits(plan: Plan, keys: list[str]) -> set[tuple[PolicyLocation, str]]:

@@ -11,19 +11,15 @@ from ..base.errors import Unsure
 from ..job import marks
 from ..job.job import Job
 from ..language.commands import (
-    QUOTED,
-    STRING,
-    TEXT,
     canonical,
     command_for,
     commands_with,
     is_attribute,
     is_htcondors_own,
 )
-from ..language.macros import names_in
+from ..language.macros import macros_in
 from ..submission import dry_run
-from ..submission.dry_run import Ad
-from ..submission.submission import Submission
+from ..submission.submission import Ad, Submission
 from .columns import Cells, column_name, queue_statement
 from .escaping import assignment, literal
 from .texts import when_absent
@@ -39,7 +35,7 @@ def ad_of(job: Job, about: set[str]) -> Ad | None:
     """
     submission = job.submission
     commands: dict[str, Hashable] = dict(commands_of(job, about))
-    if about.isdisjoint(name[3:].lower() for command in commands_with("path") for name in command.attributes):
+    if about.isdisjoint(name for command in commands_with("path") for name in command.in_ad):
         # Rows often differ in these, and where a job's files lie has no say in other attributes.
         commands |= {
             command.name: True for command in commands_with("from-cwd") if commands.get(command.name)
@@ -62,12 +58,10 @@ def commands_of(job: Job, about: set[str] | None = None) -> Commands:
         key = canonical(name)
         is_wanted = name not in job.changes or _is_wanted(job.submission, name, about)
         # Of several spellings one counts, and a value that a rule has taken away is none.
-        if (
-            is_wanted
-            and job.spelling(key) == name
-            and ((text := text_of(job, key)) or name not in job.changes)
-        ):
-            commands[name] = text
+        if is_wanted and job.spelling(key) == name:
+            text = text_of(job, key)
+            if text or name not in job.changes:
+                commands[name] = text
     return commands
 
 
@@ -75,9 +69,7 @@ def macros_of(submission: Submission, about: set[str] | None = None) -> list[str
     """The commands and attributes of its jobs. An unknown name may be one, unless a macro uses it."""
     description, key = submission.description, None if about is None else frozenset(about)
     if key not in submission.macros:
-        helpers = {
-            text[begin:end].lower() for _, text in description.references() for begin, end in names_in(text)
-        }
+        helpers = {name for _, text in description.references() for name in macros_in(text)}
         submission.macros[key] = [
             name
             for name in sorted(description.names)
@@ -101,7 +93,7 @@ def _is_wanted(submission: Submission, name: str, about: set[str] | None) -> boo
 def text_of(job: Job, key: str) -> str:
     """HTCondor only copies a free text, so that may keep its counters as marks. Any other is made exact."""
     text, command = job.text(key), job.command(key)
-    is_copied = not command or (command.kind in (STRING, QUOTED, TEXT) and "from-cwd" not in command.columns)
+    is_copied = not command or (command.is_text and "from-cwd" not in command.columns)
     if marks.START in (marks.with_zeros(text) if is_copied else text):
         with suppress(Unsure):
             return job.exact(text)
@@ -137,11 +129,9 @@ def _as_rows(jobs: list[Commands], spelled: dict[str, str]) -> list[str]:
             columns[variable] = cells.column(texts)
             first = f"$({variable})"
         lines.append(assignment(spelled.get(name, name), first))
-    rows = (
-        queue_statement("1", list(columns), slice(None), zip(*columns.values()))
-        if columns
-        else [f"queue {len(jobs)}"]
-    )
+    if not columns:
+        return [*lines, f"queue {len(jobs)}"]
+    rows = queue_statement("1", list(columns), slice(None), zip(*columns.values()))
     return [*lines, *cells.new_lines(), *rows]
 
 

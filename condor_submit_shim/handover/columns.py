@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 _SHARED_TEXTS = 16  # of each column, so many texts get a macro, to which their rows refer
 # What would end a cell, and the macro that stands for it.
 _SEPARATORS = {" ": "shim.s", ",": "shim.c", "\t": "shim.t", "\x1f": "shim.u"}
-_ESCAPES = {ord(char): f"$({name})" for char, name in _SEPARATORS.items()}
+
+
+_AFTER_A_DOLLAR = [f"${char}" for char in _SEPARATORS]  # where its macro would read as $$(...)
 
 
 def column_name(number: int) -> str:
@@ -29,10 +31,23 @@ def without_common_ends(texts: list[str]) -> tuple[str, list[str], str]:
 
     What is left seldom has a space or a comma, whose escapes take the real binary long to expand.
     """
-    start = _common_start(min(texts), max(texts)).partition("$")[0]
+    start = _whole_references(_common_start(min(texts), max(texts)))
     backwards = [text[len(start) :][::-1] for text in texts]
-    end = _common_start(min(backwards), max(backwards)).partition(")")[0].partition("$")[0][::-1]
-    return start, [text[len(start) : len(text) - len(end)] for text in texts], end
+    end = _common_start(min(backwards), max(backwards))
+    if any("$" in text[len(end) :] for text in backwards):  # a reference may reach into the end
+        end = end.partition(")")[0].partition("$")[0]
+    return start, [text[len(start) : len(text) - len(end)] for text in texts], end[::-1]
+
+
+def _whole_references(start: str) -> str:
+    """Up to its first dollar sign that does not begin one."""
+    at = 0
+    while (dollar := start.find("$", at)) >= 0:
+        reference = find_reference(start, dollar)
+        if not reference or reference[0] > dollar or "$" in reference[3]:
+            return start[:dollar]
+        at = reference[1]
+    return start
 
 
 def _common_start(first: str, last: str) -> str:
@@ -43,7 +58,8 @@ def _common_start(first: str, last: str) -> str:
 class Cells:
     """Turns texts of submit language into cells, and collects the macros that those refer to."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_for_a_factory: bool = False) -> None:
+        self._nothing = PENDING if is_for_a_factory else NOTHING
         self._macros: dict[str, str] = {}  # by their text
         self._lines: list[str] = []
         self._has_escapes = False
@@ -62,20 +78,21 @@ class Cells:
     def escaped(self, text: str) -> str:
         if " " not in text and "," not in text and text.isprintable() and not text.endswith("\\"):
             return text
-        if "\n" in text or text.endswith("\\") or any(f"${char}" in text for char in _SEPARATORS):
+        if "\n" in text or text.endswith("\\") or any(map(text.__contains__, _AFTER_A_DOLLAR)):
             return self.macro(text)
         cell, at = "", 0
-        while "$" in text and (reference := find_reference(text, at)):
+        while text.find("$", at) >= 0 and (reference := find_reference(text, at)):
             begin, end = reference[:2]
             whole = text[begin:end]  # a separator inside it must stay as it is
-            cell += text[at:begin].translate(_ESCAPES) + (
-                self.macro(whole) if " " in whole or "," in whole else whole
-            )
+            cell += _without_separators(text[at:begin])
+            cell += self.macro(whole) if " " in whole or "," in whole else whole
             at = end
-        cell += text[at:].translate(_ESCAPES)
+        cell += _without_separators(text[at:])
         if cell != text and not self._has_escapes:
             self._has_escapes = True
-            self._lines += [f"{name} = {PENDING}{char}{PENDING}" for char, name in _SEPARATORS.items()]
+            self._lines += [
+                f"{name} = {self._nothing}{char}{self._nothing}" for char, name in _SEPARATORS.items()
+            ]
         return cell
 
     def new_lines(self) -> list[str]:
@@ -88,6 +105,13 @@ class Cells:
             self._macros[text] = f"$(shim.text.{len(self._macros)})"
             self._lines.append(assignment(self._macros[text][2:-1], text))
         return self._macros[text]
+
+
+def _without_separators(text: str) -> str:
+    for char, name in _SEPARATORS.items():
+        if char in text:
+            text = text.replace(char, f"$({name})")
+    return text
 
 
 def queue_statement(

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from ..job.marks import with_references
+from ..job import marks
 from ..language.macros import find_reference, names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 NOTHING = "$(shim.nothing)"
 PENDING = "$(shim.no.$(Process))"  # nothing too, but a job factory finds that out anew for each job
@@ -13,21 +17,23 @@ def literal(text: str) -> str:
     """Submit language that expands to `text`. A line break, which it cannot hold, is a space."""
     text = text.replace("\r", " ").replace("\n", " ")
     at = 0
-    while "$" in text and (reference := find_reference(text, at)):
+    while text.find("$", at) >= 0 and (reference := find_reference(text, at)):
         begin = reference[0]
         text = f"{text[:begin]}$(DOLLAR){text[begin + 1 :]}"
         at = begin + len("$(DOLLAR)")
     return text
 
 
-def spelled(value: str) -> str:
-    """The same for a value that may hold marks: each becomes its reference again."""
-    if "\0" not in value:
-        return literal(value)
-    *pieces, last = literal(value).split("\0")
+def spelled(value: str, spell: Callable[[str], str] = str) -> str:
+    """The same for a value that may hold marks: each becomes what `spell` makes of its reference."""
+    text = literal(value)
+    if marks.START not in text:
+        return text
     # A dollar sign right before a reference would turn it into one of the schedd's.
-    pieces = [(start := piece.rstrip("$")) + "$(DOLLAR)" * (len(piece) - len(start)) for piece in pieces]
-    return with_references("\0".join([*pieces, last]))
+    while (at := text.rfind("$" + marks.START)) >= 0:
+        start = text[:at].rstrip("$")
+        text = start + "$(DOLLAR)" * (at + 1 - len(start)) + text[at + 1 :]
+    return marks.replaced(text, spell)
 
 
 def reading(text: str) -> str:

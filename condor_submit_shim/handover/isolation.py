@@ -15,8 +15,8 @@ from ..base.errors import Rejected, Unsure
 from ..decide.plan import Plan, QueuePlan
 from ..job.ad import SIZES
 from ..language.commands import canonical, command_for, commands_with, is_attribute, spellings
-from ..submission.dry_run import Ad, is_accepted
-from ..submission.submission import Submission
+from ..submission.dry_run import is_accepted
+from ..submission.submission import Ad, Submission
 from .asking import Commands, ads_of
 from .kinds import Attributes, Kind, Kinds, attributes_of
 from .leaks import shape
@@ -81,16 +81,12 @@ class _Isolation:
     def _find_intended(self, kinds: list[Kind]) -> None:
         submission, edited = self.submission, self._alone({kind: kind.edited for kind in kinds})
         if len(edited) < len(kinds):
-            if (
-                is_accepted(submission.real, submission.environ, submission.arguments, submission.text)
-                is False
-            ):
+            if is_accepted(submission) is False:
                 raise Rejected("a job that HTCondor rejects")
             raise Unsure(reasons.REJECTED_IN_DRY_RUN)
         # Jobs that are written alike inherit nothing from each other that they would not have alone.
-        may_inherit = (
-            len({frozenset((name, shape(text)) for name, text in kind.own.items()) for kind in kinds}) > 1
-        )
+        shapes = {frozenset((name, shape(text)) for name, text in kind.own.items()) for kind in kinds}
+        may_inherit = len(shapes) > 1
         own = dict(edited)
         if may_inherit or submission.may_be_a_factory:
             own |= self._alone({kind: kind.own for kind in kinds if kind.changes})
@@ -99,9 +95,8 @@ class _Isolation:
             changed = self._differences(own[kind], edited[kind]) | attributes_of(
                 set(kind.changes), submission
             )
-            kind.inherited = {
-                name: ad.get(name, "undefined") for name in self._differences(ad, own[kind]) - changed
-            }
+            inherited = self._differences(ad, own[kind]) - changed
+            kind.inherited = {name: ad.get(name, "undefined") for name in inherited}
         for kind in kinds:
             kind.intended = edited[kind] | kind.inherited
             # An attribute of the user's would beat our change to its command.

@@ -11,7 +11,14 @@ from ..base.errors import Unsure
 from ..job import accounting
 from ..job.expansion import JobId
 from ..job.job import Job
-from ..language.commands import EXPRESSION, command_for, is_attribute, is_htcondors_own, spellings
+from ..language.commands import (
+    EXPRESSION,
+    command_for,
+    command_named,
+    is_attribute,
+    is_htcondors_own,
+    spellings,
+)
 from .texts import when_absent
 
 TYPE_CHECKING = False
@@ -47,7 +54,7 @@ def shape(text: str) -> Hashable:
 
 def _may_be_beaten(name: str, plan: Plan, submission: Submission) -> bool:
     """Whether an attribute of the user's would beat our change to a command."""
-    command = None if is_attribute(name) or name == "requirements" else command_for(name, submission.extended)
+    command = None if name == "requirements" else command_named(name, submission.extended)
     theirs = submission.description.names.intersection(map(str.lower, command.attributes if command else ()))
     return bool(theirs) and any(
         name in edits.changes and theirs - edits.changes.keys() for edits in plan.edits
@@ -84,12 +91,8 @@ def _is_safe(name: str, changes: set[Change | None], plan: Plan, submission: Sub
 def _can_derive_accounting(name: str, plan: Plan, submission: Submission) -> bool:
     """texts.py does, from the user's own commands, if those have no macros."""
     macros = [spelling for key in accounting.COMMANDS for spelling in spellings(key)]
-    if any(
-        key in edits.changes
-        for edits in plan.edits
-        if name not in edits.changes
-        for key in accounting.COMMANDS
-    ):
+    unchanged = [edits for edits in plan.edits if name not in edits.changes]
+    if any(key in edits.changes for edits in unchanged for key in accounting.COMMANDS):
         return False
     return not any(
         "$" in statement.macros.values.get(macro, "") or macro in statement.queue.variables

@@ -53,7 +53,7 @@ def _ads(submission: Submission, kind: Kind, jobs: list[Commands]) -> Iterable[A
 
 def _check(submission: Submission, names: set[str], ad: Attributes, commands: Commands) -> None:
     for command in commands_with("lasting"):
-        name = command.attributes[0][3:].lower()
+        name = command.in_ad[0]
         is_moot = command.name == "require_gpus" and ad.get("requestgpus", "undefined") in ("undefined", "0")
         if name in names and name not in ad and not is_moot:
             raise CannotBeTakenBack(name)

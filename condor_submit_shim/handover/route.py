@@ -22,8 +22,6 @@ _STDIN = "/dev/fd/0"
 class Handover:
     """The real binary's arguments, and the description to give it in place of the user's."""
 
-    __slots__ = ("description", "file_at", "words")
-
     def __init__(self, words: list[str]) -> None:
         self.words = words
         self.description: str | None = None
@@ -94,11 +92,9 @@ def _captured_queues(submission: Submission) -> Spans:
 def _ignored(submission: Submission) -> Spans:
     """DAGMan reads a node's file only as far as its first queue statement."""
     description = submission.as_read
-    if not (submission.arguments.first_statement_only and description.statements):
-        return {}
-    start, lines = description.statements[0].end, description.source.lines
-    has_more = any(line.strip() and not line.lstrip().startswith("#") for line in lines[start:])
-    return {(start, len(lines)): []} if has_more else {}
+    if submission.arguments.first_statement_only and description.goes_on_after_first_statement:
+        return {(description.statements[0].end, len(description.source.lines)): []}
+    return {}
 
 
 def _captured_includes(source: Source) -> Spans:
@@ -116,9 +112,8 @@ def _include(source: Source) -> str:
         return f"include : {source.captured}"
     from ..base.descriptors import in_memory, path_of
 
-    return (
-        f"include : {path_of(in_memory(unix.encode(_edited(source.lines, {}, _captured_includes(source)))))}"
-    )
+    text = _edited(source.lines, {}, _captured_includes(source))
+    return f"include : {path_of(in_memory(unix.encode(text)))}"
 
 
 def _edited(physical: list[str], inserted: dict[int, list[str]], replaced: Spans) -> str:

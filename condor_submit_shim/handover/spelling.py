@@ -1,7 +1,7 @@
 """The Plan as lines of submit language, where jobs differ or the user's own lines are in the way.
 
-What is the same for every queue statement is appended, and so follows the user's own `-append`.
-The rest goes into the description, before its statement.
+If every queue statement gets the same lines, they are appended, and so follow the user's own `-append`.
+Otherwise they go into the description, each before the statement that needs it.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from ..language.description import COMMAND_LINE, LEFT_BY_A_ROW
 from . import factories
 from .escaping import assignment
 from .leaks import at_risk
-from .lines import APPEND_CHARS, Inexpressible, Lines
+from .lines import APPEND_CHARS, Inexpressible, Lines, marking_as_used
 from .texts import WAS, Texts
 
 TYPE_CHECKING = False
@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from ..language.description import Statement
     from ..submission.submission import Submission
 
-    Settings = dict[
-        str, "list[str | None]"
-    ]  # for each macro, its text in each statement; None leaves it alone
+    # For each macro, its text in each statement. None leaves it alone.
+    Settings = dict[str, "list[str | None]"]
 
 
 def spell(plan: Plan, submission: Submission) -> Lines:
@@ -40,10 +39,7 @@ def spell(plan: Plan, submission: Submission) -> Lines:
     common = {name: change for name, change in plan.common.items() if plans[name] is plan.queues}
     statements = [submission.description.statements[queue.statement] for queue in plan.queues if queue.edits]
     lines = _Speller(plans, common, statements, submission).spell()
-    # Some commands are read only for some jobs, or only beside another, and would be reported as unused.
-    for name in sorted(name for name in plan.changes if not is_attribute(name)):
-        if name in risky or not all(change.value for change in plan.changes_to(name) if change):
-            lines.appended += [f"if defined {name}", "endif"]
+    lines.appended += marking_as_used(plan, submission, risky)
     return lines
 
 
@@ -73,9 +69,8 @@ class _Speller:
         settings: Settings = {self._target(name): texts[name] for name in texts}
         for name in self.texts.referring():
             own = [statement.macros.values.get(name) for statement in self.statements]
-            target = (
-                f"SUBMIT.{name}" if name in self.description.outranked else self.description.spelled[name]
-            )
+            is_outranked = name in self.description.outranked
+            target = f"SUBMIT.{name}" if is_outranked else self.description.spelled[name]
             settings[target] = [text and self.texts.redirected(text) for text in own]
         self._rewrite_statements()
         while missing := [name for name in sorted(self.texts.copied) if WAS + name not in settings]:
@@ -123,11 +118,8 @@ class _Speller:
         edits = self.plans[name][statement.index].edits
         texts = [self.texts.of(statement, name, each.changes.get(name)) for each in edits]
         if self.submission.may_be_a_factory:
-            start, texts, end = (
-                "",
-                [factories.adapted_in_a_row(text, name, self.submission) for text in texts],
-                "",
-            )
+            start = end = ""
+            texts = [factories.adapted_in_a_row(text, name, self.submission) for text in texts]
         else:
             start, texts, end = without_common_ends(texts)
         columns = self.columns.setdefault(statement, {})
@@ -141,11 +133,8 @@ class _Speller:
         is_by_row = any(name in columns for columns in self.columns.values())
         # The plain macro's spelling decides where clusters begin.
         starts_clusters = name == "executable" and len(self.description.statements) > 1
-        if (
-            macro in self.description.outranked
-            or starts_clusters
-            or factories.must_outrank(name, self.submission, is_by_row)
-        ):
+        in_a_factory = factories.must_outrank(name, self.submission, is_by_row)
+        if macro in self.description.outranked or starts_clusters or in_a_factory:
             return key if is_attribute(key) else f"SUBMIT.{key}"
         return key
 
@@ -159,7 +148,7 @@ class _Speller:
             from .columns import Cells, column_name
             from .rows import STEP_COUNTERS, with_columns
 
-            cells = cells or Cells()
+            cells = cells or Cells(self.submission.may_be_a_factory)
             names = self.columns.get(statement, {})
             steps = max([self.plans[name][statement.index].steps for name in names], default=1)
             counters = [
@@ -175,9 +164,9 @@ class _Speller:
             except Unsure as reason:
                 raise Inexpressible(reason, *names, *beating) from None
             self.lines.replaced[statement.first, statement.end] = rows
-            self.lines.inserted.setdefault(statement.first, []).extend(cells.new_lines())
+            self._before(statement.first).extend(cells.new_lines())
             if "executable" in beating and statement is not self.description.statements[-1]:
-                self.lines.inserted.setdefault(statement.end, []).append(f"executable = {LEFT_BY_A_ROW}")
+                self._before(statement.end).append(f"executable = {LEFT_BY_A_ROW}")
 
     def _column(self, statement: Statement, name: str, steps: int) -> list[str]:
         queue, texts = self.plans[name][statement.index], self.columns[statement][name]
@@ -187,7 +176,9 @@ class _Speller:
 
     def _place(self, settings: Settings) -> None:
         shared = {macro: texts[0] for macro, texts in settings.items() if texts.count(texts[0]) == len(texts)}
-        if sum(len(macro) + len(text or "") + 4 for macro, text in shared.items()) > APPEND_CHARS:
+        is_too_long = sum(len(macro) + len(text or "") + 4 for macro, text in shared.items()) > APPEND_CHARS
+        # The real binary reads an -append anew for each statement, and a line of the description once.
+        if is_too_long or (len(shared) < len(settings) and len(self.statements) > 1):
             shared = {}
         self.lines.appended += [assignment(macro, text) for macro, text in shared.items() if text is not None]
         for macro, texts in settings.items():
@@ -197,28 +188,24 @@ class _Speller:
                 # The user's own -append would undo our line. So our -append copies it from another macro.
                 self.lines.appended.append(f"{macro} = $(shim.now.{macro})")
                 macro = f"shim.now.{macro}"
-            is_reset, last = (
-                macro.lower() in self.description.changing | self.description.read_while_parsing,
-                None,
-            )
+            may_be_reset = macro.lower() in self.description.changing | self.description.read_while_parsing
+            is_repeated, last = may_be_reset or macro.startswith((WAS, "SUBMIT.")), None
             for statement, text in zip(self.statements, texts):
-                if text is not None and (is_reset or text != last or macro.startswith((WAS, "SUBMIT."))):
-                    self.lines.inserted.setdefault(statement.first, []).append(
-                        assignment(macro, last := text)
-                    )
+                if text is not None and (is_repeated or text != last):
+                    self._before(statement.first).append(assignment(macro, text))
+                    last = text
 
     def _restore(self) -> None:
         """Give the user's text back after a statement, where a later `if` or `include` reads it."""
         for name, macro in self.texts.macros.items():
             for statement in self.statements[:-1] if macro in self.description.read_while_parsing else ():
-                text = (
-                    LEFT_BY_A_ROW
-                    if macro in statement.queue.variables
-                    else statement.macros.values.get(macro, "")
-                )
-                self.lines.inserted.setdefault(statement.end, []).insert(
-                    0, assignment(self._target(name), text)
-                )
+                is_a_variable = macro in statement.queue.variables
+                text = LEFT_BY_A_ROW if is_a_variable else statement.macros.values.get(macro, "")
+                self._before(statement.end).insert(0, assignment(self._target(name), text))
+
+    def _before(self, line: int) -> list[str]:
+        """Our lines before that one of the user's."""
+        return self.lines.inserted.setdefault(line, [])
 
     def _mark_used(self) -> None:
         """The real binary warns of a macro that nothing has read, as of one that ours outranks."""
@@ -234,9 +221,7 @@ class _Speller:
             marks = [
                 line for name in names for line in (f"{name} = $({name})", f"if defined {name}", "endif")
             ]
-            start = (
-                lines.inserted.setdefault(self.statements[0].first, []) if lines.inserted else lines.appended
-            )
+            start = self._before(self.statements[0].first) if lines.inserted else lines.appended
             start[:0] = ["if ! defined shim.begun", "shim.begun = true", *marks, "endif"]
 
 

@@ -15,7 +15,7 @@ from ..job.expansion import JobId
 from ..job.job import Job
 from ..language.commands import canonical, command_for, is_attribute, spellings
 from ..language.macro_set import BUILT_IN
-from ..language.macros import names_in
+from ..language.macros import macros_in, names_in
 from .escaping import spelled
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..submission.submission import Submission
 
 WAS = "shim.was."
+_USUAL_RESOURCES = ("cpus", "disk", "gpus", "memory")
 
 
 class Texts:
@@ -43,8 +44,7 @@ class Texts:
 
     def of(self, statement: Statement, name: str, change: Change | None) -> str:
         if change and not change.is_clause:
-            text = spelled(change.value)
-            return (self.redirected(text) if "\0" in change.value else text) or when_absent(name)
+            return spelled(change.value, self.redirected) or when_absent(name)
         own = self.own(statement, name)
         if change:
             expanded = self._job(statement).text(name, rows=False) if "$" in own else own
@@ -75,7 +75,7 @@ class Texts:
     def referring(self) -> list[str]:
         """The user's macros that refer to one of ours. One that no command reaches can stay as it is."""
         references = self._submission.description.references()
-        referring = {name for name, text in references if self._refers_to_ours(text)} - self._hidden
+        referring = {name for name, text in references if self._hidden & macros_in(text)} - self._hidden
         if not referring:
             return []
         reached = {
@@ -85,7 +85,7 @@ class Texts:
         }
         for _ in references:
             texts = [text for name, text in references if name in reached]
-            more = {text[begin:end].lower() for text in texts for begin, end in names_in(text)} - reached
+            more = {name for text in texts for name in macros_in(text)} - reached
             if any(_computes_a_name(text) for text in texts):
                 return sorted(referring)
             if not more:
@@ -107,24 +107,18 @@ class Texts:
             self._redirected[text] = result
         return result
 
-    def _refers_to_ours(self, text: str) -> bool:
-        return any(text[begin:end].lower() in self._hidden for begin, end in names_in(text))
-
     def _uses_a_macro(self, statement: Statement, macro: str) -> bool:
         text, names = statement.macros.values.get(macro, ""), statement.description.names
-        return "$" in text and any(text[begin:end].lower() in names for begin, end in names_in(text))
+        return "$" in text and not names.isdisjoint(macros_in(text))
 
     def _derived(self, statement: Statement, name: str) -> str:
         """Left empty, an attribute of accounting would beat the commands. See also leaks.py."""
-        for attribute in accounting.ATTRIBUTES if name.startswith("my.acc") else ():
-            try:
-                if name == attribute.lower() and (
-                    text := accounting.from_commands(self._job(statement))[attribute]
-                ):
-                    return spelled(quote(text))
-            except Unsure:  # the real binary rejects such a nice_user
-                pass
-        return ""
+        attribute = next((each for each in accounting.ATTRIBUTES if each.lower() == name), None)
+        try:
+            text = accounting.from_commands(self._job(statement))[attribute] if attribute else ""
+        except Unsure:  # the real binary rejects such a nice_user
+            return ""
+        return spelled(quote(text)) if text else ""
 
     def _job(self, statement: Statement) -> Job:
         return Job(self._submission, JobId(statement.index))
@@ -137,10 +131,5 @@ def _computes_a_name(text: str) -> bool:
 
 def when_absent(key: str) -> str:
     """The real binary crashes on an empty request for a custom resource."""
-    is_custom = key.lower().startswith("request_") and key[8:].lower() not in (
-        "cpus",
-        "disk",
-        "gpus",
-        "memory",
-    )
+    is_custom = key.lower().startswith("request_") and key[8:].lower() not in _USUAL_RESOURCES
     return "undefined" if is_custom else ""

@@ -54,13 +54,10 @@ def attribute_of(job: Job, name: str) -> str | None:
     if name in ("requestcpus", "requestmemory", "requestdisk") and command and universe_of(job) != "vm":
         configured = host.config.get(f"JOB_DEFAULT_{name.upper()}")
         return (command.as_expression(configured) if configured else None) or host.default_for(name)
-    if (
-        name in SIZES
-        or name == "memoryusage"
-        or not (command or is_htcondors_own(key) or name.startswith("want"))
-    ):
-        return _from_the_table(job, name, command)
-    return _from_the_real_binary(job, name, command)
+    may_be_derived = command or is_htcondors_own(key) or name.startswith("want")
+    if may_be_derived and name not in (*SIZES, "memoryusage"):
+        return _from_the_real_binary(job, name, command)
+    return _from_the_table(job, name, command)
 
 
 def _from_the_real_binary(job: Job, name: str, command: Command | None) -> str | None:

@@ -56,11 +56,8 @@ class Change(PlainData):
 
 def with_clause(expression: str, clause: str, expanded: str = "") -> str:
     """`expanded` is the expression without its macros, if it has any."""
-    return (
-        f"(({expression})) && {clause}"
-        if _closes_early(expanded or expression)
-        else f"({expression}) && {clause}"
-    )
+    own = f"({expression})" if _closes_early(expanded or expression) else expression
+    return f"({own}) && {clause}"
 
 
 def _closes_early(text: str) -> bool:

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from ..base import limits, reasons
 from ..base.errors import Unsure
-from ..classad.expression import UNDEFINED, UNKNOWN, evaluate, names_in, number, tokenize
+from ..classad.expression import UNDEFINED, UNKNOWN, evaluate, names_in, number
+from ..classad.logic import is_in_brackets, operands_of
 from ..language.command_table import UPDATED
 from .ad import attribute_of, own_attribute
-from .values import Value, constants_in, operands_of
+from .values import Value, constants_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ UNLIMITED = 1 << 40
 _SCALARS = (bool, int, float, str)
 _UPDATED = tuple(UPDATED.lower().split())
 # HTCondor's own default requests are open too. They count at today's value, or no plain job could be decided.
-_ALWAYS_THERE = (
+ALWAYS_THERE = (
     *("requestcpus", "requestmemory", "requestdisk", "owner", "jobuniverse", "jobprio"),
     *("clusterid", "procid", "iwd", "cmd", "acctgroup", "acctgroupuser", "accountinggroup"),
 )
@@ -43,20 +44,23 @@ class Scope:
         except RecursionError:
             raise Unsure(reasons.LARGE_EXPRESSION, limit=limits.EXPRESSION_CHARS) from None
 
-    def value(self, assumed: dict[str, str] | None = None) -> Any:
-        """Today's: a boolean, a number or a string; UNDEFINED for anything else, `error` included."""
-        value = self._evaluate({**self.attributes, **(assumed or {})})
+    def value(self, assumed: dict[str, str] | None = None, part: str = "") -> Any:
+        """Today's: a boolean, a number or a string; UNDEFINED for anything else, `error` included.
+
+        It may be asked for a `part` of the expression, and with other values for some attributes.
+        """
+        value = self._evaluate(part or self.expression, {**self.attributes, **(assumed or {})})
         return value if type(value) in _SCALARS else UNDEFINED
 
     def result(self) -> Any:
         """The same, or a list of those. Raises Unsure for `error`, and for what no job can be given."""
-        value = self._evaluate(self.attributes)
+        value = self._evaluate(self.expression, self.attributes)
         items = value if isinstance(value, list) else [value]
         if value is UNDEFINED or all(type(item) in _SCALARS and _is_finite(item) for item in items):
             return value
         raise Unsure(reasons.NO_RESULT)
 
-    def _evaluate(self, attributes: dict[str, str | None]) -> Any:
+    def _evaluate(self, expression: str, attributes: dict[str, str | None]) -> Any:
         under_way: list[str] = []
 
         def lookup(token: str) -> Any:
@@ -72,8 +76,8 @@ class Scope:
             finally:
                 under_way.pop()
 
-        value = evaluate(self.expression, lookup)
-        return _with_bindings(self.expression, attributes) if value is UNKNOWN else value
+        value = evaluate(expression, lookup)
+        return _with_bindings(expression, attributes) if value is UNKNOWN else value
 
     def is_open(self, expression: str) -> bool:
         """For the expression itself, or one of its attributes'."""
@@ -86,7 +90,7 @@ class Scope:
                     continue
                 seen.add(name)
                 own = None if "." in name else own_attribute(self.job, name)
-                if name.startswith(_UPDATED) or not (own or name in _ALWAYS_THERE):
+                if name.startswith(_UPDATED) or not (own or name in ALWAYS_THERE):
                     return True
                 pending.append(own or "")
         return False
@@ -138,15 +142,12 @@ def range_of(job: Job, expression: str) -> tuple[float, float]:
 
 def _ceiling(job: Job, expression: str) -> float:
     """As in `min({..., 4096})`."""
-    tokens = tokenize(expression)
-    if [token.lower() for _, token in tokens[:3] + tokens[-2:]] != ["min", "(", "{", "}", ")"]:
+    function, _, rest = expression.partition("(")
+    listed = rest.rstrip().removesuffix(")").strip()
+    if function.strip().lower() != "min" or not is_in_brackets(listed, "{") or "$$(" in expression:
         return UNLIMITED
-    inner = expression[tokens[2][0] + 1 : tokens[-2][0]]
-    depths = [0]
-    for _, token in tokenize(inner):
-        depths.append(depths[-1] + (token in "({[") - (token in ")}]"))
     ceilings: list[float] = [UNLIMITED]
-    for operand in operands_of(inner) if min(depths) >= 0 and "$$(" not in inner else ():
+    for operand in operands_of(listed[1:-1], ","):
         scope = Scope(job, operand)
         value = _ceiling(job, operand) if scope.is_open(operand) else scope.value()
         ceilings += [value] if type(value) in (int, float) else []

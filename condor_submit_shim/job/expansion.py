@@ -38,8 +38,6 @@ class JobId(PlainData):
 
 
 class Expansion:
-    __slots__ = ("_has_used_stand_in", "_stand_ins", "id", "reads", "statement")
-
     def __init__(self, statement: Statement, id: JobId, reads: set[str]) -> None:
         self.statement = statement
         self.id = id
@@ -118,11 +116,8 @@ class Expansion:
         for piece in pieces:
             written, closes, rest = piece.partition(")")
             name = written.lower()
-            if (
-                not (closes and name.isascii() and name.isidentifier())
-                or name == "dollar"
-                or "$" in result + rest
-            ):
+            is_a_name = closes and name.isascii() and name.isidentifier() and name != "dollar"
+            if not is_a_name or "$" in result + rest:
                 return None
             if name in DIGITS and name not in self.statement.description.names:
                 result += marks.mark(f"$({written})") + rest
@@ -164,9 +159,8 @@ class Expansion:
             raise Unsure(reasons.DESCRIPTION)
         if name not in COUNTERS or name in statement.description.names:
             self.reads.add(name)
-        if name in statement.macros.values and (
-            name in ("cluster", "process") or (name == "item" and not statement.queue.mode)
-        ):
+        is_built_in = name in ("cluster", "process") or (name == "item" and not statement.queue.mode)
+        if is_built_in and name in statement.macros.values:
             raise Unsure(reasons.MACRO, name=name)  # versions differ on whose wins
         return statement.macros.lookup(name)
 

@@ -21,7 +21,7 @@ def is_from_the_schedd(name: str) -> bool:
 
 def mind_the_schedd(job: Job, name: str) -> None:
     """Raises Unsure if the schedd will give this job the attribute."""
-    if is_from_the_schedd(name) and (
-        not name.startswith(_PROXY) or job.has(_PROXY) or job.is_true("use_x509userproxy")
-    ):
+    if not is_from_the_schedd(name):
+        return
+    if not name.startswith(_PROXY) or job.has(_PROXY) or job.is_true("use_x509userproxy"):
         raise Unsure(reasons.FROM_THE_SCHEDD, name=name)

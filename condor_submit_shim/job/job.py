@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import Unsure
 from ..classad.quoting import unquote
-from ..language.commands import QUOTED, STRING, TEXT, command_for, is_attribute, shown, spellings
+from ..language.commands import command_for, is_attribute, shown, spellings
 from ..language.lines import SPACE
 from ..language.macros import find_reference
 from . import marks
@@ -27,8 +27,6 @@ _UNCHANGED: Mapping[str, Change] = {}
 
 class Job:
     """A key is a submit command or `MY.Attribute`. Any answer may raise Unsure instead."""
-
-    __slots__ = ("changes", "expansion", "statement", "submission")
 
     def __init__(self, submission: Submission, id: JobId, reads: set[str] | None = None) -> None:
         self.submission = submission
@@ -58,6 +56,8 @@ class Job:
         for each in (command, *filter(None, map(self.command, command.rivals))):
             if self.gives(each.name) or any(map(self.gives, each.attributes)):
                 return True
+        if command.name == "request_memory":
+            return self.uses_vm_memory
         return command.name in ("executable", "arguments") and self.uses_shell
 
     def gives(self, key: str) -> bool:
@@ -65,14 +65,13 @@ class Job:
         name = self.spelling(key)
         if name is None:
             return False
-        if name not in self.changes and self._is_in_every_row(name):
+        if name not in self.changes and self._is_plainly_given(name):
             return True
         text = self.text(key, rows=False)
         if marks.is_all_marks(text):
             text = marks.with_zeros(self.text(key))
-            if marks.is_all_marks(text) and "$RANDOM_" not in marks.with_references(
-                text
-            ):  # that is never empty
+            is_never_empty = "$RANDOM_" in marks.with_references(text)
+            if marks.is_all_marks(text) and not is_never_empty:
                 text = self.exact(text).strip(SPACE)
         return bool(text) and not (is_attribute(key) and text.lower() == "undefined")
 
@@ -101,7 +100,7 @@ class Job:
         if attribute := self.winning_attribute(key):
             expression = self.exact(self.text(attribute))
             string = unquote(expression)
-            if string is None and command and command.kind in (STRING, QUOTED, TEXT):
+            if string is None and command and command.is_text:
                 raise Unsure(reasons.NOT_A_STRING, key=shown(attribute))
             return expression if string is None else string
         if command or not is_attribute(key):
@@ -109,7 +108,9 @@ class Job:
         return ""
 
     def command_text(self, name: str) -> str:
-        """As `text`, and with what `shell` stands for."""
+        """As `text`, and with what `shell` and `vm_memory` stand for."""
+        if name == "request_memory" and self.uses_vm_memory:
+            return self.text(name) or self.text("vm_memory")
         if name in (*_SHELL, "arguments") and self.uses_shell:
             return _SHELL.get(name) or f"-c {self.text('shell')}"
         return self.text(name)
@@ -162,7 +163,7 @@ class Job:
             raise Unsure(reasons.DESCRIPTION)
         self.expansion.reads.add(STATEMENT)
         return list(
-            {**self.statement.macros.values, **dict.fromkeys(self.statement.queue.variables), **self.changes}
+            dict.fromkeys([*self.statement.macros.values, *self.statement.queue.variables, *self.changes])
         )
 
     def place(self, key: str) -> str:
@@ -189,14 +190,21 @@ class Job:
         return self.uses("shell") and not self.submission.arguments.interactive
 
     @property
+    def uses_vm_memory(self) -> bool:
+        """Whether HTCondor would take that for a request_memory that the job lacks."""
+        return self.gives("vm_memory") and self.gives("vm_type")
+
+    @property
     def transfers_executable(self) -> bool:
         return self.value("transfer_executable")[:1] not in ("f", "F")
 
-    def _is_in_every_row(self, name: str) -> bool:
-        """For a key that is a queue variable, or whose text is just one."""
+    def _is_plainly_given(self, name: str) -> bool:
+        """Whether its text begins with a character of its own, or with a queue variable that no row lacks."""
         statement = self.statement
         if name not in statement.queue.variables:
-            text = statement.macros.values[name]
+            text = statement.macros.values[name].lstrip(SPACE)
+            if text[:1] not in "$uU":  # which may begin `undefined`
+                return True
             reference = find_reference(text) if text[:2] == "$(" and statement.queue.variables else None
             if not reference or (name := reference[3].lower()) not in statement.queue.variables:
                 return False

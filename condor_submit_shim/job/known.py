@@ -30,7 +30,7 @@ def known_value(job: Job, key: str) -> Value | None:
     if value is None or (command and "formula" in command.columns):
         return value
     known = _evaluated(job, value)
-    known.key = shown(key)
+    known.key, known.unit = shown(key), command.unit if command else 0
     if value.retries:
         known.retries = [_evaluated(job, retry) for retry in value.retries]
     if command and known is not value and (word := command.decoded(known)) is not known:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 START = "\0"
+_references: dict[str, str] = {}  # by their encoding. Rows repeat the same few
 
 
 def mark(reference: str) -> str:
@@ -27,7 +28,9 @@ def replaced(text: str, replacement: Callable[[str], str]) -> str:
     result, *pieces = text.split(START)
     for piece in pieces:
         encoded, _, rest = piece.partition("_")
-        result += replacement(bytes.fromhex(encoded).decode(errors="surrogatepass")) + rest
+        if encoded not in _references:
+            _references[encoded] = bytes.fromhex(encoded).decode(errors="surrogatepass")
+        result += replacement(_references[encoded]) + rest
     return result
 
 

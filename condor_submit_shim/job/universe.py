@@ -11,7 +11,7 @@ from . import marks
 from .expansion import STATEMENT, JobId
 from .job import CHANGE_TO, Job
 
-_UNMATCHED = ("grid", "local", "scheduler")
+UNMATCHED = ("grid", "local", "scheduler")
 _DECIDING = (
     *("universe", "container_image", "docker_image"),
     *("my.jobuniverse", "my.containerimage", "my.dockerimage", "my.wantdocker"),
@@ -20,8 +20,7 @@ _DECIDING = (
 
 def numbers() -> dict[str, int]:
     command = command_for("universe")
-    codes = [code.split(":") for code in command.listed("codes")] if command else []
-    return {name: int(number) for number, name in codes}
+    return {name: int(number) for number, name in command.codes.items()} if command else {}
 
 
 def universe_of(job: Job) -> str:
@@ -46,7 +45,7 @@ def universe_of(job: Job) -> str:
 
 def matches_machines(job: Job) -> bool:
     """Whether it is matched to a machine of this pool."""
-    return universe_of(job) not in _UNMATCHED
+    return universe_of(job) not in UNMATCHED
 
 
 def is_dagman(job: Job) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..base import reasons
 from ..base.errors import Unsure
-from ..classad.expression import number, tokenize
+from ..classad.expression import number, tokens_of
 from ..classad.quoting import quote, unquote
-from ..language.commands import OTHER, QUOTED, STRING, TEXT, is_attribute
+from ..language.commands import OTHER, is_attribute
 from ..language.lines import SPACE, list_items
 from ..language.words import in_new_syntax
 from . import marks
@@ -31,6 +31,7 @@ class Value(str):
     words: str | None = None  # of arguments: what stands between the quotes of the new syntax
     retries: Sequence[Value] = ()  # of a request: what the job asks for if that was not enough
     arithmetic = ""  # such as `2 * 1024`, if that is how the user wrote this number. A message shows it so
+    unit = 0  # of a size: the bytes in one unit of its expression
     key = ""  # for a message about an open expression
     is_quoted = False  # the command has double quotes around it
     is_private = False  # it must stay out of the audit record
@@ -88,14 +89,15 @@ def _of_attribute(job: Job, attribute: str) -> Value:
 
 
 def _of_command(job: Job, command: Command) -> Value | None:
-    text = job.command_text(command.name)
+    newer = [name for name in command.rivals if name.endswith("2")]  # such as arguments2, which wins
+    text = next(filter(None, map(job.text, newer)), "") or job.command_text(command.name)
     if not text and not command.name.endswith("_image"):  # each kind of image has an attribute of its own
         text = next(filter(None, map(job.text, command.rivals)), "")
     if not text and command.unit:
         text = next((job.text(name) for name in command.listed("feeds") if job.uses(name)), "")
     if not text or (command.name.startswith("request_") and text.lower() == "undefined"):
         return None
-    if command.kind in (STRING, QUOTED, TEXT) or (text[0] == '"' and unquote(text) is not None):
+    if command.is_text or (text[0] == '"' and unquote(text) is not None):
         return _without_quotes(text, command.name)
     if marks.with_zeros(text).isdigit():
         value = Value(text)
@@ -119,12 +121,10 @@ def _with_expression(command: Command, text: str) -> Value:
     value = Value(text)
     if command.kind != OTHER or "formula" in command.columns:
         value.expression = command.as_expression(text) or (None if command.unit else text)
-    elif (
-        number(text) is not None
-        or text.lower() in ("true", "false")
-        or not (text.isalnum() or command.is_list)
-    ):
-        value.expression = text  # and not a word such as `always`, or a size
+    else:
+        is_a_word = text.isalnum() or command.is_list  # such as `always`, or a size
+        if not is_a_word or number(text) is not None or text.lower() in ("true", "false"):
+            value.expression = text
     return value
 
 
@@ -133,18 +133,13 @@ def _amounts(job: Job, command: Command, text: str) -> list[str]:
     has_retries = command.unit and "feeds" in command.columns and "," in text and text[0].isdigit()
     if not has_retries or job.submission.host.is_before(*_RETRIES_IN_THE_REQUEST):
         return [text]
-    return operands_of(text)
+    return _parts_of(text)
 
 
-def operands_of(text: str) -> list[str]:
-    """The parts between those commas that are outside any brackets."""
-    parts, depth, start = [], 0, 0
-    for at, token in tokenize(text):
-        depth += (token in "({[") - (token in ")}]")
-        if token == "," and not depth:
-            parts.append(text[start:at].strip(SPACE))
-            start = at + 1
-    return [*parts, text[start:].strip(SPACE)]
+def _parts_of(amounts: str) -> list[str]:
+    from ..classad.logic import operands_of  # few requests have retries
+
+    return operands_of(amounts, ",")
 
 
 def _typed(job: Job, command: Command, value: Value, attribute: str | None) -> Value:
@@ -156,17 +151,17 @@ def _typed(job: Job, command: Command, value: Value, attribute: str | None) -> V
     if "codes" in command.columns and (word := command.decoded(value)) is not value:
         return Value(word)
     if command.name == "arguments":
-        is_new = value.is_quoted or attribute == "MY.Arguments"
-        value.words = (
-            in_new_syntax(value) if not is_new else value.replace('"', '""') if attribute else str(value)
-        )
+        if attribute == "MY.Arguments":
+            value.words = value.replace('"', '""')
+        else:
+            value.words = str(value) if value.is_quoted else in_new_syntax(value)
     elif "files" in command.columns:
         value.items = [Value(item.strip(SPACE)) for item in value.split(",") if item.strip(SPACE)]
     elif "words" in command.columns:
         value.items = [Value(item) for item in list_items(value)]
     elif command.unit and not value.retries and job.may_have(command.listed("feeds")):
         texts = [job.exact(job.text(name)) for name in command.listed("feeds") if job.uses(name)]
-        value.retries = [_with_expression(command, amount) for text in texts for amount in operands_of(text)]
+        value.retries = [_with_expression(command, amount) for text in texts for amount in _parts_of(text)]
     return value
 
 
@@ -181,7 +176,7 @@ def _all_or_none(getenv: str) -> str:
 
 def constants_in(expression: str) -> list[Value]:
     """The items of a ClassAd list."""
-    tokens = [token for _, token in tokenize(expression)]
+    tokens = tokens_of(expression)
     values = [number(token) if token[0] != '"' else unquote(token) for token in tokens[1:-1:2]]
     if None in values or set(tokens[2:-1:2]) - {","} or tokens[-1] != "}":
         raise Unsure(reasons.MIXED_LIST)

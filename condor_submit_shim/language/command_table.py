@@ -9,6 +9,7 @@ attribute's name is one, and `-` is none. The columns that few rows use follow a
 
 files, words  A list. In `files` only commas separate, and in `words` white space too.
 formula       An expression that is meant to be evaluated later. Rules see its text.
+integer       An expression that the real binary evaluates at once, and that must give a whole number.
 unit=         A size, in this unit if it names none.
 codes=        Numbers or words that stand for another word.
 path          It names files on the submit host; with `from-cwd`, not relative to initialdir.
@@ -17,6 +18,7 @@ absent=       What it means if it is not given. `all` is every new file.
 feeds=        Other commands that HTCondor works into the same value.
 clause=       The GPU property that it limits, unless require_gpus mentions that property.
 rivals=       A job may give only one of it and these. The `usual` one goes with their attribute.
+beats=        HTCondor ignores this flag beside it, so a job with the flag gets no default.
 needs=        `transfer`: it contradicts should_transfer_files = NO.
 alone, also=  It has a say in its own attributes alone, or also in these, and in no others.
 derives       Although its text gives its attribute, HTCondor derives more from it.
@@ -36,7 +38,7 @@ since=        An older condor_submit takes it for a plain macro.
 
 COMMANDS = """
 accounting_group                  text   AcctGroup,AccountingGroup accountinggroup
-    | also=AcctGroupUser,MaxJobRetirementTime
+    | also=AcctGroupUser,MaxJobRetirementTime beats=nice_user
 accounting_group_user             string AcctGroupUser             | also=AccountingGroup
 allow_arguments_v1                text   -                         | private
 allow_environment_v1              other  -                         | private
@@ -236,7 +238,7 @@ periodic_remove                   expr   PeriodicRemove            | formula abs
 periodic_vacate                   expr   PeriodicVacate            | formula absent=false since=23.2
 preserve_relative_paths           bool   PreserveRelativePaths     | derives
 primary_unix_group                string PrimaryUnixGroup          | since=24.2
-priority                          expr   JobPrio                  jobprio,prio | filled=0
+priority                          expr   JobPrio                  jobprio,prio | integer filled=0
 project_name                      text   ProjectName               | as-written since=25.4
 public_input_files                text   PublicInputFiles          | files path
 rank                              expr   Rank                     preferences | formula filled=0.0

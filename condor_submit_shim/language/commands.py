@@ -29,26 +29,15 @@ _with_column: dict[str, list[Command]] = {}
 
 
 class Command:
-    __slots__ = (
-        "attributes",
-        "columns",
-        "has_a_say_in",
-        "is_plain",
-        "kind",
-        "name",
-        "names",
-        "rivals",
-        "spellings",
-        "unit",
-    )
-
     def __init__(self, name: str, kind: str, attributes: str, spellings: str = "", *, more: str = "") -> None:
         """The arguments are the columns of a row. `more` has those after its bar."""
         self.name = name
         self.kind = kind
+        self.is_text = kind in (STRING, QUOTED, TEXT)  # its attribute is a string
         self.is_plain = kind not in (TEXT, OTHER)  # its text alone gives its attribute
         names = [] if attributes == "-" else attributes.split(",")
         self.attributes = [f"MY.{name}" for name in names]
+        self.in_ad = [name.lower() for name in names]  # the same, as an ad's names
         others = [] if spellings == "-" else spellings.split(",") if spellings else names[:1]
         self.spellings = [*([] if name in others else [name]), *map(str.lower, others)]
         self.names = [*self.spellings, *map(str.lower, self.attributes)]  # of every macro that gives it
@@ -60,7 +49,7 @@ class Command:
         # All attributes that depend on it, in lower case; None if any may.
         self.has_a_say_in: set[str] | None = None
         if is_simple or "alone" in self.columns or "also" in self.columns:
-            self.has_a_say_in = set(map(str.lower, [*names, *self.listed("also")]))
+            self.has_a_say_in = {*self.in_ad, *map(str.lower, self.listed("also"))}
 
     def listed(self, column: str) -> list[str]:
         return self.columns[column].split(",") if column in self.columns else []
@@ -73,12 +62,14 @@ class Command:
     def since(self) -> tuple[int, ...]:
         return tuple([int(number) for number in self.columns.get("since", "0").split(".")])
 
+    @property
+    def codes(self) -> dict[str, str]:
+        """Each code, with the word that it stands for."""
+        return dict([pair.partition(":")[::2] for pair in self.listed("codes")])
+
     def decoded(self, text: str) -> str:
         """The word that `text` is a code for, or else `text`."""
-        for code in self.listed("codes"):
-            if code.startswith(f"{text.lower()}:"):
-                return code.partition(":")[2]
-        return text
+        return self.codes.get(text.lower(), text)
 
     def as_expression(self, text: str) -> str | None:
         """The attribute's value that this text gives, or None if only HTCondor can tell."""
@@ -122,6 +113,17 @@ def command_for(key: str, extended: Mapping[str, Command] | None = None) -> Comm
     return _found[key] or (extended.get(key.lower().removeprefix("my.")) if extended else None)
 
 
+def command_named(key: str, extended: Mapping[str, Command] | None = None) -> Command | None:
+    """As `command_for`, but None for an attribute."""
+    return None if is_attribute(key) else command_for(key, extended)
+
+
+def columns_of(key: str) -> dict[str, str]:
+    """Those of its command; none if it has none."""
+    command = command_for(key)
+    return command.columns if command else {}
+
+
 def _by_name(name: str) -> Command | None:
     if name and (at := COMMANDS.find(f"\n{name} ")) >= 0 and " " not in name:
         return _row_at(at + 1)
@@ -131,7 +133,7 @@ def _by_name(name: str) -> Command | None:
 
 
 def _by_attribute(name: str) -> Command | None:
-    rows = [row for row in _rows_with(name) if f"my.{name}" in map(str.lower, row.attributes)]
+    rows = [row for row in _rows_with(name) if name in row.in_ad]
     if rows:
         return max(rows, key=lambda row: "usual" in row.columns)
     return _by_name(f"request_{name[7:]}") if name.startswith("request") else None
@@ -172,28 +174,24 @@ def commands_with(column: str) -> list[Command]:
 def is_htcondors_own(attribute: str) -> bool:
     """Whether HTCondor may give this `MY.Attribute` a value or a meaning. It errs towards yes."""
     name = attribute[3:].lower()
-    return (
-        bool(command_for(attribute))
-        or name.endswith("_containerport")
-        or name.startswith((*OTHER_ATTRIBUTES.lower().split(),))
-    )
+    others = tuple(OTHER_ATTRIBUTES.lower().split())
+    return bool(command_for(attribute)) or name.startswith(others) or name.endswith("_containerport")
 
 
 def is_private(key: str) -> bool:
     """The audit record holds no arguments, environment or credentials, not even the policy's own."""
     if key not in _private:
-        command = None if is_attribute(key) else command_for(key)
+        command = command_named(key)
         name = key.lower().replace("target", "").replace("charg", "").replace("larg", "")
-        _private[key] = (
-            "private" in command.columns if command else any(map(name.__contains__, _PRIVATE_WORDS))
-        )
+        sounds_private = any(word in name for word in _PRIVATE_WORDS)
+        _private[key] = "private" in command.columns if command else sounds_private
     return _private[key]
 
 
 def spellings(key: str) -> list[str]:
     """The macros that stand for `key`, in lower case and in the order in which they count."""
     if key not in _spellings:
-        command = None if is_attribute(key) else command_for(key)
+        command = command_named(key)
         _spellings[key] = command.spellings if command else [key.lower()]
     return _spellings[key]
 

@@ -22,8 +22,6 @@ _NONE_YET: dict[str, bool] = {}
 class Source:
     """A file of the description, and what its `include` lines have read."""
 
-    __slots__ = ("captured", "failure", "included", "lines", "words")
-
     def __init__(self, lines: list[str], words: str = "") -> None:
         self.lines = lines
         self.words = words  # that name it, unexpanded
@@ -57,6 +55,11 @@ class Description:
         self.is_unread = False  # its one statement stands for jobs of which nothing is known
         self.caller: Caller | None = None
 
+    @property
+    def goes_on_after_first_statement(self) -> bool:
+        lines = self.source.lines[self.statements[0].end :] if self.statements else []
+        return any(line.strip() and not line.lstrip().startswith("#") for line in lines)
+
     def references(self) -> set[tuple[str, str]]:
         """Each name and text that some statement sees, if the text may refer to a macro."""
         return {item for each in self.statements for item in each.macros.values.items() if "$" in item[1]}
@@ -64,22 +67,6 @@ class Description:
 
 class Statement:
     """One queue statement, on the lines from `first` up to `end`."""
-
-    __slots__ = (
-        "_always_given",
-        "_assigned",
-        "_first_process",
-        "_rows",
-        "_selected",
-        "description",
-        "end",
-        "first",
-        "first_in_cluster",
-        "index",
-        "macros",
-        "previous",
-        "queue",
-    )
 
     def __init__(
         self, description: Description, macros: MacroSet, queue: Queue, first: int, end: int

@@ -34,6 +34,8 @@ def find_reference(text: str, at: int = 0) -> Reference | None:
     """The next reference. `$$(...)` is none: the schedd expands that, at match time."""
     last = text.rfind(")")
     while 0 <= (begin := text.find("$", at)) < last:
+        if text[begin + 1] == "(" and is_name(name := text[begin + 2 : text.find(")", begin)]):
+            return begin, begin + len(name) + 3, "", name  # the usual case
         at = begin + (2 if text[begin + 1] == "$" else 1)
         while text[at] in _WORD:
             at += 1
@@ -47,8 +49,7 @@ def find_reference(text: str, at: int = 0) -> Reference | None:
 
 
 def _end_of_name(text: str, at: int, last: int) -> int:
-    if (close := text.find(")", at)) > at and text[at:close].isalnum() and text.isascii():
-        return close  # the usual case, without the loop
+
     while text[at] in NAME_CHARS:
         at += 1
     if text[at] == ":":
@@ -59,8 +60,6 @@ def _end_of_name(text: str, at: int, last: int) -> int:
 
 class Budget:
     """The work that one value may cost, with all the values that its functions expand."""
-
-    __slots__ = ("copied", "depth", "substitutions")
 
     def __init__(self) -> None:
         self.substitutions = self.copied = self.depth = 0
@@ -156,3 +155,8 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
                     begin = start + part.index(name)
                     yield begin, begin + len(name)
                 start += len(part) + 1
+
+
+def macros_in(text: str) -> set[str]:
+    """Those words, in lower case."""
+    return {text[begin:end].lower() for begin, end in names_in(text)}

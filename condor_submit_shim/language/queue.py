@@ -14,21 +14,6 @@ _MODES = ("in", "from", "matching")
 class Queue:
     """A queue statement. Its items are not looked at until a rule needs one."""
 
-    __slots__ = (
-        "captured",
-        "count",
-        "head",
-        "inline",
-        "mode",
-        "only",
-        "slice",
-        "source",
-        "spelled",
-        "table",
-        "variables",
-        "words",
-    )
-
     def __init__(self) -> None:
         self.count = "1"  # an expression
         self.variables: list[str] = []  # in lower case

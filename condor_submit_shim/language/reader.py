@@ -25,8 +25,6 @@ _KEYWORDS = frozenset((*_CONDITIONALS, "queue"))
 class CommandLine:
     """What the command line adds to a description."""
 
-    __slots__ = ("appends", "first_statement_only", "macros", "queue", "reads_stdin")
-
     def __init__(
         self, macros: list[tuple[str, str]], appends: list[str], queue: str | None, reads_stdin: bool
     ) -> None:
@@ -170,9 +168,8 @@ class _Reader:
         self.remembered += len(macros.values)
         if self.remembered > limits.REMEMBERED_MACROS:
             raise OverLimit(f"macros times queue statements pass {limits.REMEMBERED_MACROS}")
-        self.description.statements.append(
-            statement := Statement(self.description, macros, queue, first, end)
-        )
+        statement = Statement(self.description, macros, queue, first, end)
+        self.description.statements.append(statement)
         if queue.variables and self.leaves_variables(statement):
             self.macros.values |= dict.fromkeys(queue.variables, LEFT_BY_A_ROW)
 

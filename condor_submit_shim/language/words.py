@@ -20,17 +20,18 @@ def is_well_quoted(text: str) -> bool:
     if not text.startswith('"'):
         return '"' not in text.replace('\\"', "")
     inner = text[1:-1]
-    return (
-        len(text) > 1
-        and text.endswith('"')
-        and '"' not in inner.replace('""', "")
-        and not inner.count("'") % 2
-    )
+    is_closed = len(text) > 1 and text.endswith('"')
+    return is_closed and '"' not in inner.replace('""', "") and not inner.count("'") % 2
 
 
 def variables_in(text: str) -> dict[str, str]:
     """Their values by name. A word without `=` counts as a name."""
     return {name.strip(): value for name, _, value in (word.partition("=") for word in _words(text))}
+
+
+def are_variables(text: str) -> bool:
+    """False if a word of this environment lacks its name, or its `=`."""
+    return all("=" in word.lstrip()[1:] for word in _words(text))
 
 
 def with_variables(text: str, variables: dict[str, str]) -> str:

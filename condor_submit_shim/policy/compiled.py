@@ -21,8 +21,6 @@ MAGIC = b"condor-submit-shim compiled policy 3\n"
 
 
 class Compiled:
-    __slots__ = ("_data", "host", "is_migrated", "policy")
-
     def __init__(self, data: Data, path: str, is_migrated: bool = False) -> None:
         self._data = data
         self.is_migrated = is_migrated  # an earlier release wrote the file

@@ -129,17 +129,12 @@ class Field:
 
     def scalar(self) -> str | bool | float:
         """Text, a boolean or a number. A number with a leading zero is text, as it was written."""
-        if re.fullmatch(r"0\d+|[\d:]+:\d+", self.text(may_be_empty=True)) or not (
-            constant := self.constant()
-        ):
-            return self.text(may_be_empty=True)
-        return (
-            self.boolean()
-            if self.is_boolean
-            else float(constant)
-            if self.node.tag.endswith("float")
-            else int(constant)
-        )
+        text = self.text(may_be_empty=True)
+        if re.fullmatch(r"0\d+|[\d:]+:\d+", text) or not (constant := self.constant()):
+            return text
+        if self.is_boolean:
+            return self.boolean()
+        return float(constant) if self.node.tag.endswith("float") else int(constant)
 
     def is_arithmetic(self) -> bool:
         return type(evaluate(self.text())) in (int, float)
@@ -186,9 +181,8 @@ class Field:
         template = self._templates().expression(self.text().strip())
         text = "0".join(template[::2])
         if "\n" in text or parse_expression(text) is None:
-            way_out = (
-                "compare with ==" if re.search(r"[^=!<>?]=[^=?!]", text) else "check its quotes and brackets"
-            )
+            assigns = re.search(r"[^=!<>?]=[^=?!]", text)
+            way_out = "compare with ==" if assigns else "check its quotes and brackets"
             self.fail(f"`{' '.join(self.text().split())}` is not a ClassAd expression; {way_out}")
         return template
 
@@ -271,9 +265,8 @@ class Field:
                 if name not in misspelt:
                     self.fail(f"{self.name} needs the key {name}")
                 # A stand-in whose own mistakes go nowhere.
-                found[name] = Field(
-                    yaml.ScalarNode(_TAG + "null", "", self.node.start_mark), name, Findings(), self.file
-                )
+                null = yaml.ScalarNode(_TAG + "null", "", self.node.start_mark)
+                found[name] = Field(null, name, Findings(), self.file)
         return found
 
 

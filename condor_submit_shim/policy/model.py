@@ -25,6 +25,11 @@ def fill(template: Template, value_of: Callable[[str], str], escape: Escape | No
     return text
 
 
+def stands_alone(template: Template) -> bool:
+    """Whether it is one placeholder and nothing else, which then keeps its type."""
+    return len(template) == 3 and not template[0] and not template[2]
+
+
 class PolicyLocation(PlainData):
     """Where a rule, a check or a top-level key is written. The line is 0 for one left at its default."""
 
@@ -37,13 +42,12 @@ class PolicyLocation(PlainData):
 
 
 class Platform:
-    __slots__ = ("arch", "name", "opsys", "require")
-
     def __init__(self, name: str, data: Data) -> None:
         self.name = name
         self.opsys: str = data["opsys"]
         self.arch: str = data["arch"]
         self.require: Template | None = data.get("require")
+        self.is_windows = self.opsys.upper() == "WINDOWS"
 
 
 def on_error_of(rule: Data, policy: Data) -> str:
@@ -55,8 +59,6 @@ def on_error_of(rule: Data, policy: Data) -> str:
 
 class RuleAction:
     """One action of a rule. `setting` is what the action's option has read."""
-
-    __slots__ = ("location", "name", "setting")
 
     def __init__(self, name: str, setting: Any, location: PolicyLocation) -> None:
         self.name = name
@@ -83,6 +85,11 @@ class Rule:
     @property
     def location(self) -> PolicyLocation:
         return PolicyLocation(self.name, self.file, self.line)
+
+    @property
+    def conditions(self) -> list[tuple[str, Any]]:
+        """The name and the setting of each, in its `match` and its `unless`."""
+        return [condition for entry in (*self.match, *self.unless) for condition in entry.items()]
 
     @property
     def actions(self) -> list[RuleAction]:
@@ -127,6 +134,10 @@ class Policy:
     def rules(self) -> list[Rule]:
         return [self.rule(number) for number in range(len(self._rule_data))]
 
+    @property
+    def actions(self) -> list[RuleAction]:
+        return [action for rule in self.rules for action in rule.actions]
+
     def rule(self, number: int) -> Rule:
         if number not in self._rules:
             self._rules[number] = Rule(self._rule_data[number])
@@ -135,9 +146,8 @@ class Policy:
     def with_rules(self, rules: list[Rule]) -> Policy:
         """A copy that has only these."""
         other = Policy.__new__(Policy)
-        vars(other).update(
-            vars(self), index=None, _rule_data=[{}] * len(rules), _rules=dict(enumerate(rules))
-        )
+        vars(other).update(vars(self))
+        other.index, other._rule_data, other._rules = None, [{}] * len(rules), dict(enumerate(rules))
         return other
 
     def table(self, name: str, submission: Submission | None = None) -> Table:

@@ -5,6 +5,8 @@ An `{eval: EXPR}` is kept as a placeholder too, so that it serves wherever one d
 
 from __future__ import annotations
 
+from .model import fill
+
 NAMES = ("user", "group", "host", "groups", "jobs")
 _EVAL = "\0"  # which no admin's text holds
 
@@ -21,9 +23,13 @@ def evaluated_by(placeholder: str) -> list[str] | None:
 
 def as_written(placeholder: str) -> str:
     if expression := evaluated_by(placeholder):
-        pieces = [as_written(piece) if at % 2 else piece for at, piece in enumerate(expression)]
-        return "{eval: " + "".join(pieces) + "}"
+        return "{eval: " + as_typed(expression) + "}"
     return "{" + placeholder.replace("job.MY.", "job.+") + "}"
+
+
+def as_typed(template: list[str]) -> str:
+    """With each placeholder in its braces."""
+    return fill(template, as_written)
 
 
 def alternatives(text: str) -> list[str]:

@@ -73,10 +73,9 @@ class Table:
                 from ..base.patterns import Patterns, with_groups  # `re` is slow to load
 
                 if found := (self._submission.patterns if self._submission else Patterns()).find(regex, key):
-                    is_list = isinstance(value, list)
-                    return (
-                        [with_groups(item, found) for item in value] if is_list else with_groups(value, found)
-                    )
+                    if isinstance(value, list):
+                        return [with_groups(item, found) for item in value]
+                    return with_groups(value, found)
             elif matches(key.lower(), pattern.lower()):
                 return value
         return None

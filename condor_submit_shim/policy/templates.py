@@ -77,12 +77,8 @@ class TemplateReader:
             name = f"job.{self._key(rest)}"
         elif not (kind == "env" and rest.isidentifier() if dot else name in self._names):
             hint = f" (for the text itself, write {{{{{whole}}}}})"
-            self._unknown(
-                f"placeholder {{{whole}}}",
-                f"{kind}.key" if dot else name,
-                [*self._names, *self.prefixed],
-                hint,
-            )
+            word = f"{kind}.key" if dot else name
+            self._unknown(f"placeholder {{{whole}}}", word, [*self._names, *self.prefixed], hint)
         if name in self._tables:
             self._tables[name].add(VALUES if key else KEYS)
             self._tables[name].update([USERS] if key in ("user", "group") else [])

@@ -9,9 +9,11 @@ from ..job import marks
 from ..job.known import known_value
 from ..job.values import Value, value_of
 from ..language import words
-from ..language.commands import is_attribute, shown
+from ..language.commands import QUOTED, is_attribute, shown
 from ..language.lines import list_items
+from ..policy.model import stands_alone
 from .notes import AUDIT
+from .separators import check_items
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ def append(editor: Editor, key: str, kind: str, setting: Any) -> None:
     elif key == "arguments":
         _add_arguments(editor, _items(editor.filler, setting))
     else:
+        check_items(key, setting, editor.filler.placeholder)
         _add_items(editor, key, command, _items(editor.filler, setting))
 
 
@@ -53,10 +56,9 @@ def _add_operand(editor: Editor, key: str, command: Command | None, kind: str, o
 
         if not job.submission.ask:
             raise Unsure(reasons.COMPUTED_FROM, key=key)
-        theirs = attribute_of(job, command.attributes[0][3:].lower()) or ""
-        key = (
-            command.attributes[0] if key == "on_exit_remove" else key
-        )  # or its retries would be ORed on again
+        theirs = attribute_of(job, command.in_ad[0]) or ""
+        if key == "on_exit_remove":  # or its retries would be ORed on again
+            key = command.attributes[0]
     if theirs:
         editor.write(key, f"({theirs}) {'||' if kind == 'or' else '&&'} ({ours})", None)
         return
@@ -80,8 +82,7 @@ def _items(filler: Filler, templates: list[Template]) -> list[str]:
     """A placeholder that stands alone and is a list gives all its items."""
     items: list[str] = []
     for template in templates:
-        stands_alone = len(template) == 3 and not template[0] + template[2]
-        values = getattr(filler.placeholder(template[1]), "items", None) if stands_alone else None
+        values = getattr(filler.placeholder(template[1]), "items", None) if stands_alone(template) else None
         items += [filler.command_text(template)] if values is None else map(inert, values)
     return items
 
@@ -103,51 +104,43 @@ def _add_items(editor: Editor, key: str, command: Command | None, items: list[st
     if (value is None and columns.get("absent") == "all") or (key == "getenv" and value == "true"):
         return  # the job has them all as it is
     theirs = "" if value is None or (key == "getenv" and value == "false") else value.strip(", ")
-    if "files" in columns:
-        present = [item.strip() for item in theirs.split(",")]
-        new = [item for item in dict.fromkeys(items) if item not in present]
-    else:
-        present = list_items(theirs.lower() if key != "getenv" else theirs)
-        new = [
-            item
-            for item in dict.fromkeys(items)
-            if (item.lower() if key != "getenv" else item) not in present
-        ]
-    if key == "transfer_input_files":
-        new = [item for item in new if not _replaces_a_file(editor, item, present)]
+    minds_case = "files" in columns or key == "getenv"
+    folded = theirs if minds_case else theirs.lower()
+    present = [item.strip() for item in folded.split(",")] if "files" in columns else list_items(folded)
+    new = [item for item in dict.fromkeys(items) if (item if minds_case else item.lower()) not in present]
+    if key in ("transfer_input_files", "transfer_output_files"):
+        new = [item for item in new if not _replaces_a_file(editor, key, item, present)]
     if new:
         text = ",".join([theirs, *new] if theirs else new)
-        text = (
-            quote(text)
-            if is_attribute(key) or (command and command.kind == "quoted" and '"' in text)
-            else text
-        )
+        if is_attribute(key) or (command and command.kind == QUOTED and '"' in text):
+            text = quote(text)
         editor.write(key, text, None if theirs else text)
 
 
-def _replaces_a_file(editor: Editor, item: str, theirs: list[str]) -> bool:
-    """In the sandbox, the later of two files with one name replaces the earlier."""
-    job = editor.edited
+def _replaces_a_file(editor: Editor, key: str, item: str, theirs: list[str]) -> bool:
+    """Where they arrive, the later of two files with one name replaces the earlier."""
+    job, is_input = editor.edited, key == "transfer_input_files"
 
     def name_of(path: str) -> str:
         keeps_folders = "/" in path[1:] and path[0] != "/" and job.is_true("preserve_relative_paths")
         return path if keeps_folders and "://" not in path else path.rpartition("/")[2]
 
     def has_the_name(path: str) -> bool:
-        if path.endswith("/"):  # a folder's content
+        if path.endswith("/") and is_input:  # a folder's content
             from ..job.paths import resolved
 
-            return unix.exists(job.exact(resolved(job, "transfer_input_files", path + name)))
+            return unix.exists(job.exact(resolved(job, key, path + name)))
         other = name_of(path)
         if marks.START in other and name.startswith(marks.known_start(other)):
             return job.expansion.for_any_cluster(lambda: job.exact(other) == name, lambda a, b: a or b)
         return other == name
 
     name = name_of(item)
-    for key in ("input", "executable") if job.transfers_executable else ("input",):
+    others = ["input", "executable"] if job.transfers_executable else ["input"]
+    for other in others if is_input else ():
         # Rows are read only if their part of the path could make it the same.
-        path = job.text(key, rows=False)
-        theirs = [*theirs, job.text(key) if name.startswith(marks.known_start(name_of(path))) else path]
+        path = job.text(other, rows=False)
+        theirs = [*theirs, job.text(other) if name.startswith(marks.known_start(name_of(path))) else path]
     clash = next((path for path in theirs if name and path and has_the_name(path)), None)
     if clash and clash != item:
         editor.note(AUDIT, f"{marks.with_references(item)} is not added: the job has a file of that name")

@@ -33,6 +33,10 @@ def identify(path: str) -> tuple[str, str] | None:
     return None
 
 
+def is_script(path: str) -> bool:
+    return head(path).startswith(b"#!")
+
+
 def is_native(path: str, platform: Platform) -> bool:
     """Whether the file's header says that it was built for this very platform."""
     kind, processor = identify(path) or ("", "")

@@ -25,7 +25,7 @@ def choose(editor: JobEditor, files: dict[str, str], as_written: bool, is_privat
     if not files or is_in_the_image(editor.edited):
         return
     editor.check_veto(editor.requirements_key)
-    spools = editor.submission.arguments.spools or editor.job.is_true("copy_to_spool")
+    spools = editor.submission.arguments.spools or editor.edited.is_true("copy_to_spool")
     if spools and editor.edited.transfers_executable:
         first = _first_allowed(editor, list(files))  # the file is sent now, before any machine is known
         files, as_written = {first: files[first]}, False

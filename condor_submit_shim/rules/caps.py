@@ -39,11 +39,8 @@ def limit_of(rule: Rule, job: Job, key: str) -> Template | None:
         return one.name == two.name if one and two else key.lower() == other.lower()
 
     tests = [test for entry in rule.match for name, test in entry.get("job", {}).items() if is_key(name)]
-    if (
-        not tests
-        or any(test != tests[0] for test in tests)
-        or list(tests[0]) not in (["above"], ["at_least"])
-    ):
+    has_one_test = tests and tests.count(tests[0]) == len(tests)
+    if not has_one_test or list(tests[0]) not in (["above"], ["at_least"]):
         return None
     actions = {action.name: action.setting for action in rule.actions}
     is_cap = actions.keys() <= {"set", "warn"} and any(map(is_key, actions.get("set", ())))
@@ -52,23 +49,20 @@ def limit_of(rule: Rule, job: Job, key: str) -> Template | None:
 
 def leaves_no_doubt(rule: Rule, job: Job, reason: Unsure) -> bool:
     """Whether the rule can be applied, although its `match` is unsure for this reason."""
-    return reason.code is reasons.NO_AMOUNT_YET and bool(
-        limit_of(rule, job, canonical(str(reason.fields["key"])))
-    )
+    is_open = reason.code is reasons.NO_AMOUNT_YET
+    return is_open and bool(limit_of(rule, job, canonical(str(reason.fields["key"]))))
 
 
 def set_within_limit(editor: Editor, rule: Rule, key: str, value: str, public: str | None) -> bool:
     """For `set`. False if there is nothing to it but to write the value."""
     job, command = editor.edited, editor.job.command(key)
     feeds = command.listed("feeds") if command and command.unit else []
-    for retry in (
-        filter(job.uses, feeds) if job.may_have(feeds) else ()
-    ):  # or it would get more than the rule gives
-        editor.support(retry, "")
-    name = command.name if command else key
-    if not (template := limit_of(rule, job, key)) or (
-        not rule.sees_edits and (earlier := editor.draft.change(name)) and earlier.locations
-    ):
+    for retry in filter(job.uses, feeds) if job.may_have(feeds) else ():
+        editor.support(retry, "")  # or it would get more than the rule gives
+    if not (template := limit_of(rule, job, key)):
+        return False
+    earlier = None if rule.sees_edits else editor.draft.change(command.name if command else key)
+    if earlier and earlier.locations:
         return False
     from ..job.known import known_value
     from .value_tests import Tester  # the rule's `match` has loaded these

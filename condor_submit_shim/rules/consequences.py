@@ -28,9 +28,8 @@ if TYPE_CHECKING:
 
 def write_command(editor: Editor, command: Command, change: Change) -> None:
     draft, job, value = editor.draft, editor.job, change.value
-    following = (
-        _accounting_after(editor, command, value) if value and command.name in accounting.HALVES else {}
-    )
+    is_accounting = value and command.name in accounting.HALVES
+    following = _accounting_after(editor, command, value) if is_accounting else {}
     for key, text in _making_way(editor, command, value):
         draft.store(Change(key, text))
     if value and command.name == "require_gpus":
@@ -41,14 +40,12 @@ def write_command(editor: Editor, command: Command, change: Change) -> None:
     for attribute in command.attributes:
         if was_changed := draft.change(attribute):
             draft.withdraw(attribute)
-        if (
-            value
-            and (was_changed or job.spelling(attribute))
-            and (expression := command.as_expression(value))
-        ):
-            editor.write(
-                attribute, expression, change.public and (command.as_expression(change.public) or None)
-            )
+        expression = (
+            command.as_expression(value) if value and (was_changed or job.spelling(attribute)) else None
+        )
+        if expression:
+            public = change.public and (command.as_expression(change.public) or None)
+            editor.write(attribute, expression, public)
     for attribute, text in following.items():
         editor.write(attribute, quote(text), quote(text) if change.public == value else None)
 

@@ -7,8 +7,9 @@ from ..base.errors import Contradiction, Unsure
 from ..classad.expression import surely_parses
 from ..job import marks
 from ..job.universe import universe_of
-from ..language.commands import EXPRESSION, QUOTED, STRING, spellings
-from ..language.words import is_well_quoted
+from ..language.commands import EXPRESSION, INTEGER, QUOTED, STRING, spellings
+from ..language.lines import list_items
+from ..language.words import are_variables, is_well_quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
 _REJECTED = "HTCondor would reject the job"
 
 
-def check(editor: JobEditor) -> None:
+def check(editor: JobEditor, changes: list[Change]) -> None:
     """Raises Contradiction."""
-    draft, job, edited = editor.draft, editor.job, editor.edited
+    job, edited = editor.job, editor.edited
     doubtful: list[Change] = []
-    for change in draft.changed_commands():
+    for change in changes:
         command = job.command(change.key) if change.locations else None
         try:
             if command and change.value and (problem := _by_the_table(command, job, edited)):
@@ -37,23 +38,24 @@ def check(editor: JobEditor) -> None:
 
 
 def _contradiction(change: Change, problem: str) -> Contradiction:
-    fields = {"key": change.key, "problem": problem}
-    return Contradiction(
-        {
-            (at, change.key.lower()): Unsure(reasons.CONTRADICTION, rule=at.name, **fields)
-            for at in change.locations
-        }
-    )
+    vetoes = {
+        (at, change.key.lower()): Unsure(reasons.CONTRADICTION, rule=at.name, key=change.key, problem=problem)
+        for at in change.locations
+    }
+    return Contradiction(vetoes)
 
 
 def _by_the_table(command: Command, job: Job, edited: Job) -> str:
     """What is wrong with the change. If the job had the same fault before, it is not the rule's."""
     if command.columns.get("needs") == "transfer" and _has_no_transfer(edited) and _has_no_transfer(job):
         return "" if job.has(command.name) else "the job has should_transfer_files = NO"
+    if "factory" in command.columns:
+        return job.submission.obstacle_to_a_factory()
     if command.name == "container_image" and universe_of(job) == "docker":
         return "the job is in the docker universe"
     is_in_a_policy_test = job.submission.given_directory
-    if "from-cwd" in command.columns and not is_in_a_policy_test:  # no dry run looks for these
+    must_exist = "from-cwd" in command.columns or command.name == "x509userproxy"
+    if must_exist and not is_in_a_policy_test:  # our dry runs do not look for these
         missing = _missing(edited, command.name)
         return f"there is no {missing}" if missing and not _missing(job, command.name) else ""
     return ""
@@ -65,6 +67,8 @@ def _has_no_transfer(job: Job) -> bool:
 
 def _missing(job: Job, key: str) -> str:
     path = job.value(key)
+    if key == "x509userproxy" and path and not path.startswith("/"):
+        path = f"{job.value('initialdir') or '.'}/{path}"
     if not path or "$$(" in path or "://" in path or unix.exists(path):
         return ""
     if key == "executable":
@@ -77,31 +81,50 @@ def _missing(job: Job, key: str) -> str:
 def _is_doubtful(command: Command, change: Change, edited: Job) -> bool:
     """Whether HTCondor might reject the job for it. A dry run costs as much as the rest of the shim."""
     value = change.value
-    if command.name in ("arguments", "environment"):
-        return not is_well_quoted(value) or (
-            command.name == "arguments" and not value and edited.uses("jar_files")
-        )
+    if command.name == "arguments":
+        lacks_a_main_class = not value and edited.uses("jar_files")
+        return lacks_a_main_class or not is_well_quoted(value)
+    if command.name == "environment":
+        return not (is_well_quoted(value) and are_variables(value))
+    if command.name == "concurrency_limits" and not _are_limits(value):
+        return True
+    if command.name == "notification":
+        return bool(value) and value.lower() not in command.codes.values()
     if "path" in command.columns and not command.is_list and command.name != "container_image":
         return not value or (" " in value and "from-cwd" not in command.columns)
     if command.name.startswith("accounting_group"):
         return " " in value
+    if "integer" in command.columns:
+        return bool(value) and not marks.with_zeros(value).removeprefix("-").isdigit()
     if command.unit and any(map(edited.uses, command.listed("feeds"))):
         return True
     if command.has_a_say_in is None and command.kind != EXPRESSION:
         return True
     if not (value and command.is_plain) or command.kind in (STRING, QUOTED):
         return False
-    if command.kind == EXPRESSION and change.public is not None:  # the admin's own, which was tried at reload
+    if command.kind == EXPRESSION and change.public == value:  # the admin's own, which was tried at reload
         return False
-    expression = command.as_expression(marks.with_zeros(value))
-    return not (expression and (expression.isdigit() or surely_parses(expression)))
+    expression = command.as_expression(marks.with_zeros(value)) or ""
+    if expression.isdigit():
+        return False
+    return command.kind == INTEGER or not (expression and surely_parses(expression))
+
+
+def _are_limits(value: str) -> bool:
+    return all(map(_is_a_limit, list_items(marks.with_zeros(value))))
+
+
+def _is_a_limit(item: str) -> bool:
+    """As in `db`, `licence.matlab` or `db:2`. HTCondor takes no login with a dash."""
+    names = item.partition(":")[0].split(".")
+    return len(names) <= 2 and all(name.isidentifier() and name.isascii() for name in names)
 
 
 def _ask(editor: JobEditor, doubtful: list[Change]) -> None:
     """If HTCondor takes the job as the user wrote it, add one change after another until it does not."""
     job, changes, ask = editor.job, editor.draft.changes, editor.submission.ask
     commands = filter(None, (job.command(change.key) for change in doubtful))
-    about = {attribute[3:].lower() for command in commands for attribute in command.attributes}
+    about = {name for command in commands for name in command.in_ad}
     try:
         if not ask or ask(editor.edited, about) is not None or ask(job, about) is None:
             return

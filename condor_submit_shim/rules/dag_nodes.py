@@ -37,7 +37,7 @@ def send_through_shim(editor: JobEditor, opted_out: bool, enforce: bool) -> None
 
 def _route(job: Job, variables: dict[str, str]) -> tuple[dict[str, str], str]:
     """The variables to give DAGMan; and why it will not hand its nodes to us, if it will not."""
-    host, schedd = job.submission.host, job.submission.schedd
+    host, schedd = job.submission.host, job.submission.destination
     if schedd.rpartition("@")[2].lower() not in ("local", host.name.lower(), host.name.split(".")[0].lower()):
         return {}, f"DAGMan will run on another host, at the schedd {schedd}"
     if is_redirected(variables, host):  # under -import_env, a sub-DAG has what its parent was told
@@ -46,12 +46,10 @@ def _route(job: Job, variables: dict[str, str]) -> tuple[dict[str, str], str]:
     if is_direct:
         return {}, f"{chooser} says so"
     if chooser:  # with both variables, its nodes would pass for ones that the shim has redirected
-        return {} if DAG_DIRECT in {**job.submission.environ, **variables} else {
-            DAG_PROGRAM: host.launcher
-        }, ""
-    if host.version < _INLINE_WORKS and (
-        why := dag_files.needs_direct(_option(job, "-dag"), _path(job, "."))
-    ):
+        has_the_other = DAG_DIRECT in job.submission.environ or DAG_DIRECT in variables
+        return {} if has_the_other else {DAG_PROGRAM: host.launcher}, ""
+    is_old = host.version < _INLINE_WORKS
+    if is_old and (why := dag_files.needs_direct(_option(job, "-dag"), _path(job, "."))):
         return {DAG_DIRECT: "true"}, why
     return {DAG_DIRECT: "false", DAG_PROGRAM: host.launcher}, ""
 

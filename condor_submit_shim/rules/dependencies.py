@@ -5,7 +5,7 @@ A command and its attributes are one key here, under the name that `identity` gi
 
 from __future__ import annotations
 
-from ..classad.expression import names_in
+from ..classad.expression import attributes_in
 from ..language.commands import command_for
 from ..policy.model import RuleAction
 from ..policy.placeholders import alternatives, evaluated_by, split
@@ -28,10 +28,9 @@ def identity(key: str) -> str:
 def tested_by(rule: Rule) -> set[str]:
     """What its conditions look at. A `has` may bring in globs."""
     keys: list[str] = []
-    for entry in (*rule.match, *rule.unless):
-        for name, setting in entry.items():
-            condition = parts.condition(name)
-            keys += [*condition.keys(setting), *keys_named_by(condition, setting)]
+    for name, setting in rule.conditions:
+        condition = parts.condition(name)
+        keys += [*condition.keys(setting), *keys_named_by(condition, setting)]
     return set(map(identity, keys))
 
 
@@ -81,7 +80,5 @@ def keys_named_by(part: parts.Action | parts.Condition, setting: Any) -> Iterato
         yield from _attributes_in(template)
 
 
-def _attributes_in(expression: Template) -> Iterator[str]:
-    for name, is_call in names_in(" ".join(expression[::2])):
-        if not is_call and "." not in name:
-            yield f"MY.{name}"
+def _attributes_in(expression: Template) -> list[str]:
+    return [f"MY.{name}" for name in attributes_in(" ".join(expression[::2])) if "." not in name]

@@ -21,8 +21,6 @@ ANY_COMMAND = "<any command>"
 class Placement:
     """Several rules have a say in where a job runs, so placement.py settles this after the last."""
 
-    __slots__ = ("builds", "clauses", "joined", "location", "platforms")
-
     def __init__(self, before: Placement | None = None) -> None:
         self.clauses: list[Change] = list(before.clauses) if before else []
         self.joined: list[Change] = before.joined if before else []  # each rule's own, once they are one
@@ -32,8 +30,6 @@ class Placement:
 
 
 class Draft:
-    __slots__ = ("changes", "last_placement", "notes", "reads", "written")
-
     def __init__(self, reads: set[str]) -> None:
         self.changes: dict[str, Change] = {}  # by key, in lower case
         self.notes: list[Note] = []
@@ -49,9 +45,7 @@ class Draft:
         """Apart from `requirements`, which contradicts no other."""
         self.reads.add(CHANGE_TO + ANY_COMMAND)
         return [
-            change
-            for name, change in self.changes.items()
-            if not name.startswith("my.") and name != "requirements"
+            change for name, change in self.changes.items() if name[:3] != "my." and name != "requirements"
         ]
 
     def store(self, change: Change) -> None:

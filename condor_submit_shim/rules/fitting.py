@@ -38,9 +38,8 @@ def _with_attributes(job: Job, expression: str, depth: int = 3) -> str:
         name = token[3:] if token.lower().startswith("my.") else token
         is_own = name.isidentifier() and f"my.{name.lower()}" in job.statement.description.names
         if is_own and len(expression) < _EXPANDED_CHARS and (text := job.text(f"MY.{name}")):
-            expression = (
-                f"{expression[:at]}({_with_attributes(job, text, depth - 1)}){expression[at + len(token) :]}"
-            )
+            own = _with_attributes(job, text, depth - 1)
+            expression = f"{expression[:at]}({own}){expression[at + len(token) :]}"
     return expression
 
 
@@ -76,6 +75,5 @@ def is_in_the_image(job: Job) -> bool:
         return not job.transfers_executable
     host = job.submission.host
     keeps_old_way = host.config.get("SUBMIT_CONTAINER_NEVER_XFER_ABSOLUTE_CMD", "").lower() == "true"
-    return job.value("executable").startswith("/") and (
-        keeps_old_way or host.is_before(*_SENDS_ABSOLUTE_PATHS)
-    )
+    is_old = keeps_old_way or host.is_before(*_SENDS_ABSOLUTE_PATHS)
+    return is_old and job.value("executable").startswith("/")

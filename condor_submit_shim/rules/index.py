@@ -80,12 +80,8 @@ class _Stage:
             lines = as_lines(texts)
             if lines.count("\n") != len(texts) + 1:
                 return 0
-            bits.update(
-                [
-                    bit
-                    for pattern, glob, bit in self._patterns
-                    if pattern in lines and any_line_matches(lines, glob)
-                ]
-            )
+            for text, glob, bit in self._patterns:
+                if text in lines and any_line_matches(lines, glob):
+                    bits.add(bit)
             self._last = texts, self.entries & ~sum([1 << bit for bit in bits])
         return self._last[1]

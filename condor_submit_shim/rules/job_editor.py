@@ -7,7 +7,7 @@ from ..base.errors import NotSet, Unsure
 from ..job.changes import Change
 from ..job.privacy import has_read_a_secret
 from ..job.universe import matches_machines
-from ..language.commands import is_attribute, is_private, shown
+from ..language.commands import columns_of, is_attribute, is_private, shown
 from ..policy.model import PolicyLocation
 from ..submission.arguments import parse_arguments
 from .draft import Draft
@@ -25,24 +25,21 @@ if TYPE_CHECKING:
     # Changes that cannot be made, by their place and their key in lower case, with the reason.
     Vetoes = Mapping[tuple[PolicyLocation, str], Unsure]
 
+# The keys on which it depends where a job runs and is charged, whichever rule changes them.
+ROUTING = ("universe", "my.jobuniverse", "grid_resource", "my.gridresource", "nice_user")
 _NOWHERE = PolicyLocation("rules", "", 0)
 
 
 class JobEditor:
-    __slots__ = (
-        "as_written",
-        "draft",
-        "edited",
-        "filler",
-        "job",
-        "location",
-        "policy",
-        "rule",
-        "submission",
-        "vetoes",
-    )
-
-    def __init__(self, policy: Policy, job: Job, with_defaults: Job, vetoes: Vetoes) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        job: Job,
+        with_defaults: Job,
+        vetoes: Vetoes,
+        route: Mapping[str, Change] | None = None,
+    ) -> None:
+        """`route` has the changes that the rules will make to the keys of ROUTING."""
         self.policy = policy
         self.submission = job.submission
         self.vetoes = vetoes
@@ -50,6 +47,7 @@ class JobEditor:
         self.as_written = job
         self.job = with_defaults  # as the user submits it
         self.edited = job.edited(self.draft.changes)  # as the changes so far leave it
+        self.routed = with_defaults.edited(route) if route else with_defaults  # ask this where it will run
         self.filler = Filler(policy, with_defaults)
         self.rule: Rule | None = None  # the one under way
         self.location = _NOWHERE  # of whatever is written next
@@ -92,14 +90,14 @@ class JobEditor:
     def add_clause(self, expression: Template, unties: Sequence[str] = ()) -> None:
         from ..language.default_clauses import keeping_ties  # a policy that only tags jobs has no use for it
 
-        if matches_machines(self.job):
+        if matches_machines(self.routed):
             self.check_veto(self.requirements_key)
             text = keeping_ties(self.filler.expression(expression), unties)
             public = None if self.filler.used_private else text
             self.draft.new_placement().clauses.append(Change("", text, (self.location,), public))
 
     def run_on(self, platforms: list[str]) -> None:
-        if matches_machines(self.job):
+        if matches_machines(self.routed):
             self.check_veto(self.requirements_key)
             placement = self.draft.new_placement()
             placement.platforms, placement.location = dict.fromkeys(platforms), self.location
@@ -153,11 +151,18 @@ class JobEditor:
         self.draft.store(Change(key, value))
 
     def add_options(self, words: list[str]) -> None:
-        if words:
-            public = words[0] if self.filler.used_private else None
-            self.draft.notes.append(Note(OPTION, self.location, "\0".join(words), public))
-        if words and not (self.rule and self.rule.observes):
-            self.submission.arguments.options |= parse_arguments(words).options
+        if not words:
+            return
+        added, arguments = parse_arguments(words), self.submission.arguments
+        problem = self.submission.obstacle_to_a_factory() if added.asks_for_a_factory else ""
+        if added.spools and self.edited.is_true("hold"):
+            problem = "a job with hold = true cannot be spooled"
+        if problem:
+            raise Unsure(reasons.CONTRADICTION, rule=self.location.name, key="options", problem=problem)
+        public = words[0] if self.filler.used_private else None
+        self.draft.notes.append(Note(OPTION, self.location, "\0".join(words), public))
+        if not (self.rule and self.rule.observes):
+            arguments.options |= added.options
 
     def check_veto(self, key: str) -> None:
         if self.vetoes and (reason := self.vetoes.get((self.location, key.lower()))):
@@ -171,23 +176,29 @@ class JobEditor:
         self.draft.notes.append(Note.undecided(self.location, reason))
 
     def _is_spared(self, key: str) -> bool:
-        command = self.job.command(key)
-        if not (command and "spares-dagman" in command.columns):
+        if "spares-dagman" not in columns_of(key):
             return False
         from .dagman_job import harm_of
 
-        if harm := harm_of(key, self.job, self.rule):
+        if harm := harm_of(key, self.routed, self.rule):
             self.note(AUDIT, f"{shown(key)} is skipped: {harm}")
         return bool(harm)
 
     def _is_replaced(self, key: str) -> bool:
+        """By an earlier rule. This rule's own `rewrite` would leave the job's value standing."""
         command = self.job.command(key)
-        return any(map(self.draft.change, [command.name, *command.attributes] if command else [key]))
+        names = [command.name, *command.attributes] if command else [key]
+        changes = filter(None, map(self.draft.change, names))
+        return any(self.location.name not in [at.name for at in change.locations] for change in changes)
 
     def _default(self, key: str, setting: Setting) -> None:
         command = self.job.command(key)
-        earlier = self.draft.change(command.name if command else key)
-        if (earlier and not earlier.value) or not self.seen.has(key):
+        if earlier := self.draft.change(command.name if command else key):
+            is_taken_away = not earlier.value
+        else:  # an `unset` of this very rule has withdrawn the edit that it saw
+            is_taken_away = self.seen is not self.job and not self.edited.has(key)
+        has_a_gap = is_taken_away or not self.seen.has(key)
+        if has_a_gap and not (command and any(map(self.routed.is_true, command.listed("beats")))):
             self.write_default(key, *self.filler.setting(key, *setting))
 
     def _set(self, key: str, setting: Setting) -> None:
@@ -196,11 +207,8 @@ class JobEditor:
         except NotSet as missing:
             raise self.for_lack_of(missing, key) from None
         command = self.job.command(key)
-        if (
-            value
-            and self.rule
-            and (any("job" in entry for entry in self.rule.match) or (command and command.unit))
-        ):
+        may_be_a_cap = self.rule and any("job" in entry for entry in self.rule.match)
+        if value and self.rule and (may_be_a_cap or (command and command.unit)):
             from .caps import set_within_limit  # a rule that only tags jobs has no use for it
 
             if set_within_limit(self, self.rule, key, value, public):

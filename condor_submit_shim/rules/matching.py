@@ -21,8 +21,6 @@ UNKNOWN = "unknown"  # the answer hangs on a value that cannot be known
 class Finding:
     """One condition, and the value that it found in the job."""
 
-    __slots__ = ("condition", "found", "holds", "setting")
-
     def __init__(self, condition: str, setting: Any, holds: bool, found: Any) -> None:
         self.condition = condition
         self.setting = setting

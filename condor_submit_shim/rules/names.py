@@ -23,9 +23,9 @@ NAMES = either(
 
 
 def is_among(name: str, wanted: list[str] | str, policy: Policy) -> bool:
-    return (
-        matches_any(name, wanted) if isinstance(wanted, list) else policy.table(wanted).get(name) is not None
-    )
+    if isinstance(wanted, list):
+        return matches_any(name, wanted)
+    return policy.table(wanted).get(name) is not None
 
 
 def show(wanted: list[str] | str) -> str:

@@ -40,12 +40,8 @@ def _default_clause(job: Job, name: str) -> str | None:
         return ""
     theirs, demand = job.text("requirements", rows=False), job.command(f"require_{key}")
     demands = [f"require_{key}", f"MY.require{key}", *(demand.listed("feeds") if demand else ())]
-    if (
-        not amount.isdecimal()
-        or marks.START in theirs
-        or key in theirs.lower()
-        or any(map(job.spelling, demands))
-    ):
+    may_be_mentioned = marks.START in theirs or key in theirs.lower()
+    if not amount.isdecimal() or may_be_mentioned or any(map(job.spelling, demands)):
         return None
     name = {"cpus": "Cpus", "gpus": "GPUs"}.get(key, name)
     return f"TARGET.{name} >= Request{name}" if int(amount) > (key == "cpus") else ""

@@ -44,9 +44,8 @@ class Note(PlainData):
 
     @classmethod
     def undecided(cls, location: PolicyLocation, reason: Unsure) -> Note:
-        return cls(
-            UNDECIDED, location, f"the shim cannot know {reason}", remedy=reason.remedy, code=reason.code
-        )
+        message = f"the shim cannot know {reason}"
+        return cls(UNDECIDED, location, message, remedy=reason.remedy, code=reason.code)
 
     def __str__(self) -> str:
         return f"{self.message} [{self.location.name}]"

@@ -27,3 +27,16 @@ def in_expression(value: str, before: str, stands_alone: bool = False) -> str:
 def as_operand(expression: str) -> str:
     is_constant = expression.replace(".", "").isalnum() or expression.startswith("{")
     return expression if is_constant else f"({expression})"
+
+
+def in_unit(value: str, unit: int) -> str:
+    """For a key with this unit, or with none. However the user wrote a size, it stays as large."""
+    own: int = getattr(value, "unit", 0)
+    expression: str | None = getattr(value, "expression", None)
+    if not (own and expression):
+        return value
+    if unit in (0, own):
+        return expression
+    if expression.isdigit():
+        return expression + ("MB" if own > unit else "KB")
+    return f"({expression}) {'*' if own > unit else '/'} 1024"

@@ -68,7 +68,7 @@ class Action:
     def __init__(
         self,
         option: Option[Setting | None],
-        apply: Callable[[JobEditor, Setting], None],
+        apply: Callable[[JobEditor, Setting], None] | list[Callable[[JobEditor, Setting], None]],
         export: Callable[[Schedd, Setting], None] | str,
         *,
         keys: Callable[[Setting], list[str]] = lambda _: [],
@@ -78,7 +78,8 @@ class Action:
     ) -> None:
         """
         option   A setting of None means "do nothing".
-        apply    Makes its edits in the shim.
+        apply    Makes its edits in the shim. Of a list of steps, only those that read something in which
+                 jobs differ run again for each job.
         export   Makes them at the schedd; or the reason why it cannot. A function that needs only an
                  Editor serves as both.
         keys     The commands and attributes that it may change. `list` says that the setting is a list
@@ -88,7 +89,7 @@ class Action:
         looks_made   For when the export leaves it out: whether an ad looks as if the shim had applied it.
         """
         self.option: Option[Any] = option
-        self.apply: Callable[[JobEditor, Any], None] = apply
+        self.steps: list[Callable[[JobEditor, Any], None]] = apply if isinstance(apply, list) else [apply]
         self.export: Callable[[Schedd, Any], None] | str = export
         self.keys: Callable[[Any], list[str]] = keys
         self.templates: Callable[[Any], Iterable[Template]] = templates
@@ -98,8 +99,6 @@ class Action:
 
 class Mistake:
     """What a check finds."""
-
-    __slots__ = ("key", "mended", "problem")
 
     def __init__(self, key: str, problem: str, mended: str | None = None) -> None:
         self.key = key  # whose line is at fault

@@ -40,9 +40,8 @@ def resolve(placeholder: str, job: Job, policy: Policy, given: Mapping[str, str]
             found = _named(name, job, policy, given)
         elif (found := _first_entry(name, wanted.each if key == "groups" else [wanted], job, policy)) is None:
             entry = "that key" if wanted.is_private else for_people(wanted)
-            no_entry = no_entry or Unsure(
-                reasons.NO_ENTRY, placeholder=as_written(text), table=name, key=entry
-            )
+            lack = Unsure(reasons.NO_ENTRY, placeholder=as_written(text), table=name, key=entry)
+            no_entry = no_entry or lack
         if found is not None and index is not None:
             is_secret, items = found.is_private, found.each
             if found := items[index] if index < len(items) else None:
@@ -119,11 +118,10 @@ def _entry(table: str, key: Value, job: Job, policy: Policy) -> Value | None:
     if key.is_open or "$$(" in key:
         raise Unsure(reasons.NO_VALUE_YET, key=key.key)
     entries = policy.table(table, job.submission)
-    (value,) = (
-        job.expansion.for_any_cluster(lambda: [entries.get(job.exact(key))])
-        if marks.START in key
-        else [entries.get(key)]
-    )
+    if marks.START in key:  # in a list, since None would say that the answers differ
+        (value,) = job.expansion.for_any_cluster(lambda: [entries.get(job.exact(key))])
+    else:
+        value = entries.get(key)
     if value is None:
         return None
     entry = Value.of(value)

@@ -50,10 +50,8 @@ def _parts(editor: JobEditor, before: Placement) -> list[Change]:
         return before.clauses
     platforms = [editor.policy.platforms[name] for name in before.platforms]
     text = any_of([is_platform(platform, editor.filler.expression) for platform in platforms])
-    return [
-        *before.clauses,
-        Change("", text, (before.location,), None if editor.filler.used_private else text),
-    ]
+    public = None if editor.filler.used_private else text
+    return [*before.clauses, Change("", text, (before.location,), public)]
 
 
 def _joined(editor: JobEditor, parts: list[Change]) -> Change:
@@ -77,7 +75,6 @@ def add_to_requirements(editor: JobEditor, ours: Change) -> None:
 def _with_the_rest(editor: JobEditor, ours: Change) -> Change:
     if earlier := editor.draft.change(ours.key):
         value = with_clause(earlier.value, ours.value) if earlier.value else ours.value
-        return Change(
-            ours.key, value, tuple(dict.fromkeys([*earlier.locations, *ours.locations])), ours.public
-        )
+        locations = tuple(dict.fromkeys([*earlier.locations, *ours.locations]))
+        return Change(ours.key, value, locations, ours.public)
     return ours if editor.job.gives(ours.key) else Change(ours.key, ours.value, ours.locations, ours.public)

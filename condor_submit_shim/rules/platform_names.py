@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..classad.expression import machine_attribute, tokenize
-from ..classad.machines import COMPARISONS, LEVELS
+from ..classad.logic import COMPARISONS
+from ..classad.machines import LEVELS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,9 +60,8 @@ def wrong_comparisons(
             continue
         if not (meant := _meant(given, operator.lower(), value, names)):
             continue
-        if (
-            is_quoted and not meant[0] and given not in _NUMBER and meant[1] in text
-        ):  # both names, to be on the safe side
+        has_both_names = is_quoted and not meant[0] and given not in _NUMBER and meant[1] in text
+        if has_both_names:  # to be on the safe side
             continue
         attribute = attribute[: -len(given)] + meant[0] if meant[0] else attribute
         is_ordered = operator[0] in "<>"

@@ -9,13 +9,14 @@ from __future__ import annotations
 from ..base import reasons
 from ..base.errors import NotSet, Unsure
 from ..base.globs import matches
-from ..classad.expression import evaluate, names_in, number, without_lookups
+from ..classad.expression import attributes_in, evaluate, number, without_lookups
 from ..job import marks
 from ..job.paths import normalized, resolved
 from ..language.commands import shown, size_in_bytes
 from ..policy import options
-from ..policy.model import fill
-from .operands import as_text
+from ..policy.model import fill, stands_alone
+from ..policy.placeholders import as_typed
+from .operands import as_text, in_unit
 from .placeholders import resolve
 
 TYPE_CHECKING = False
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
     from ..job.job import Job
     from ..job.values import Value
+    from ..language.commands import Command
     from ..policy.fields import Field
     from ..policy.model import Policy, Template
 
@@ -32,6 +34,9 @@ if TYPE_CHECKING:
 
 COMPARISONS = {"above": (1,), "below": (-1,), "at_least": (0, 1), "at_most": (-1, 0)}
 TRUTHS = dict.fromkeys(("true", "t", "yes", "1"), True) | dict.fromkeys(("false", "f", "no", "0"), False)
+
+
+_WORDINGS = {"is": "", "regex": "a match of ", "mentions": "one that mentions "}  # others go by their name
 
 
 def _read_value(field: Field) -> Any:
@@ -46,6 +51,20 @@ def _warn_of_a_comparison(_: object, field: Field) -> None:
 def _needs_an_entry(_: Test, field: Field) -> None:
     if not field.entries():
         field.fail(f"{field.name} has no test; give it a value, or one of: {', '.join(ENTRIES)}")
+
+
+def _warn_of_an_empty_range(test: Test, field: Field) -> None:
+    def limits(*names: str) -> list[tuple[bool, float]]:
+        """The constant ones, each with whether it has a unit. Only two of one kind can be compared."""
+        texts = [test[name][0] for name in names if len(test.get(name, ())) == 1]
+        sizes = [(size_in_bytes(text), number(text)) for text in texts]
+        return [(size is not None, size or plain or 0) for size, plain in sizes if size or plain is not None]
+
+    for has_unit, low in limits("above", "at_least"):
+        if any(low > high for is_a_size, high in limits("below", "at_most") if is_a_size == has_unit):
+            field.warn(
+                "no value passes both of these limits; for either one, give `match` a list of two entries"
+            )
 
 
 def _read_limit(field: Field) -> Template:
@@ -84,7 +103,7 @@ ENTRIES: dict[str, options.Option[Any]] = {
 _BARE = options.one_or_more(options.scalar(_read_value)).checked(_warn_of_a_comparison)
 DEFINITION: options.Option[Test] = options.either(
     options.is_mapping,
-    options.some_of(ENTRIES).checked(_needs_an_entry),
+    options.some_of(ENTRIES).checked(_needs_an_entry).checked(_warn_of_an_empty_range),
     _BARE.then(lambda values: {"is": values}),
 )
 
@@ -101,27 +120,32 @@ def templates_in(*tests: Test) -> Iterator[Template]:
             yield from (item for item in setting if isinstance(item, list))
 
 
+def as_meant_for(command: Command | None, wanted: Any) -> Any:
+    """One value of a bare test. A code stands for its word, and a size for its amount."""
+    text = wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else str(wanted)
+    if command and command.unit and (size := size_in_bytes(text)) is not None:
+        return int(-(-size // command.unit))
+    if command and (word := command.decoded(text)) != text:
+        return [word]
+    return wanted
+
+
 def only_has(test: Test, entry: str) -> bool:
     return all(name == entry or (name == "not" and only_has(test[name], entry)) for name in test)
 
 
 def show(test: Test) -> str:
     def text(setting: Any) -> str:
-        is_template = isinstance(setting, list)
-        return fill(setting, lambda name: f"{{{name}}}") if is_template else str(setting).lower()
+        return as_typed(setting) if isinstance(setting, list) else str(setting).lower()
 
-    wordings = {"is": lambda item: " or ".join(map(text, item)), "not": lambda item: f"not {show(item)}"}
-    wordings |= {
-        "under": lambda item: f"under {wordings['is'](item)}",
-        "regex": lambda item: f"a match of {item}",
-    }
-    wordings["in"] = lambda item: f"in {item}"
-    wordings["mentions"] = lambda item: f"one that mentions {' or '.join(item)}"
-    parts = (
-        wordings[name](item) if name in wordings else f"{name.replace('_', ' ')} {text(item)}"
-        for name, item in test.items()
-    )
-    return " and ".join(parts).replace("job.MY.", "job.+")
+    def wording(name: str, setting: Any) -> str:
+        if name == "not":
+            return f"not {show(setting)}"
+        choices = setting if name in ("is", "under", "mentions") else [setting]
+        start = _WORDINGS.get(name, name.replace("_", " ") + " ")
+        return start + " or ".join(choice if isinstance(choice, str) else text(choice) for choice in choices)
+
+    return " and ".join(wording(*entry) for entry in test.items()).replace("job.MY.", "job.+")
 
 
 def show_each(tests: dict[str, Test]) -> str:
@@ -131,11 +155,9 @@ def show_each(tests: dict[str, Test]) -> str:
 def why_not(tests: dict[str, Test], found: dict[str, str | None]) -> str:
     """The last key that was looked at is the one that failed."""
     key, value = list(found.items())[-1]
-    return (
-        f"{shown(key)} is not set"
-        if value is None
-        else f"{shown(key)} is {value}, and must be {show(tests[key])}"
-    )
+    if value is None:
+        return f"{shown(key)} is not set"
+    return f"{shown(key)} is {value}, and must be {show(tests[key])}"
 
 
 class Tester:
@@ -162,7 +184,7 @@ class Tester:
 
     def limit(self, template: Template) -> float | None:
         """None if a placeholder has no value."""
-        if (text := template[0] if len(template) == 1 else self._filled(template)) is None:
+        if (text := template[0] if len(template) == 1 else self._filled(template, is_a_limit=True)) is None:
             return None
         if (amount := self.amount_of(text)) is None:
             raise Unsure(reasons.LIMIT_NOT_A_NUMBER, key=shown(self.key))
@@ -191,9 +213,8 @@ class Tester:
         if name == "mentions":
             return not self._mentioned().isdisjoint(map(str.lower, setting))
         if name in COMPARISONS:
-            return (limit := self.limit(setting)) is not None and self._compares(
-                value, limit, COMPARISONS[name]
-            )
+            limit = self.limit(setting)
+            return limit is not None and self._compares(value, limit, COMPARISONS[name])
         if value.is_a_bare_word and not (self.command and (self.command.unit or self.command.is_plain)):
             return False
         if name == "is":
@@ -207,8 +228,8 @@ class Tester:
     def _mentioned(self) -> set[str]:
         """In the expression as it was written, and not in its value."""
         text = self.job.text(self.job.winning_attribute(self.key) or self.key)
-        names = names_in(without_lookups(self.job.exact(marks.with_zeros(text))))
-        return {name.rpartition(".")[2] for name, is_call in names if not is_call}
+        names = attributes_in(without_lookups(self.job.exact(marks.with_zeros(text))))
+        return {name.rpartition(".")[2] for name in names}
 
     def _compares(self, value: Value, limit: float, outcomes: tuple[int, ...]) -> bool:
         """A request counts at its largest retry. An open expression is decided if its whole range is."""
@@ -230,8 +251,7 @@ class Tester:
         return amount, amount
 
     def _is(self, value: Value, wanted: Any) -> bool:
-        if self.command and (word := self.command.decoded(str(wanted))) != str(wanted):
-            wanted = [word]
+        wanted = as_meant_for(self.command, wanted)
         if isinstance(wanted, list):
             glob = self._filled(wanted, as_glob=True)
             return glob is not None and self._matches(as_text(value), glob.lower())
@@ -282,9 +302,12 @@ class Tester:
             raise Unsure(reasons.AT_MATCH_TIME, key=shown(self.key))
         return self.job.exact(text)
 
-    def _filled(self, template: Template, as_glob: bool = False) -> str | None:
+    def _filled(self, template: Template, as_glob: bool = False, is_a_limit: bool = False) -> str | None:
         def escape(value: str, _: str) -> str:
-            text = self.job.exact(as_text(value))
+            text = as_text(value)
+            if is_a_limit:
+                text = in_unit(text, self.command.unit if self.command and stands_alone(template) else 0)
+            text = self.job.exact(text)
             return "".join(f"[{char}]" if char in "*?[" else char for char in text) if as_glob else text
 
         try:

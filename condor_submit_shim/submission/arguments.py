@@ -6,6 +6,10 @@ from ..language.lines import SPACE
 from ..language.macros import is_name
 from ..language.queue import queue_arguments
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
 NOTHING, VALUE, WORDS = range(3)
 
 # An option takes one dash or two, and may be cut down to the length given. The first match wins.
@@ -44,6 +48,7 @@ OPTIONS = (
     ("no-shim", 7, NOTHING),
     ("shim-debug", 10, NOTHING),
 )
+SCHEDD_OPTIONS = ("name", "remote", "address")
 OWN_OPTIONS = ("no-shim", "shim-debug")
 OPT_OUT_VARIABLE = "CONDOR_SUBMIT_NO_SHIM"  # says the same as --no-shim
 # What the shim tells DAGMan in its environment, and so finds in that of each node's submission.
@@ -56,24 +61,6 @@ _BATCH_ATTRIBUTES = {"batch-name": "JobBatchName", "batch-id": "JobBatchId"}
 
 class Arguments:
     """One command line. `words` is what the real binary gets: all but the shim's own options."""
-
-    __slots__ = (
-        "after_appends",
-        "ambiguous",
-        "appends",
-        "file",
-        "file_at",
-        "first_statement_only",
-        "given",
-        "hidden",
-        "invalid",
-        "macros",
-        "options",
-        "queue",
-        "queue_at",
-        "schedd",
-        "words",
-    )
 
     def __init__(self) -> None:
         self.words: list[str] = []
@@ -88,6 +75,7 @@ class Arguments:
         self.queue_at = range(0)  # the places in `words` that say so
         self.file: str | None = None
         self.file_at = 0
+        self.batch_at: dict[int, str] = {}  # the places in `words` of -batch-name and -batch-id
         self.schedd = ""
         self.invalid = False
         self.ambiguous = False  # an option that we do not know leaves open which word is the file
@@ -114,6 +102,10 @@ class Arguments:
         return "dry-run" in self.options or "dump" in self.options
 
     @property
+    def asks_for_a_factory(self) -> bool:
+        return "factory" in self.options or "generator" in self.options
+
+    @property
     def spools(self) -> bool:
         return "spool" in self.options or "remote" in self.options
 
@@ -129,10 +121,18 @@ class Arguments:
         lines = list(self.appends)
         if self.interactive:
             lines.append("MY.InteractiveJob = true")
-        for option, attribute in _BATCH_ATTRIBUTES.items():
-            if (value := self.options.get(option)) is not None:
-                lines.append(f"MY.{attribute} = " + (value if value[:1] == '"' else f'"{value}"'))
-        return lines
+        return lines + [self._batch_line(option) for option in _BATCH_ATTRIBUTES if option in self.options]
+
+    def make_way_for(self, keys: Container[str]) -> None:
+        """-batch-name and -batch-id beat any -append. Where one of these keys is theirs, they become one."""
+        for at, option in self.batch_at.items():
+            if option.replace("-", "_") in keys or f"my.{_BATCH_ATTRIBUTES[option].lower()}" in keys:
+                self.words[at : at + 2] = "-append", self._batch_line(option)
+                self.after_appends = max(self.after_appends, at + 2)
+
+    def _batch_line(self, option: str) -> str:
+        value = self.options[option]
+        return f"MY.{_BATCH_ATTRIBUTES[option]} = " + (value if value[:1] == '"' else f'"{value}"')
 
 
 def parse_arguments(argv: list[str]) -> Arguments:
@@ -229,8 +229,10 @@ def _take_option(arguments: Arguments, name: str, takes: int, values: list[str])
     elif name == "file":
         arguments.file, arguments.file_at = value, len(arguments.words) - 1
         arguments.ambiguous = False
-    elif name in ("name", "remote", "address"):
+    elif name in SCHEDD_OPTIONS:
         arguments.schedd = value
+    elif name in _BATCH_ATTRIBUTES:
+        arguments.batch_at[len(arguments.words) - 2] = name
     elif name == "table":
         queue = f"from table {value}"
     elif takes == WORDS:

@@ -14,8 +14,6 @@ _BYTES = 1 << 16
 
 
 class Default:
-    __slots__ = ("key", "line", "text")
-
     def __init__(self, key: str, text: str, line: int) -> None:
         self.key = key
         self.text = text

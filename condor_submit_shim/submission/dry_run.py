@@ -4,15 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from ..base import limits, programs, reasons, unix
 from ..base.errors import Unsure
-
-if TYPE_CHECKING:
-    from .arguments import Arguments
-
-Ad = dict[str, tuple[str, str]]  # by name in lower case: the name as printed, and the expression
+from .submission import Ad, Submission
 
 # With a cluster number given, the real binary neither looks for a schedd nor spools into a real job.
 DRY_RUN = "-dry-run:cluster=1"
@@ -42,11 +37,9 @@ def ads_of(real: str, environment: Mapping[str, str], description: str, spools: 
     # Each job's ad goes to descriptor 1, and -terse adds one line without a `=` for each cluster.
     words = [DRY_RUN, "/dev/fd/1", "-", "-terse", "-disable", *["-spool"] * spools]
     output = _run(real, words, {**environment, _FACTORIES: "false"}, description)
-    return (
-        None
-        if output is None
-        else _parsed(_COPIED_BY_GETENV.sub("", output) if "_CONDOR_" in output else output)
-    )
+    if output is None:
+        return None
+    return _parsed(_COPIED_BY_GETENV.sub("", output) if "_CONDOR_" in output else output)
 
 
 def allows_several_statements(real: str, environment: Mapping[str, str]) -> bool:
@@ -69,25 +62,20 @@ def _parsed(output: str) -> Iterator[Ad]:
             yield cluster | own
 
 
-def is_accepted(
-    real: str, environment: Mapping[str, str], arguments: Arguments, text: str | None
-) -> bool | None:
+def is_accepted(submission: Submission) -> bool | None:
     """Whether the real binary takes the user's own description; None if we must not try it."""
-    if (
-        not real
-        or text is None
-        or _may_run_a_command("\n".join([text, *arguments.words, f"queue {arguments.queue}"]))
-    ):
+    real, arguments, text = submission.real, submission.arguments, submission.text
+    if not real or text is None:
+        return None
+    if _may_run_a_command("\n".join([text, *arguments.words, f"queue {arguments.queue}"])):
         return None
     if arguments.interactive or not arguments.options.keys().isdisjoint(("digest", "dump")):
         return None
     stdin = ["-"] if arguments.file is None and arguments.reads_stdin else []
     tokens = ["-append", "use_oauth_services ="] * ("oauth" in " ".join([text, *arguments.words]).lower())
+    words = [*stdin, *arguments.words, *tokens, DRY_RUN, "/dev/null"]
     try:
-        return (
-            _run(real, [*stdin, *arguments.words, *tokens, DRY_RUN, "/dev/null"], environment, text)
-            is not None
-        )
+        return _run(real, words, submission.environ, text) is not None
     except Unsure:
         return None
 

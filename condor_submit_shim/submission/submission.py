@@ -10,19 +10,20 @@ from ..language.description import Description, Statement
 from ..language.macro_set import MacroSet
 from ..language.queue import Queue
 from ..language.reader import CommandLine, read_description
+from .arguments import SCHEDD_OPTIONS, parse_arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
     from ..base.host import Host
     from ..base.patterns import Patterns
     from ..language.commands import Command
     from .arguments import Arguments
-    from .dry_run import Ad
     from .submitter import Submitter
 
+Ad = dict[str, tuple[str, str]]  # by name in lower case: the name as printed, and the expression
 _INTERACTIVE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\n"
 
 
@@ -54,13 +55,27 @@ class Submission:
         self.given_directory = ""
         self._patterns: Patterns | None = None
         self._job_count: int | None = None
-        self._is_factory: bool | None = None
+        self.may_be_a_factory = False  # the schedd may materialize the jobs late
         self.universes: dict[int, tuple[str, bool]] = {}  # see job/universe.py
         self.extended: Mapping[str, Command] = {}
         if setting := self.host.config.get("EXTENDED_SUBMIT_COMMANDS"):
             from .extended import commands_in
 
             self.extended = commands_in(setting)
+
+    @classmethod
+    def of_text(
+        cls,
+        text: str,
+        submitter: Submitter,
+        host: Host,
+        words: Sequence[str] = ("job",),
+        directory: str = "/",
+    ) -> Submission:
+        """One that nobody submits, on which the admin's tools can try a policy."""
+        submission = cls(parse_arguments(list(words)), submitter, host, {})
+        submission.text, submission.given_directory = text, directory
+        return submission
 
     @property
     def name(self) -> str:
@@ -87,9 +102,10 @@ class Submission:
 
     @property
     def patterns(self) -> Patterns:
-        from ..base.patterns import Patterns  # `re` takes a quarter as long to load as the real binary runs
+        if not self._patterns:
+            from ..base.patterns import Patterns  # `re` is slow to load
 
-        self._patterns = self._patterns or Patterns()
+            self._patterns = Patterns()
         return self._patterns
 
     def users_file(self, name: str) -> str:
@@ -110,17 +126,27 @@ class Submission:
         return self.arguments.schedd or own or "local"
 
     @property
-    def may_be_a_factory(self) -> bool:
-        """Whether the schedd may materialize the jobs late."""
-        if self._is_factory is None:
-            names = self.description.names
-            self._is_factory = len(self.description.statements) == 1 and (  # a job factory takes only one
-                self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
-                or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
-                or not self.arguments.options.keys().isdisjoint(("factory", "generator"))
-                or any(names.intersection(command.spellings) for command in commands_with("factory"))
-            )
-        return self._is_factory
+    def destination(self) -> str:
+        """The same, after the options that rules have added."""
+        named = [value for name, value in self.arguments.options.items() if name in SCHEDD_OPTIONS]
+        return next((name for name in named if name != self.arguments.schedd), self.schedd)
+
+    def mind_factories(self, changed: Iterable[str]) -> None:
+        """Works `may_be_a_factory` out. A rule can ask for one too, by one of the `changed` keys."""
+        names = self.description.names.union(changed)
+        self.may_be_a_factory = len(self.description.statements) == 1 and (  # a job factory takes only one
+            self.host.config.get("SUBMIT_FACTORY_JOBS_BY_DEFAULT", "").lower() not in ("", "false")
+            or "OPSYS" not in self.host.config  # HTCondor's settings could not be learned
+            or self.arguments.asks_for_a_factory
+            or any(names.intersection(command.spellings) for command in commands_with("factory"))
+        )
+
+    def obstacle_to_a_factory(self) -> str:
+        """Why HTCondor would reject it as a job factory, if it would."""
+        if self.arguments.interactive:
+            return "an interactive job cannot come from a job factory"
+        goes_on = self.description.goes_on_after_first_statement and not self.arguments.first_statement_only
+        return "a job factory takes no line after its one queue statement" if goes_on else ""
 
     def read(self) -> Description:
         """The description, which is read when it is first needed. Raises Unreadable."""
@@ -133,9 +159,8 @@ class Submission:
             try:
                 self.text = self._text() if self.text is None else self.text
                 self.as_read = Description(self.name, self.text)
-                self.as_read.caller = (
-                    Caller(self.environ, not arguments.reads_stdin) if self.is_real else None
-                )
+                if self.is_real:
+                    self.as_read.caller = Caller(self.environ, not arguments.reads_stdin)
                 read_description(self.as_read, command_line, self._macros())
             except OSError as error:
                 raise Rejected(f"cannot read {self.name}: {error.strerror}") from None
@@ -147,7 +172,7 @@ class Submission:
     def forget_description(self) -> None:
         """Stand one queue statement, of which nothing is known, in for whatever was read."""
         queue = Queue()
-        queue.count, self._job_count, self._is_factory, self.universes = "undefined", None, None, {}
+        queue.count, self._job_count, self.universes = "undefined", None, {}
         self.description = Description(self.name)
         self.description.is_unread = True
         self.description.statements.append(Statement(self.description, self._macros(), queue, 0, 0))

@@ -12,8 +12,6 @@ _MANY_GROUPS = 16
 class Submitter:
     """A user. `group` is the primary one; `groups` has them all."""
 
-    __slots__ = ("_group", "_groups", "_own", "home", "primary_gid", "user")
-
     def __init__(self, user: str, groups: list[str] | None = None) -> None:
         self.user = user
         self.home = ""

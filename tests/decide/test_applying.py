@@ -1,5 +1,12 @@
 """The order of rules, and observe mode."""
 
+import json
+
+import pytest
+
+from support.by_hand import text_of
+from support.harness import whole
+
 JOB = "executable = a\nqueue\n"
 
 
@@ -39,3 +46,28 @@ def test_observe_changes_and_refuses_nothing(site):
         ("requirements", True),
     ]
     assert record["event"] == "handed-over" and "would refuse: no [r]" in record["warnings"]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["before", "after"])
+@pytest.mark.parametrize(
+    ("own", "route"),
+    [
+        ("", {"universe": "local"}),
+        ("universe = local\n", {"universe": "vanilla"}),
+        ("", {"universe": "grid", "grid_resource": "batch slurm"}),
+        ("universe = grid\ngrid_resource = batch slurm\n", {"grid_resource": "batch pbs"}),
+        ("", {"nice_user": "true"}),
+        ("nice_user = true\n", {"nice_user": "false"}),
+    ],
+)
+def test_a_job_is_treated_for_where_the_rules_send_it(site, own, route, order):
+    placing = {
+        "name": "placing",
+        "require": "TARGET.HasX",
+        "provenance": True,
+        "accounting": {"group": "site"},
+    }
+    site.install(f"rules: {json.dumps([placing])}")
+    expected = whole(site.submit(own + text_of(route) + JOB).ad)
+    site.install(f"rules: {json.dumps([{'name': 'routing', 'set': route}, placing][::order])}")
+    assert whole(site.submit(own + JOB).ad) == expected

@@ -37,7 +37,7 @@ def test_an_old_policy_and_compiled_copy(site, release, reloaded):
         1024,
         "/z/x",
     ]
-    assert ad.runs() == {"arm": "a.aarch64"}
+    assert ad.runs() == {"linux": "a", "arm": "a.aarch64"}
     assert "no longer" in site.submit("executable = b\nqueue\n").err
 
 

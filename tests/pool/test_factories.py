@@ -5,6 +5,8 @@ import json
 import re
 from itertools import islice
 
+import pytest
+
 from support import samples
 from support.by_hand import text_of
 from support.harness import undecided_in
@@ -78,6 +80,24 @@ def test_each_job_is_what_it_would_be_by_hand(pool):
                 if found or undecided_in(record):
                     wrong.append(f"row {row + 1} of {rows}, {own}, {ours}: {found} {undecided_in(record)}")
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("action", ["default: {max_idle: 50}", "options: -factory"])
+def test_rules_win_in_a_factory_that_a_rule_has_asked_for(pool, action):
+    pool.policy(
+        f"rules: [{{name: late, {action}}}, {{name: charge, accounting: {{group: site}}, set: {{priority: 5}}}}]"
+    )
+    lines = "request_nothing = 1\naccounting_group = g$(x)\npriority = $(x)\nqueue x in 1 2 3"
+    pool.write("late.sub", f"executable = /bin/true\n{lines}\n", "alice")
+    theirs = f"ClusterId == {pool.run('condor_submit -terse late.sub', 'alice').stdout.partition('.')[0]}"
+
+    def queued():
+        columns = "AccountingGroup JobPrio 'isString(JobMaterializeDigestFile)'"
+        return pool.run(f"condor_q -allusers -constraint '{theirs}' -af {columns}").stdout.splitlines()
+
+    wait_for(lambda: len(queued()) == 3)
+    assert queued() == ["site.alice 5 true"] * 3
+    pool.run(f"condor_rm -constraint '{theirs}'")
 
 
 def submit(pool, cases):

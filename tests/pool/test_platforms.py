@@ -79,7 +79,9 @@ def run(pool, lines, count=1, words=""):
 ON_EACH = 'requirements = Kind =?= $(kind)\nqueue kind in "arm" undefined'
 
 
-@pytest.mark.parametrize("executable", ["povray", "povray.$$(OpSys).$$(Arch)"])
+@pytest.mark.parametrize(
+    "executable", ["povray", "povray.$$(OpSys).$$(Arch)", "povray.$$(OpSys:x).$$([Arch])"]
+)
 def test_each_machine_runs_its_own_build(pool, executable):
     ship(pool)
     builds(pool, "povray.LINUX.X86_64", "povray.LINUX.aarch64")

@@ -16,6 +16,14 @@ from support.topics import HEAD, TOPICS
 from support.transforms import CONDOR_SUBMIT, REFUSAL, WARNING, Export, differences
 
 
+def _depends_on_edits(refusal, rules):
+    """Its rule sees edits. Or it is about a group, after an `unset` and a rule that sees edits."""
+    at = next(at for at, rule in enumerate(rules) if f"[{rule['name']}]" in refusal)
+    sees_edits = [rule.get("sees") == "edited" for rule in rules]
+    follows_an_unset = any("unset" in rule for rule in rules[: at + 1])
+    return sees_edits[at] or ("may not charge" in refusal and follows_an_unset and any(sees_edits[:at]))
+
+
 class BothEnds:
     """A site whose policy has the `export` key, so that the shim marks its jobs."""
 
@@ -80,11 +88,15 @@ class BothEnds:
         for first in (bare.ads[0], other.ads[0]):
             made = schedd.materialize(first, bare.ads[-1])
             refusal = schedd.transform(first).value(REFUSAL)
-            # A rule that must see each job's edits holds that job, and leaves the others alone.
-            is_by_job = any(
-                it.get("sees") == "edited" and f"[{it['name']}]" in (refusal or "") for it in case.rules
-            )
-            assert is_by_job or made.value(REFUSAL) == refusal, "in a factory"
+            # A refusal that depends on each job's edits holds that job, and leaves the others alone.
+            is_by_job = refusal and _depends_on_edits(refusal, case.rules)
+            # So does one that lacks a value after an earlier rule has edited each job.
+            lacks_a_value = re.search(r"(finds no value|cannot give).*\[r[1-9]\d*\]", refusal or "")
+            alone, in_factory = refusal, made.value(REFUSAL)
+            if refusal and not refusal.endswith("[r0]"):
+                # A cluster is refused before its jobs are edited, so its message may quote an earlier value.
+                alone, in_factory = (it and it.rpartition(" ")[2] for it in (alone, in_factory))
+            assert is_by_job or in_factory in (alone, None if lacks_a_value else alone), "in a factory"
             assert REFUSAL in made or not (found := differences(made, transformed[-1])), (
                 f"in a factory: {found}"
             )
@@ -118,6 +130,46 @@ SEQUENCES = {
         ],
         "accounting_group = own",
     ),
+    **{
+        f"an unset of {key} that sees an edit, accounting that says {mode}": (
+            [
+                {"set": {"+Class": "short"}},
+                {"sees": "edited", "match": {"job": {"+Class": "short"}}, "unset": [key]},
+                {"accounting": {"group": "ours", "requested": mode}},
+            ],
+            "accounting_group = own\naccounting_group_user = someone",
+        )
+        for key, mode in [
+            ("accounting_group", "keep"),
+            ("accounting_group", "if-member"),
+            ("accounting_group_user", "keep"),
+        ]
+    },
+    "a value that only an earlier rule gives": (
+        [
+            {"match": {"has": "+Class"}, "set": {"+N": 5}},
+            {"mandatory": True, "set": {"+Project": "p{job.+N}"}},
+        ],
+        '+Class = "short"\n+Project = "own"',
+    ),
+    "a rewrite, and a set without its value": (
+        [{"rewrite": {"+Project": {"from": "^(.)", "to": r"\1-"}}, "set": {"+Project": "p{job.+N}"}}],
+        '+Project = "own"',
+    ),
+    "set, and then unset and default at once": (
+        [
+            {"set": {"request_gpus": 2}},
+            {"sees": "edited", "unset": ["request_gpus"], "default": {"request_gpus": 1}},
+        ],
+        "",
+    ),
+    "two requests, of which one shrinks": (
+        [
+            {"match": {"has": "request_gpus"}, "set": {"request_memory": "64GB"}},
+            {"sees": "edited", "match": {"job": {"request_gpus": {"above": 0}}}, "set": {"request_gpus": 0}},
+        ],
+        "+RequestGPUs = 1",
+    ),
     "a user beside a stray +AcctGroup": (
         [{"set": {"accounting_group_user": "pool"}}],
         '+AcctGroup = "red"\naccounting_group_user = someone',
@@ -134,6 +186,7 @@ SEQUENCES = {
         [{"set": {"+AccountingGroup": "stale.name"}}, {"accounting": {"group": "ours"}}],
         "nice_user = true",
     ),
+    "a default group for a nice job": ([{"default": {"accounting_group": "usual"}}], "nice_user = true"),
     "a default group": ([{"default": {"accounting_group": "usual"}}], ""),
     "a user beside a lone +AcctGroup": ([{"set": {"accounting_group_user": "pool"}}], '+AcctGroup = "red"'),
     "+AcctGroup beside the command": (
@@ -172,6 +225,14 @@ SEQUENCES = {
     ),
     "accounting over a user, unset": (
         [{"accounting": {"group": "ours"}}, _NO_GROUP],
+        "accounting_group_user = someone",
+    ),
+    "accounting over a user, unset, accounting that keeps": (
+        [
+            {"accounting": {"group": "ours"}},
+            _NO_GROUP,
+            {"accounting": {"group": "ours", "requested": "keep"}},
+        ],
         "accounting_group_user = someone",
     ),
     "accounting that keeps a whole name, set": (
@@ -256,6 +317,15 @@ RESPELLED = {
     ),
     "a real number": ({"set": {"+Module": "cuda/{job.+Cuda}"}}, "+Cuda = 12.4"),
     "an unquoted word": ({"unless": {"job": {"+Class": ["short"]}}, "refuse": "No class."}, "+Class = short"),
+    "an empty string": ({"warn": "Of {job.+Class}."}, '+Class = ""'),
+    "a word before an alternative": ({"set": {"+Project": "{job.+Class|user}-x"}}, "+Class = short"),
+    "an open alternative": ({"set": {"+Copy": "{job.+Class|job.+N|user}"}}, "+N = TARGET.Slots"),
+    "an open attribute": ({"match": {"expr": "N > 5"}, "refuse": "Too many."}, "+N = TARGET.Slots"),
+    "a bounded request": (
+        {"unless": {"expr": "RequestMemory > 1000 && !(RequestMemory >= 5000)"}, "refuse": "Not that size."},
+        "request_memory = min({TARGET.Memory, 4096})",
+    ),
+    "a separator": ({"set": {"concurrency_limits": "p_{job.+Project}"}}, '+Project = "a,b"'),
     "a lookup": (
         {"match": {"job": {"requirements": {"mentions": "Red"}}}, "set": {"+Red": 1}},
         'requirements = TARGET["Red"] =?= true',

@@ -179,5 +179,8 @@ def test_an_executable_beside_the_file(each_site):
 
 def test_a_file_inside_an_image_is_not_judged(site):
     site.install(PLATFORMS, "rules: [{name: r, run_on: arm}]")
-    for lines, warns in {"container_image = docker://x": False, "": True}.items():
+    for lines, warns in {
+        "container_image = docker://x\ntransfer_executable = false": False,
+        "": True,
+    }.items():
         assert ("[wrong-binary]" in site.on_terminal(f"executable = /bin/sh\n{lines}\nqueue\n").err) == warns

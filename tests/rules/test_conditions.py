@@ -22,6 +22,8 @@ GRID = "universe = grid\ngrid_resource = batch slurm\n"
         ("match: {executable: '[s]h'}", "executable = /bin/sh", ""),
         ("match: {has: request_gpus}", "RequestGPUs = 1", "request_gpus ="),
         ("match: {has: +Project}", 'MY.project = "x"', "project = x"),
+        ("match: {has: 'request_g*'}", "RequestGPUs = 1", "request_cpus = 1"),
+        ("match: {has: 'request_g*'}", "+RequestGPUs = 1", "+RequestCpus = 1"),
         ("match: {has: '+Want*'}", "+WantFoo = true", "+Foo = true"),
     ],
 )

@@ -68,3 +68,17 @@ def test_what_it_builds_from_a_secret_is_not_recorded(site):
 def test_an_expression_that_does_not_parse_is_an_error_with_its_line(site):
     result = site.check("version: 2\nrules:\n  - name: r\n    set: {+X: {eval: 'N *'}}\n")
     assert result.status == 1 and "p.yaml:4" in result.err
+
+
+def test_the_clusters_number_is_put_back(site):
+    site.install("""
+        rules:
+          - name: r
+            set:
+              batch_name: {eval: 'strcat("run.", ClusterId, ".", ProcId)'}
+              +Own: {eval: ClusterId}
+              +Twice: {eval: ClusterId * 2}
+    """)
+    result = site.submit("executable = a\nqueue 2\n")
+    assert (result.values("JobBatchName"), result.values("Own")) == (["run.1.0", "run.1.1"], [1, 1])
+    assert result.values("Twice") == [None, None] and "the cluster's number" in site.undecided[0][1]

@@ -19,6 +19,7 @@ CONDITIONS = {
         *({"+X": it} for it in ("One", "t*", ["one", "two"], 1, {"not": "one"}, "{user}", "")),
         {"arguments": "n*", "+X": "*o*"},
         {"arguments": "n1"},
+        {"universe": "12"},
         {"transfer_input_files": "b"},
     ],
 }

@@ -7,6 +7,7 @@ from support.samples import CONFIG
 
 ENVIRONMENT = "append: {environment: {A: ours, B: 'x y'}}"
 MIRROR = r"rewrite: {container_image: {from: '^docker://([^/]+)$', to: 'docker://{user}/\1'}}"
+WRAPPER = "set: {executable: b, arguments: '{job.executable} {job.arguments}'}"
 IMAGE = "universe = container\ncontainer_image = docker://"
 
 
@@ -37,6 +38,28 @@ IMAGE = "universe = container\ncontainer_image = docker://"
             "+PeriodicRemove = A || B",
             "periodic_remove = (A || B) && (Ours)",
         ),
+        (
+            "append: {transfer_output_files: [log, more]}",
+            "transfer_output_files = d/log",
+            "transfer_output_files = d/log, more",
+        ),
+        (r"rewrite: {output: {from: '(.*)', to: '\1.txt'}}", "output = o", "output = o.txt"),
+        *(
+            ("set: {request_disk: '{job.request_memory}'}", line, f"{line}\nrequest_disk = 2GB")
+            for line in ("request_memory = 2048", "request_memory = 2GB", "+RequestMemory = 2 * 1024")
+        ),
+        (
+            "set: {request_disk: '{job.request_memory}'}",
+            "request_memory = TARGET.Memory",
+            "request_memory = TARGET.Memory\nrequest_disk = (TARGET.Memory) * 1024",
+        ),
+        (
+            "append: {arguments: x}",
+            'allow_arguments_v1 = true\narguments = old\narguments2 = "a b"',
+            'arguments = "a b x"',
+        ),
+        (WRAPPER, "", "executable = b\narguments = a"),
+        (WRAPPER, "arguments = \"1 'x y'\"", "executable = b\narguments = \"a 1 'x y'\""),
         ("append: {+Mine: {or: Ours}}", "+Mine = A", "+Mine = (A) || (Ours)"),
         ("unset: [notify_user, rank, +Own]", "notify_user = x\npreferences = 1\n+Own = 1", ""),
         ("unset: request_memory", "+RequestMemory = 9\nrequest_memory = 8", ""),

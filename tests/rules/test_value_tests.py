@@ -107,6 +107,24 @@ CONDITIONS = [
         ],
         ["output = /tape/$(Cluster)/o"],
     ),
+    (
+        "job: {request_disk: {above: '{job.request_memory}'}}",
+        ["request_disk = 3GB\nrequest_memory = 2048", "request_disk = 3GB\nrequest_memory = 2GB"],
+        ["request_disk = 1GB\nrequest_memory = 2048", "request_disk = 1GB\nrequest_memory = 2GB"],
+        [],
+    ),
+    (
+        "job: {+N: {above: '{job.request_memory}'}}",
+        ["+N = 3000\nrequest_memory = 2GB"],
+        ["+N = 9\nrequest_memory = 2GB"],
+        [],
+    ),
+    (
+        "job: {request_memory: [2GB, 4GB]}",
+        ["request_memory = 4096", "request_memory = 2 g", "+RequestMemory = 2048"],
+        ["request_memory = 4", ""],
+        ["request_memory = TARGET.Memory"],
+    ),
     ("job: {initialdir: '*/work'}", [""], ["initialdir = /tmp"], []),
     ("job: {+A: 1, +B: 2}", ["+A = 1\n+B = 2.0"], ["+A = 1", "+A = 1\n+B = 3"], []),
     (
@@ -121,6 +139,25 @@ CONDITIONS = [
         ["", "executable = b\nuniverse = local"],
         [],
     ),
+    (
+        "expr: RequestMemory > 1000 && RequestMemory < 5000 && RequestCpus == 1",
+        ["request_memory = 2GB"],
+        [
+            "request_memory = 8GB",
+            "request_memory = Memory\nrequest_cpus = 2",
+            "request_memory = min({Memory, 9})",
+        ],
+        ["request_memory = Memory", "request_memory = 2GB\nrequest_cpus = Cpus"],
+    ),
+    (
+        "expr: '!(RequestMemory / RequestCpus <= 4e+3 || isUndefined(RequestCpus))'",
+        ["request_memory = 8GB", "request_memory = ifThenElse(isUndefined(MemoryUsage), 8000, 9000)"],
+        ["request_memory = 2GB"],
+        ["request_memory = Memory\nrequest_cpus = Cpus"],
+    ),
+    ("expr: 'member(RequestCpus, {3, 5})'", ["request_cpus = 3"], [""], ["request_cpus = Cpus"]),
+    ("expr: RequestGPUs =!= undefined", ["request_gpus = 1", "request_gpus = GPUs"], [""], []),
+    ("expr: '{job.request_memory} > 4096'", ["request_memory = 8GB"], [""], ["request_memory = Memory"]),
     ("expr: DiskUsage > 3 && isUndefined(X)", ["input = data"], ["", "input = data\n+X = 1"], []),
     (
         "jobs: {above: 3}",

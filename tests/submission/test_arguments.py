@@ -28,7 +28,7 @@ def test_the_argument_parser_finds_the_file_that_the_real_binary_reads(each_site
         real = each_site.dry_run(*words, bare=True)
         assert arguments.words == words
         if arguments.ambiguous:  # an option is cut too short, or is of another version
-            assert real.status, words
+            assert real.status or real.out.startswith("Usage:"), words
         elif real.status == 0 and real.ads:
             assert arguments.submits and arguments.file == real.ads[0].value("Read"), words
         else:

@@ -72,9 +72,12 @@ UNDECIDED = [
     ("has no entry for", "", r'"(set|accounting)": .*\[(job|group)'),
     ("what is to replace the job's own", r"(?i)Project|\+N", r'"set": .*\{job'),
     ("how large +N is: it is no number", r"\+N = true", r'"\+N": {"above"'),
-    ("how large request_memory will be", "TARGET.Memory|MemoryUsage", r'"request_memory": {"above"'),
+    ("how large request_memory will be", "TARGET.Memory|MemoryUsage", r'"request_memory": {"(above|not)"'),
     ("the value of request_memory: it is an expr", "TARGET.Memory|MemoryUsage", '"expr": "RequestMemory'),
-    ("the value of +Class: it is an expr", r"\+Class = short", r"\{job\.\+Class"),
+    ("the value of +Class: it is an expr", r"\+Class = short", r"job\.\+Class"),
+    ("+N: it is an expr", r"\+N = TARGET", r'job\.\+N|N > 5|"\+N": true'),
+    ("how large +N will be", r"\+N = TARGET", r'"\+N": {"above"'),
+    ("it holds a separator", r'"a,b"', r"concurrency_limits"),
 ]
 # What the export may leave out: the reason, and the rule that it takes.
 LEFT_OUT = [

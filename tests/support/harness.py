@@ -104,7 +104,7 @@ def _at_match_time(text, machine):
         )
         return scope.eval("It")
 
-    return re.sub(r"\$\$\(\[(.*?)\]\)|\$\$\((\w+)\)", resolve, text)
+    return re.sub(r"\$\$\(\[(.*?)\]\)|\$\$\((\w+)(?::[^)]*)?\)", resolve, text)
 
 
 def parse_ads(text):

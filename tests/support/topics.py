@@ -30,6 +30,7 @@ TOPICS = {
             "+N = true",
             *('MY.Class = "short"', 'my.PROJECT = "$(row)"', "+N = $(Process)", "+Class = short"),
             *('+Project = "p.$(Cluster)"', '+Class = ""', "+N = $(row) * 7"),
+            "+N = TARGET.Slots",
         ],
         [
             {"has": "+Class"},
@@ -59,6 +60,7 @@ TOPICS = {
             {"set": {"+Large": {"eval": "isInteger(N) && N > 5"}}},
             {"set": {"+Upper": {"eval": "isString(Class) ? toUpper(Class) : undefined"}}},
             {"set": {"+Project": "{job.+Class|user}-{job.+N}"}},
+            {"set": {"+Either": "{job.+N|job.+Class|user}"}},
             {"set": {"+N": {"expr": "{job.+N} + 1"}}},
             {"set": {"+Same": {"expr": 'Name == "{job.+Project}"'}}},
             {"set": {"+Home": "{homes[group]} on {host}", "+N": 5}},
@@ -111,6 +113,8 @@ TOPICS = {
             {"has": "request_gpus"},
             {"job": {"requirements": {"mentions": ["Red", "Green"]}}},
             {"expr": "RequestMemory > 4096 * RequestCpus"},
+            {"job": {"request_memory": {"not": ["2GB", "8 G"]}}},
+            {"expr": "RequestMemory > 1000 && !(RequestMemory >= 5000 || RequestCpus == 4)"},
             {"universe": "vanilla"},
         ],
         [

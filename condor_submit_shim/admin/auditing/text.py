@@ -47,12 +47,8 @@ def _totals(summary: Summary, source: str) -> Iterator[str]:
         users = counted(len(summary.users), "user")
         yield f"From {_minute(summary.first)} to {_minute(summary.last)} UTC: {users}, {jobs}."
         yield "Events: " + ", ".join(f"{count:,} {event}" for event, count in summary.events.items()) + "."
-    apart = [
-        counted(*item)
-        for item in ((summary.dry_runs, "dry run"), (summary.unreadable, "damaged line"))
-        if item[0]
-    ]
-    if apart:
+    others = {"dry run": summary.dry_runs, "damaged line": summary.unreadable}
+    if apart := [counted(count, noun) for noun, count in others.items() if count]:
         yield f"Not counted: {', '.join(apart)}."
 
 
@@ -70,16 +66,14 @@ def _table(rules: dict[str, dict[str, int]]) -> Iterator[str]:
     for name, cells in rows:
         if len(name) > room:
             yield wrapped(name)
-        yield (
-            f"{name if len(name) <= room else '':{room}}" + "".join(map(str.rjust, cells, widths))
-        ).rstrip()
+        label = name if len(name) <= room else ""
+        yield (label.ljust(room) + "".join(map(str.rjust, cells, widths))).rstrip()
 
 
 def _section(title: str, tally: Tally) -> Iterator[str]:
     yield ""
-    yield wrapped(
-        f"{title} {counted(tally.submissions, 'submission')}, from {counted(len(tally.users), 'user')}:"
-    )
+    users = counted(len(tally.users), "user")
+    yield wrapped(f"{title} {counted(tally.submissions, 'submission')}, from {users}:")
     yield wrapped(top(tally.users), "  ")
     messages = ranked(tally.messages)
     digits = len(f"{messages[0][1]:,}") if messages else 0

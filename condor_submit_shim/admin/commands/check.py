@@ -39,9 +39,7 @@ def run(options: argparse.Namespace) -> int:
         answer.fields |= {"policy": policy.digest, "rules": len(policy.rules), "tests": source.tests}
         answer.say(f"{source.path} is valid. Rules: {len(policy.rules)}. Tests passed: {source.tests}.")
         coverage.tell(answer)
-        if running := [
-            rule.name for rule in policy.rules if "run" in [action.name for action in rule.actions]
-        ]:
+        if running := [action.location.name for action in policy.actions if action.name == "run"]:
             answer.say(f"`check` does not start the programs of these rules: {', '.join(running)}.")
         if options.against:
             survey = Survey(policy, options.against)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from ...policy.model import Policy
 from .. import Failure
-from ..answer import Json, add_json
+from ..answer import Json, add_json, print_answer
 from ..compiler.source import chosen_policy, installed_policy, read_source, this_host
 from ..jobs import source
 from ..jobs.comparison import Comparison
@@ -43,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     if not jobs.are_wanted:
         return _of_files(options, old, new)
     comparison = Comparison(old, new, this_host()[0], jobs)
-    print(json.dumps(comparison.as_json(), indent=2) if options.json else "\n".join(comparison.lines()))
+    print_answer(options, comparison.as_json(), comparison.lines())
     return 1 if comparison.differing else 0
 
 
@@ -57,19 +56,13 @@ def _of_files(options: argparse.Namespace, old: Policy, new: Policy) -> int:
         raise Failure(f"no submit file in {options.against} can be read:\n{reasons}")
     differing = {path: item.differences for path, item in compared.items() if item.differences}
     doubts = {path: item.doubt for path, item in compared.items() if item.doubt and not item.differences}
-    if options.json:
-        answer = {"files": len(compared), "differences": [_entry(*item) for item in differing.items()]}
-        answer["undecided"] = [{"file": str(path), "reason": why} for path, why in doubts.items()]
-        print(json.dumps(answer | files.as_json(), indent=2))
-    else:
-        total = counted(len(compared), "submit file")
-        lines = [*_groups(differing), f"{len(differing) or 'None'} of {total} would fare differently."]
-        if doubts:
-            lines += [
-                f"\nMay differ too, in what only a submission can tell ({len(doubts)}):",
-                *examples(doubts),
-            ]
-        print(*lines, *files.lines(), sep="\n")
+    answer = {"files": len(compared), "differences": [_entry(*item) for item in differing.items()]}
+    answer["undecided"] = [{"file": str(path), "reason": why} for path, why in doubts.items()]
+    total = counted(len(compared), "submit file")
+    lines = [*_groups(differing), f"{len(differing) or 'None'} of {total} would fare differently."]
+    if doubts:
+        lines += [f"\nMay differ too, in what only a submission can tell ({len(doubts)}):", *examples(doubts)]
+    print_answer(options, answer | files.as_json(), [*lines, *files.lines()])
     return 1 if differing else 0
 
 

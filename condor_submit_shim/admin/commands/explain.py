@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import shlex
 import sys
@@ -18,7 +17,7 @@ from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from .. import Failure
-from ..answer import add_json
+from ..answer import add_json, print_answer
 from ..compiler.source import add_policy, chosen_policy, this_host
 from ..installation.site import launcher_on_path
 from ..jobs import source, story, story_text
@@ -51,7 +50,7 @@ def _of_a_job(options: argparse.Namespace, schedd: Schedd) -> int:
         )
     policy = chosen_policy(options.policy) if options.policy or launcher_on_path() else None
     told = story.story_of(*story.find(schedd, options.job), policy, this_host()[0], schedd.pool)
-    print(json.dumps(told, indent=2) if options.json else "\n".join(story_text.lines(told)))
+    print_answer(options, told, story_text.lines(told))
     return 0
 
 
@@ -77,7 +76,7 @@ def _of_a_submission(options: argparse.Namespace) -> int:
     else:
         plan, handover = Plan(), Handover(submission.arguments.words)
     report = explanation(policy, submission, plan, handover)
-    print(json.dumps(report, indent=2) if options.json else "\n".join(_text(report)))
+    print_answer(options, report, _text(report))
     return 0
 
 
@@ -117,17 +116,17 @@ def _kind(kind: dict[str, Any], policy: str) -> Iterator[str]:
         remark = ", observed only" if change["observed"] else ""
         if change["before"]:
             yield _paint(_RED, f"  was {change['key']} = {change['before']}")
-        yield _paint(_GREEN, f"  now {change['key']} = {change['after']}") + _paint(
-            _FAINT, f"  [{causes}{remark}]"
-        )
+        now = _paint(_GREEN, f"  now {change['key']} = {change['after']}")
+        yield now + _paint(_FAINT, f"  [{causes}{remark}]")
     if not kind["changes"]:
         yield "  no change"
     for rule in kind["rules"]:
+        found = [
+            test["found"] for test in rule["tested"] if test["condition"] in _ON_VALUES and test["found"]
+        ]
         if rule["reason"]:
             yield _paint(_FAINT, f"  not {rule['rule']} ({_at(rule, policy)}): {rule['reason']}")
-        elif found := [
-            item["found"] for item in rule["tested"] if item["condition"] in _ON_VALUES and item["found"]
-        ]:
+        elif found:
             yield _paint(_FAINT, f"  by {rule['rule']} ({_at(rule, policy)}), which found {'; '.join(found)}")
 
 

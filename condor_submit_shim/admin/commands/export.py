@@ -21,9 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     policy = chosen_policy(options.policy)
     listed = policy.export.get("users")
-    export = export_of(
-        policy, this_host()[0], options.users or (Path(listed) if listed else None), options.out
-    )
+    users = options.users or (Path(listed) if listed else None)
+    export = export_of(policy, this_host()[0], users, options.out)
     files.make_directory(options.out.absolute())
     for name, content in export.files.items():
         files.write(options.out / name, content)

@@ -44,9 +44,8 @@ def run(options: argparse.Namespace) -> int:
             if not options.shadow:
                 real = installed.real if installed else site.real
             policy = _policy_path(site, installed, options.policy)
-            _install(
-                site, Launcher.for_this_python(policy, site.compiled_path, real), options.refresh, answer
-            )
+            launcher = Launcher.for_this_python(policy, site.compiled_path, real)
+            _install(site, launcher, options.refresh, answer)
     return 0
 
 

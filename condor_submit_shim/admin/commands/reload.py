@@ -34,14 +34,12 @@ def run(options: argparse.Namespace) -> int:
             launcher = site.launcher()
             choice = _choose(options, site, launcher, answer)
             changed = put_in_force(site, launcher, choice)
-            changed |= in_step.catch_up(
-                choice.policy, launcher.real, is_quiet=options.refresh and not changed
-            )
+            is_quiet = options.refresh and not changed
+            changed |= in_step.catch_up(choice.policy, launcher.real, is_quiet)
         answer.fields |= {"changed": changed, "policy": choice.policy.digest}
         if changed or not options.refresh:  # a timer runs --refresh
-            answer.say(
-                _outcome(options, site, launcher, choice) + ("" if changed else " Nothing has changed.")
-            )
+            outcome = _outcome(options, site, launcher, choice)
+            answer.say(outcome if changed else f"{outcome} Nothing has changed.")
         tell_coverage(site, answer, is_quiet=options.refresh)
     return 0
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
-import sys
 from collections.abc import Iterator
 from itertools import chain, islice
 
 from ...policy.suggestions import suggestion
 from .. import Failure
-from ..answer import add_json
+from ..answer import add_json, print_answer
 from ..auditing import text
 from ..auditing.lines import records
 from ..auditing.sources import Sources
@@ -20,7 +18,7 @@ from ..jobs import source
 from ..jobs.census import Census
 from ..moments import add_since
 from ..reports import metrics
-from ..terminal import Progress, counted, one_line
+from ..terminal import Progress, counted, one_line, warn
 
 _BATCH = 10_000  # records
 
@@ -60,14 +58,9 @@ def _of_jobs(options: argparse.Namespace, jobs: source.Jobs) -> int:
     if options.rule not in (None, *names):
         raise Failure(f"there is no rule {options.rule}; {suggestion(options.rule, names)}")
     census = Census(policy, this_host()[0], jobs, options.rule, options.user)
-    if options.json:
-        print(json.dumps(census.as_json(), indent=2))
-    else:
-        where = "queue" if options.queue else "history" if options.history else "ads"
-        print(
-            *(metrics.of_jobs(census, jobs.damaged, where) if options.prometheus else census.lines()),
-            sep="\n",
-        )
+    where = "queue" if options.queue else "history" if options.history else "ads"
+    lines = metrics.of_jobs(census, jobs.damaged, where) if options.prometheus else census.lines()
+    print_answer(options, census.as_json(), lines)
     return 0
 
 
@@ -81,20 +74,16 @@ def _of_records(options: argparse.Namespace) -> int:
     if sources.problems and not sources.names:
         raise Failure(f"{one_line(sources.problems[0])}; run this as a user who may read the records")
     for problem in sources.problems:
-        print(f"condor-submit-shim: warning: {one_line(problem)}", file=sys.stderr)
-    if options.json:
-        print(
-            json.dumps(summary.as_json() | {"sources": sources.names, "problems": sources.problems}, indent=2)
-        )
-        return 0
-    if options.prometheus:
-        print(*metrics.of_records(summary), sep="\n")
-        return 0
-    names = sources.names
-    print(*text.lines(summary, names[0] if len(names) == 1 else counted(len(names), "file")), sep="\n")
-    if names == ["the journal"] and not (summary.submissions or summary.dry_runs):
-        print("If a syslog daemon keeps the records, name its files, such as /var/log/syslog*.")
+        warn(problem)
+    lines = metrics.of_records(summary) if options.prometheus else _text(summary, sources.names)
+    print_answer(options, summary.as_json() | {"sources": sources.names, "problems": sources.problems}, lines)
     return 0
+
+
+def _text(summary: Summary, names: list[str]) -> Iterator[str]:
+    yield from text.lines(summary, names[0] if len(names) == 1 else counted(len(names), "file"))
+    if names == ["the journal"] and not (summary.submissions or summary.dry_runs):
+        yield "If a syslog daemon keeps the records, name its files, such as /var/log/syslog*."
 
 
 def _sink() -> str:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-import json
 import re
-import sys
 from pathlib import Path
 from typing import NoReturn
 
 from ...handover.process import printable
 from .. import Failure
+from ..answer import add_json, print_answer
 from ..jobs.tools import Schedd
+from ..terminal import warn
 from ..tracing import batch_jobs, report, searches
 from ..tracing.inquiry import ANSWER_SECONDS, SEARCH_DAYS, Inquiry
 from ..tracing.jobs import TracedJob, from_log
@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=ANSWER_SECONDS,
         help="how long to wait for each scheduler's first answer (default: %(default)s)",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json(parser)
 
 
 def _count(text: str) -> int:
@@ -60,13 +60,11 @@ def run(options: argparse.Namespace) -> int:
     finally:
         warnings = list(dict.fromkeys(inquiry.warnings))
         for warning in warnings:
-            print(f"condor-submit-shim: warning: {printable(warning)}", file=sys.stderr)
+            warn(warning)
     for job in jobs:
         job.next_step = report.next_step(job)
-    if options.json:
-        print(json.dumps({"jobs": [dataclasses.asdict(job) for job in jobs], "warnings": warnings}, indent=2))
-    else:
-        print(printable("\n\n".join("\n".join(report.lines(job)) for job in jobs)))
+    text = printable("\n\n".join("\n".join(report.lines(job)) for job in jobs))
+    print_answer(options, {"jobs": list(map(dataclasses.asdict, jobs)), "warnings": warnings}, [text])
     return 0
 
 

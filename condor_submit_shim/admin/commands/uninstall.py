@@ -60,7 +60,7 @@ def _remove_spare_names(site: Site) -> None:
             files.remove(site.previous)
         # A hand-written wrapper still needs the real binary, and so does a link to it.
         links_to_real = (
-            site.launcher_path.is_symlink() and Path(os.readlink(site.launcher_path)).name == site.real.name
+            site.launcher_path.is_symlink() and site.launcher_path.readlink().name == site.real.name
         )
         if is_a_new_binary(site) and not links_to_real:
             files.remove(site.real)

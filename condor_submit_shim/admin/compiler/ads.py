@@ -36,14 +36,8 @@ def real_ad(job: Job) -> Attributes | None:
         return None
     here, there = os.getcwd(), submission.given_directory
     texts = {name: marks.with_references(text).replace(here, there) for name, (_, text) in ad.items()}
-    return (
-        texts
-        | absent
-        | {
-            "owner": quote(submission.submitter.user),
-            "procid": _exact(job, marks.mark("$(Process)")),
-        }
-    )
+    procid = _exact(job, marks.mark("$(Process)"))
+    return texts | absent | {"owner": quote(submission.submitter.user), "procid": procid}
 
 
 def _stand_in_for_files(job: Job, commands: dict[str, str]) -> Attributes:
@@ -72,10 +66,9 @@ def written_ad(job: Job) -> Attributes:
                 is_number = command.kind == OTHER and (text.isdecimal() or text.lower() in ("true", "false"))
                 value = value_of(job, command.name) or ""
                 string = _exact(job, value).replace('""', '"') if text[0] == '"' else text
-                expression = (
-                    text if is_number or "formula" in command.columns else command.as_expression(text)
-                )
-                texts[command.attributes[0][3:].lower()] = expression or quote(string)
+                is_as_written = is_number or "formula" in command.columns
+                expression = text if is_as_written else command.as_expression(text)
+                texts[command.in_ad[0]] = expression or quote(string)
     with suppress(Unsure):
         derived = accounting.from_commands(job)
         texts |= {key[3:].lower(): quote(_exact(job, text)) for key, text in derived.items() if text}
@@ -88,12 +81,10 @@ def written_ad(job: Job) -> Attributes:
 
 def _exact(job: Job, text: str) -> str:
     def exact(reference: str) -> str:
+        if reference.lower() in ("$(cluster)", "$(clusterid)"):
+            return "1"
         with suppress(Unsure):
-            return (
-                "1"
-                if reference.lower() in ("$(cluster)", "$(clusterid)")
-                else job.exact(marks.mark(reference))
-            )
+            return job.exact(marks.mark(reference))
         return marks.mark(reference) if job.submission.real else reference
 
     return marks.replaced(text, exact)

@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...classad.quoting import quote
 from ...policy.fields import Field
 
 EXPECTATIONS = ("expect", "runs", "warns", "warning", "refused")
-KEYS = (
-    "name",
-    "user",
-    "groups",
-    "arguments",
-    "submit",
-    "files",
-    "env",
-    "directory",
-    "defaults",
-    *EXPECTATIONS,
-)
+_GIVEN = ("name", "user", "groups", "arguments", "submit", "files", "env", "directory", "defaults")
+KEYS = (*_GIVEN, *EXPECTATIONS)
 
 
 @dataclass
@@ -68,9 +59,18 @@ def read_case(item: Field) -> Case:
             fields["files"].fail(f"{name} cannot be a stand-in; give a file's relative path, without ..")
     if "directory" in fields and not os.path.isabs(fields["directory"].text()):
         fields["directory"].fail("directory takes an absolute path")
-    user = fields["user"].text() if "user" in fields else "user"
+
+    def text(key: str, default: str) -> str:
+        return fields[key].text() if key in fields else default
+
+    def texts_by(key: str, read_key: Callable[[Field], str], ignore_case: bool) -> dict[str, str]:
+        if key not in fields:
+            return {}
+        return fields[key].pairs(lambda name, value: (read_key(name), value.text()), ignore_case)
+
+    user = text("user", "user")
     return Case(
-        name=fields["name"].text() if "name" in fields else f"the test on line {item.line}",
+        name=text("name", f"the test on line {item.line}"),
         file=item.file,
         line=item.line,
         user=user,
@@ -78,16 +78,12 @@ def read_case(item: Field) -> Case:
         arguments=texts("arguments"),
         submit=fields["submit"].text(),
         files=texts("files"),
-        env=fields["env"].pairs(lambda key, item: (key.variable(), item.text()), ignore_case=False)
-        if "env" in fields
-        else {},
-        directory=fields["directory"].text() if "directory" in fields else f"/home/{user}",
-        defaults=fields["defaults"].text() if "defaults" in fields else "",
-        warning=fields["warning"].text() if "warning" in fields else None,
+        env=texts_by("env", Field.variable, ignore_case=False),
+        directory=text("directory", f"/home/{user}"),
+        defaults=text("defaults", ""),
+        warning=text("warning", "") or None,
         expect=fields["expect"].pairs(_read_expected) if "expect" in fields else {},
-        runs=fields["runs"].pairs(lambda key, item: (key.platform(), item.text()))
-        if "runs" in fields
-        else None,
+        runs=texts_by("runs", Field.platform, ignore_case=True) or None,
         warns=texts("warns") if "warns" in fields else None,
         refused=_read_refused(fields["refused"]) if "refused" in fields else None,
     )

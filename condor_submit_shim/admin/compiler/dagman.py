@@ -12,7 +12,6 @@ from ...job.job import Job
 from ...policy.findings import Problem
 from ...policy.model import Policy
 from ...rules import parts
-from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from .judge import HOST
@@ -66,7 +65,6 @@ def warnings(policy: Policy) -> Iterator[Problem]:
 
 
 def _submission() -> Submission:
-    submission = Submission(parse_arguments(["my.dag.condor.sub"]), Submitter("user", ["user"]), HOST, {})
-    submission.text, submission.given_directory = _DAGMAN, "/home/user"
+    submission = Submission.of_text(_DAGMAN, Submitter("user", ["user"]), HOST, directory="/home/user")
     submission.read()
     return submission

@@ -23,19 +23,14 @@ def unmet(expectations: dict[str, Expected], job: Job) -> Iterator[tuple[int, st
         name = key.removeprefix("+").lower()
         if command and key in (command.name, *(other for other in command.spellings if "_" in other)):
             # Some commands, such as `rank`, have their attribute's name.
-            is_attribute = f"my.{name}" in map(str.lower, command.attributes)
-            if _command_holds(job, command.name, expected) or (
-                is_attribute and _holds(name, expected, ad, written)
-            ):
+            holds_as_attribute = name in command.in_ad and _holds(name, expected, ad, written)
+            if holds_as_attribute or _command_holds(job, command.name, expected):
                 continue
             actual = marks.with_references(known_value(job, command.name) or "not set")
             yield expected.line, f"expected {key} to be {expected.text or 'not set'}, and it is {actual}"
         elif not _holds(name, expected, ad, written):
-            actual = _printed(ad.get(name, "undefined"))
-            yield (
-                expected.line,
-                f"expected {key.removeprefix('+')} to be {expected.expression}, and it is {actual}",
-            )
+            actual, attribute = _printed(ad.get(name, "undefined")), key.removeprefix("+")
+            yield expected.line, f"expected {attribute} to be {expected.expression}, and it is {actual}"
 
 
 def _holds(name: str, expected: Expected, ad: Attributes, written: Attributes) -> bool:
@@ -64,8 +59,8 @@ def _command_holds(job: Job, name: str, expected: Expected) -> bool:
     ad, other_ad = real_ad(job), real_ad(other)
     if not (ad and other_ad and command and command.attributes):
         return bool(command and "codes" in command.columns and ours.lower() == theirs.lower())
-    attributes = [attribute[3:].lower() for attribute in command.attributes]
-    return any(map(ad.get, attributes)) and all(ad.get(each) == other_ad.get(each) for each in attributes)
+    values = list(map(ad.get, command.in_ad))
+    return any(values) and values == list(map(other_ad.get, command.in_ad))
 
 
 def _printed(expression: str) -> str:

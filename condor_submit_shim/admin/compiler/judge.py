@@ -10,7 +10,11 @@ from pathlib import Path
 from ...base.errors import Unsure
 from ...base.host import Host
 from ...handover.process import NAME, is_launcher
+from ...job.expansion import JobId
+from ...job.job import Job
 from ...submission.dry_run import PROBE, ads_of
+from ...submission.submission import Submission
+from ...submission.submitter import Submitter
 from ..installation.site import launcher_on_path
 
 # The shim's own view is the same on every machine, so that a policy passes or fails wherever it is checked.
@@ -43,3 +47,10 @@ def find_judge(real: Path | None = None) -> Judge:
         except Unsure:
             break
     return Judge()
+
+
+def sample_job(lines: str) -> Job:
+    """To try a part of the policy on. Raises Unreadable."""
+    submission = Submission.of_text(f"{lines}\nqueue\n", Submitter("nobody", ["nobody"]), HOST)
+    submission.read()
+    return Job(submission, JobId(0))

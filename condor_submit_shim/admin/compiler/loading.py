@@ -32,8 +32,7 @@ if TYPE_CHECKING:
 CHOICES = {"mode": ("enforce", "observe"), "on_error": ("submit", "refuse"), "dag_nodes": ("shim", "direct")}
 SEES = ("submitted", "edited")
 INCLUDED_KEYS = ("version", "tables", "patterns", "platforms", "rules", "tests")
-KEYS = (
-    *INCLUDED_KEYS,
+_SETTINGS = (
     "submit_host",
     *CHOICES,
     "opt_out",
@@ -44,17 +43,9 @@ KEYS = (
     "export",
     "stamp",
 )
-RULE_KEYS = (
-    "name",
-    "mandatory",
-    "mode",
-    "on_error",
-    "at_schedd",
-    "sees",
-    "match",
-    "unless",
-    *actions.ACTIONS,
-)
+KEYS = (*INCLUDED_KEYS, *_SETTINGS)
+_BESIDE_ACTIONS = ("name", "mandatory", "mode", "on_error", "at_schedd", "sees", "match", "unless")
+RULE_KEYS = (*_BESIDE_ACTIONS, *actions.ACTIONS)
 
 
 @dataclass

@@ -12,7 +12,7 @@ from ...policy.model import Platform, Policy, fill
 
 
 def warnings(policy: Policy) -> Iterator[Problem]:
-    for action in (action for rule in policy.rules for action in rule.actions):
+    for action in policy.actions:
         if action.name != "builds" or isinstance(action.setting, str):
             continue
         for first, later in combinations(action.setting, 2):

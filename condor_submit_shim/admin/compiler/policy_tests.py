@@ -40,11 +40,8 @@ def failures(policy: Policy, case: Case, judge: Judge) -> list[Problem]:
     arguments, submitter = parse_arguments([*case.arguments, "test.sub"]), Submitter(case.user, case.groups)
     submission = Submission(arguments, submitter, HOST, judge.environment | case.env, judge.real)
     submission.ask = ask if judge.real else None
-    submission.text, submission.defaults, submission.given_directory = (
-        case.submit,
-        case.defaults,
-        case.directory,
-    )
+    submission.text, submission.defaults = case.submit, case.defaults
+    submission.given_directory = case.directory
     with tempfile.TemporaryDirectory() as directory, working_in(Path(directory)):
         for name in case.files:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -91,10 +88,8 @@ def _compare(policy: Policy, case: Case, submission: Submission) -> Iterator[tup
         yield case.line, "its description queues no job"
     for job, changes in jobs:
         yield from unmet(case.expect, job.edited(changes))
-        if (
-            case.runs is not None
-            and (runs := _runs(policy, as_classad(written_ad(job.edited(changes))))) != case.runs
-        ):
+        runs = case.runs and _runs(policy, as_classad(written_ad(job.edited(changes))))
+        if runs != case.runs:
             yield case.line, f"expected it to run as {case.runs}, and it runs as {runs}"
 
 

@@ -19,7 +19,7 @@ from ...policy.snapshot import Snapshot
 from .. import Failure
 from ..installation import facts
 from ..installation.site import DEFAULT_POLICY, launcher_on_path
-from . import dagman, document, pitfalls, platforms, trial
+from . import dagman, document, misfits, ordering, pitfalls, platforms, trial
 from .judge import Judge, find_judge
 from .loading import Loaded, load_policy
 from .policy_tests import failures
@@ -82,9 +82,8 @@ def read_source(path: Path, real: Path | None = None) -> Source:
         with path.open("rb") as stream:
             content = stream.read(document.MAX_BYTES + 1)
     except OSError as error:
-        return Source(
-            path, "", {}, 0, [Problem(file, 1, f"cannot read the policy: {error.strerror}; check the path")]
-        )
+        message = f"cannot read the policy: {error.strerror}; check the path"
+        return Source(path, "", {}, 0, [Problem(file, 1, message)])
     snapshot = Snapshot(file, {file: content})
     loaded = load_policy(content, file, snapshot)
     errors = loaded.mistakes or _failures(loaded, real)
@@ -94,21 +93,18 @@ def read_source(path: Path, real: Path | None = None) -> Source:
 
 def _warnings(loaded: Loaded) -> list[Problem]:
     policy = Policy(loaded.data)
-    return sorted(
-        {*loaded.warnings, *dagman.warnings(policy), *platforms.warnings(policy), *pitfalls.warnings(policy)}
-    )
+    finders = dagman.warnings, misfits.warnings, ordering.warnings, pitfalls.warnings, platforms.warnings
+    return sorted({*loaded.warnings, *(problem for find in finders for problem in find(policy))})
 
 
 def _failures(loaded: Loaded, real: Path | None) -> list[Problem]:
     policy, judge = Policy(loaded.data), find_judge(real) if loaded.values or loaded.cases else Judge()
     rejected = set(trial.problems(policy, loaded.values, judge))
+    if not rejected:
+        return [problem for case in loaded.cases for problem in failures(policy, case, judge)]
     lines = {(problem.file, problem.line) for problem in rejected}
-    causes = [
-        warning for warning in loaded.warnings if (warning.file, warning.line) in lines
-    ]  # such as a slip
-    return sorted({*rejected, *causes}) or [
-        problem for case in loaded.cases for problem in failures(policy, case, judge)
-    ]
+    slips = {warning for warning in loaded.warnings if (warning.file, warning.line) in lines}
+    return sorted(rejected | slips)
 
 
 def installed_policy() -> Path:

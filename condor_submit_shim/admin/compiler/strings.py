@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ...language.commands import is_attribute, is_htcondors_own
-from ...policy.model import Rule
+from ...policy.model import Rule, stands_alone
 from ...policy.placeholders import evaluated_by
 from ...rules import parts
 from ...rules.dependencies import placeholders_of
@@ -29,7 +29,7 @@ def string_attributes(rules: Iterable[Rule]) -> list[str]:
 
 def _treated_as_strings(rule: Rule) -> Iterator[str]:
     placeholders: list[str] = []
-    for name, setting in (item for entry in (*rule.match, *rule.unless) for item in entry.items()):
+    for name, setting in rule.conditions:
         placeholders += placeholders_of(parts.condition(name), setting)
         if name == "job":
             yield from (key for key, test in setting.items() if _is_about_text(test))
@@ -39,8 +39,9 @@ def _treated_as_strings(rule: Rule) -> Iterator[str]:
         placeholders += placeholders_of(parts.action(action.name), action.setting)
         if action.name in ("set", "default"):
             for key, (kind, template) in action.setting.items():
-                keeps_its_type = len(template) == 3 and not template[0] + template[2]
-                if kind == "string" and (not keeps_its_type or template[1] in ("user", "group", "host")):
+                if kind == "string" and (
+                    not stands_alone(template) or template[1] in ("user", "group", "host")
+                ):
                     yield key
         elif action.name == "rewrite":
             yield from parts.action(action.name).keys(action.setting)

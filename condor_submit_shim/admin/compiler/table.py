@@ -62,12 +62,11 @@ class Table:
     def _mind_a_pattern(self, line: int, key: str, regex: str) -> None:
         if problem := regex and regex_problem(regex):
             self.fail(line, f"{key} is not a regular expression: {problem}")
-        if hider := next(
-            (glob for glob in self._open_globs if not regex and matches(key.lower(), glob)), None
-        ):
-            self.doubt(line, f"{key} is never reached, since {hider} comes first; move it up", "hidden")
-        elif "*" in self._open_globs:
-            self.doubt(line, f"{key} is never reached, since * comes first; move it up", "hidden")
+        hiders = [
+            glob for glob in self._open_globs if glob == "*" or (not regex and matches(key.lower(), glob))
+        ]
+        if hiders:
+            self.doubt(line, f"{key} is never reached, since {hiders[0]} comes first; move it up", "hidden")
         if "*" in key and not regex and "?" not in key and "[" not in key and len(self._open_globs) < _GLOBS:
             self._open_globs.append(key.lower())
         self._in_order += bool(self._in_order or regex or is_pattern(key))

@@ -167,9 +167,7 @@ def _from_json(table: Table, text: str) -> None:
     for key, value in data if isinstance(data, Pairs) else ((item, None) for item in data):
         if (found := text.find(json.dumps(key, ensure_ascii=False), at, at + 4096)) >= 0:
             at, line = found + 1, line + text.count("\n", at, found)
-        values = (
-            value if type(value) is list else [] if value is None and not isinstance(data, Pairs) else [value]
-        )
+        values = [] if not isinstance(data, Pairs) else value if type(value) is list else [value]
         if not all(isinstance(item, (str, int, float)) and "\0" not in str(item) for item in [key, *values]):
             table.fail(line, "a table holds only text, numbers, booleans and lists of those")
         elif not all(map(_fits_a_classad, values)):

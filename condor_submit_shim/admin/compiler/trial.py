@@ -12,10 +12,16 @@ from ...base.errors import Unsure
 from ...classad import bindings
 from ...handover.asking import ads_of
 from ...job.universe import numbers
-from ...language.commands import BOOLEAN, EXPRESSION, INTEGER, Command, command_for, is_attribute
+from ...language.commands import (
+    BOOLEAN,
+    EXPRESSION,
+    INTEGER,
+    Command,
+    command_named,
+)
 from ...policy.findings import GivenValue, Problem
-from ...policy.model import Policy
-from ...policy.placeholders import split
+from ...policy.model import Policy, fill
+from ...policy.placeholders import as_typed, split
 from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
@@ -24,38 +30,34 @@ from .judge import HOST, Judge
 _DRY_RUNS = 20  # for one command; the table judges any further values
 _JOB = {"executable": "/bin/sh", "transfer_executable": "false"}
 # What some commands need before HTCondor reads them, or takes them.
-_SETTINGS = (
-    {"request_gpus": "1", "request_memory": "1", "request_disk": "1", "should_transfer_files": "yes"},
-    {
-        "max_retries": "1",
-        "deferral_time": "1",
-        "machine_count": "1",
-        "input": "in",
-        "output": "out",
-        "error": "err",
-    },
-)
+_REQUESTS = {"request_gpus": "1", "request_memory": "1", "request_disk": "1", "should_transfer_files": "yes"}
+_OTHERS = dict.fromkeys(("max_retries", "deferral_time", "machine_count"), "1")
+_OTHERS |= {"input": "in", "output": "out", "error": "err"}
 _UNIVERSES = ("container", "docker", "globus")
 
 
 def problems(policy: Policy, values: list[GivenValue], judge: Judge) -> Iterator[Problem]:
     trial = _Trial(judge)
     for value in values:
-        command = None if is_attribute(value.key) else command_for(value.key)
-        for text in _texts_of(value, command, policy) if command else ():
-            if command and not trial.takes(command, text):
-                message = f"HTCondor does not take {value.key} = {text}; {_way_out(command)}"
+        if not (command := command_named(value.key)):
+            continue
+        for text in _texts_of(value, command, policy):
+            if not trial.takes(command, text):
+                shown = as_typed(value.template) if text == _with_stand_ins(value, command) else text
+                message = f"HTCondor does not take {value.key} = {shown}; {_way_out(command)}"
                 yield Problem(value.file, value.line, message)
                 break
 
 
 def _texts_of(value: GivenValue, command: Command, policy: Policy) -> list[str]:
-    """Those that can be told without a job: a constant, or the entries of the one table that it names."""
+    """Those that can be told without a job: itself, or with the entries of the one table that it names."""
     before, *rest = value.template
-    if "$" in "".join(value.template[::2]) or len(rest) not in (0, 2):
+    if "$" in "".join(value.template[::2]).replace("$$(", ""):  # a macro could be anything
         return []
-    if not rest:
-        return [before] if before else []
+    if (text := _with_stand_ins(value, command)) is not None:
+        return [text] if text else []
+    if len(rest) != 2:
+        return []
     name, key, index = split(rest[0])
     if not key or index is not None or name not in policy.tables or "|" in rest[0]:
         return []
@@ -65,6 +67,18 @@ def _texts_of(value: GivenValue, command: Command, policy: Policy) -> list[str]:
     texts = dict.fromkeys(str(entry).lower() if isinstance(entry, bool) else str(entry) for entry in entries)
     is_quoted_for_it = command.kind == EXPRESSION or value.key in ("arguments", "environment")
     return [] if is_quoted_for_it else [before + text + rest[1] for text in texts]
+
+
+def _with_stand_ins(value: GivenValue, command: Command) -> str | None:
+    """None if it depends on a placeholder's value whether HTCondor takes the text."""
+    is_an_expression = command.kind == EXPRESSION or "formula" in command.columns
+    if is_an_expression and "integer" not in command.columns:  # where any is one operand, or inside a string
+        return fill(
+            value.template, lambda _: "1", lambda one, before: f" {one}" if before[-1:].isalpha() else one
+        )
+    if set(value.template[1::2]) <= {"user", "group", "host"}:
+        return fill(value.template, lambda _: "name")
+    return None
 
 
 class _Trial:
@@ -81,10 +95,8 @@ class _Trial:
         may_ask = self._submission.real and not _depends_on_the_job(command)
         if text not in verdicts and may_ask and len(verdicts) < _DRY_RUNS:
             # With a setting too many, a valid value may fail.
-            jobs = (
-                _JOB | setting | {command.name: text}
-                for setting in (_SETTINGS[0] | _SETTINGS[1], *_SETTINGS, {})
-            )
+            settings = [_REQUESTS | _OTHERS, _REQUESTS, _OTHERS, {}]
+            jobs = (_JOB | setting | {command.name: text} for setting in settings)
             with suppress(Unsure):
                 verdicts[text] = any(ads_of(self._submission, [job]) is not None for job in jobs)
         return verdicts[text] if text in verdicts else _fits_the_table(command, text)
@@ -92,21 +104,18 @@ class _Trial:
 
 def _depends_on_the_job(command: Command) -> bool:
     """On its files, its credentials or the other commands of its universe."""
-    return "path" in command.columns or command.name.startswith(
-        ("universe", "use_", "docker_", "container_", "grid_")
-    )
+    starts = "universe", "use_", "docker_", "container_", "grid_"
+    return "path" in command.columns or command.name.startswith(starts)
 
 
 def _fits_the_table(command: Command, text: str) -> bool:
+    if "$$(" in text:
+        return True
     if command.name == "universe":
         return command.decoded(text).lower() in (*numbers(), *_UNIVERSES)
     if command.name == "notification":
-        return text.lower() in ("never", "always", "complete", "error")
-    if (
-        not command.unit
-        and command.kind not in (EXPRESSION, BOOLEAN, INTEGER)
-        and "formula" not in command.columns
-    ):
+        return text.lower() in command.codes.values()
+    if not (command.unit or command.kind in (EXPRESSION, BOOLEAN, INTEGER) or "formula" in command.columns):
         return True
     parts = text.split(",") if command.unit and "(" not in text else [text]
     size = Command(command.name, "MiB", "-")
@@ -121,6 +130,6 @@ def _way_out(command: Command) -> str:
         return "write true or false"
     if command.kind in (EXPRESSION, INTEGER) or "formula" in command.columns:
         return "write a number or a ClassAd expression"
-    if words := [code.partition(":")[2] for code in command.listed("codes")]:
+    if words := list(command.codes.values()):
         return f"write a word such as {' or '.join(words[:2])}"
     return "see `man condor_submit` for what it takes"

@@ -71,10 +71,8 @@ def create_shared_sink(sink: str) -> bool:
 def of_sink(sink: str) -> Iterator[Problem]:
     if sink == "syslog":
         if not _syslog_listens():
-            yield (
-                f"nothing listens on {sinks.SYSLOG}",
-                "start a syslog daemon, or set `audit` to a file or none",
-            )
+            remedy = "start a syslog daemon, or set `audit` to a file or none"
+            yield f"nothing listens on {sinks.SYSLOG}", remedy
     elif sink != "none":
         yield from _of_file(Path(sink))
         yield from _of_users_files(sink) if "{user}" in sink else []
@@ -155,7 +153,5 @@ def _others_can_write(path: Path) -> bool:
         return False
     own_group = False
     with suppress(KeyError):  # many systems give each user a group, and a umask to match
-        own_group = (
-            status.st_uid != 0 and status.st_gid == pwd.getpwuid(status.st_uid).pw_gid == status.st_uid
-        )
+        own_group = 0 != status.st_uid == status.st_gid == pwd.getpwuid(status.st_uid).pw_gid
     return bool(status.st_mode & (stat.S_IWOTH if own_group else stat.S_IWOTH | stat.S_IWGRP))

@@ -36,18 +36,15 @@ def wait_for_submissions(launcher: Launcher, option: bytes = b"-ISc") -> None:
     time.sleep(_POLL_SECONDS)  # one that is inside its own exec does not show yet
     waiting = {pid for pid in os.listdir("/proc") if pid.isdigit()}
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while (
-        waiting := {pid for pid in waiting if _is_starting(pid, launcher, option)}
-    ) and time.monotonic() < deadline:
+    while time.monotonic() < deadline:
+        if not (waiting := {pid for pid in waiting if _is_starting(pid, launcher, option)}):
+            return
         time.sleep(_POLL_SECONDS)
 
 
 def _is_starting(pid: str, launcher: Launcher, option: bytes) -> bool:
     with suppress(OSError, ValueError):
         python, options, script, *_ = Path("/proc", pid, "cmdline").read_bytes().split(b"\0")
-        return (python, options[:4], os.path.basename(script)) == (
-            bytes(launcher.python),
-            option,
-            NAME.encode(),
-        )
+        is_ours = python == bytes(launcher.python) and os.path.basename(script) == NAME.encode()
+        return is_ours and options[:4] == option
     return False

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from ...base import programs
 from ...language import templates
 from ...language.macro_set import HOST_MACROS
-from ...submission.dry_run import DRY_RUN, NO_CREDENTIALS
+from ...submission.dry_run import DRY_RUN, NO_CREDENTIALS, PROBE
 from ..steps import log
 
 if TYPE_CHECKING:
@@ -52,7 +52,6 @@ _OF_THE_PROBE = (
     "JobSubmitFile",
     "TransferExecutable",
 )
-_PROBE = "universe = vanilla\nexecutable = /bin/sh\ntransfer_executable = false\nqueue\n"
 
 
 @dataclass
@@ -75,18 +74,20 @@ def learn(real: Path, launcher: Path) -> Data:
 
 def full_name() -> str:
     name = socket.gethostname()
+    return name if "." in name else canonical_name(name)
+
+
+def canonical_name(host: str) -> str:
     try:
-        return (
-            name if "." in name else socket.getaddrinfo(name, None, flags=socket.AI_CANONNAME)[0][3] or name
-        )
-    except OSError:
-        return name
+        return socket.getaddrinfo(host, None, flags=socket.AI_CANONNAME)[0][3] or host
+    except (OSError, UnicodeError):
+        return host
 
 
 def dry_run(program: Path, *options: str) -> Result:
     """Submit a trivial job, to no schedd. Its ad is on stdout."""
     with tempfile.TemporaryDirectory() as directory:
-        Path(directory, "probe.sub").write_text(_PROBE)
+        Path(directory, "probe.sub").write_text("universe = vanilla\n" + PROBE)
         return run([str(program), *options, DRY_RUN, "-", "probe.sub"], directory)
 
 
@@ -144,10 +145,8 @@ def _templates(tool: list[str], names: str) -> dict[str, str]:
     unexpanded = _printed(run([*tool, "-dump", templates.SETTING]).stdout) if wanted else {}
     bodies = {name: body for name, body in unexpanded.items() if name in wanted}
     reference = re.compile(r"(?<!\$)\$\(([A-Za-z_]\w*)(?::[^()]*)?\)")
-    defined = _values(
-        tool,
-        [name.upper() for name in reference.findall("\n".join(bodies.values())) if name.upper() != "DOLLAR"],
-    )
+    named = reference.findall("\n".join(bodies.values()).upper())
+    defined = _values(tool, [name for name in named if name != "DOLLAR"])
     return {
         name: reference.sub(lambda found: defined.get(found[1].upper(), found[0]), body)
         for name, body in bodies.items()

@@ -39,9 +39,8 @@ class Kept:
         for name, table in tables.items():
             with suppress(OSError, ValueError):  # a lost table must not keep the rest from being saved
                 entries = copy.policy.table(name).entries()
-                tables[name] = {key: value for key, value in table.items() if key != "suffix"} | {
-                    "entries": entries
-                }
+                tables[name] = table | {"entries": entries}
+                tables[name].pop("suffix", None)
         whole = compiled.dump(data | {"policy": data["policy"] | {"tables": tables}})
         return cls(data["digest"], Snapshot(copy.policy.file), whole)
 
@@ -71,12 +70,9 @@ def recall(compiled_path: Path) -> History:
     except (OSError, ValueError):
         return history
     # They disagree after a reload that was killed, or that a release without this file made.
-    known = (
-        source
-        for source in (history.in_force, history.previous)
-        if source and source.digest == copy.data["digest"]
-    )
-    policy = next(known, None) or Kept.without_source(copy)
+    sources = filter(None, (history.in_force, history.previous))
+    policy = next((source for source in sources if source.digest == copy.data["digest"]), None)
+    policy = policy or Kept.without_source(copy)
     return replace(history.followed_by(policy), is_stopped=copy.is_stopped)
 
 

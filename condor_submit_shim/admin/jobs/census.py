@@ -27,11 +27,8 @@ class Census:
         self.undecided: dict[str, Tally] = defaultdict(Tally)
         self.observed: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.forged = Tally()
-        self.mandatory = [
-            candidate.name
-            for candidate in policy.rules
-            if candidate.mandatory and not candidate.observes and rule in (None, candidate.name)
-        ]
+        enforced = [each.name for each in policy.rules if each.mandatory and not each.observes]
+        self.mandatory = [name for name in enforced if rule in (None, name)]
         compliance = Compliance(policy, host)
         self.undecidable = {name: why for name, why in compliance.undecidable.items() if rule in (None, name)}
         for ad in jobs.read(compliance.attributes):
@@ -59,15 +56,13 @@ class Census:
             "jobs": sum(self.ways.values()),
             "ways": self.ways,
             "users": {user: {way: self.users[user][way] for way in WAYS} for user in sorted(self.users)},
-            "unmet": [{"rule": name, **tally.as_json()} for name, tally in sorted(self.unmet.items())],
-            "undecided": [
-                {"rule": name, **tally.as_json()} for name, tally in sorted(self.undecided.items())
-            ],
+            "unmet": _by_rule(self.unmet),
+            "undecided": _by_rule(self.undecided),
             "observed": [
                 {"rule": name, "would": effect, **tally.as_json()}
                 for (name, effect), tally in sorted(self.observed.items())
             ],
-            "undecidable": [{"rule": name, "reason": why} for name, why in self.undecidable.items()],
+            "undecidable": with_reasons(self.undecidable),
             "forged": self.forged.as_json(),
             "damaged": self._jobs.damaged,
             "problems": self._jobs.problems,
@@ -111,6 +106,14 @@ class Census:
             yield f"{name:{room}}" + "".join(f"{counts[way]:{width},}" for way, width in zip(WAYS, widths))
         if len(self.users) > _USERS:
             yield f"--json has the other {counted(len(self.users) - _USERS, 'user')}."
+
+
+def _by_rule(tallies: dict[str, Tally]) -> list[Json]:
+    return [{"rule": name, **tally.as_json()} for name, tally in sorted(tallies.items())]
+
+
+def with_reasons(rules: dict[str, str]) -> list[Json]:
+    return [{"rule": name, "reason": why} for name, why in rules.items()]
 
 
 def undecidable_lines(rules: dict[str, str]) -> Iterator[str]:

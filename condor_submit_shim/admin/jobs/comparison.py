@@ -15,7 +15,7 @@ from ..answer import Json
 from ..reports.differences import KINDS, Difference, Effect, between, signed_lines, title_of
 from ..terminal import counted, one_line
 from .ads import Ad
-from .census import undecidable_lines
+from .census import undecidable_lines, with_reasons
 from .record import OPTED_OUT, record_of
 from .rerun import Rerun
 from .source import Jobs
@@ -30,9 +30,7 @@ class Comparison:
     def __init__(self, old: Policy, new: Policy, host: Host, jobs: Jobs) -> None:
         self._jobs, self._rerun = jobs, Rerun(host, old, new)
         self.compared = self.differing = 0
-        self._groups: dict[tuple[str, str | None], dict[Difference, Tally]] = defaultdict(
-            lambda: defaultdict(Tally)
-        )
+        self._groups: dict[tuple[str, str | None], dict[Difference, Tally]] = {}  # by title and key
         differences_of = self._rerun.once_for_each_kind(self._differences)
         for ad in jobs.read(self._rerun.attributes):
             if (found := differences_of(ad)) is None:
@@ -42,14 +40,10 @@ class Comparison:
             self.compared += 1
             self.differing += bool(differences)
             for title, difference, example in differences:
-                group = self._groups[title, difference.effect.key]
+                group = self._groups.setdefault((title, difference.effect.key), defaultdict(Tally))
                 if difference not in group and len(group) >= _VARIANTS:
-                    difference = Difference(
-                        *(
-                            side and replace(side, text=_VARIOUS)
-                            for side in (difference.before, difference.after)
-                        )
-                    )
+                    sides = difference.before, difference.after
+                    difference = Difference(*(side and replace(side, text=_VARIOUS) for side in sides))
                 group[difference].add(ad, way, example)
 
     def _differences(self, ad: Ad) -> tuple[str, list[tuple[str, Difference, str]]] | None:
@@ -88,7 +82,7 @@ class Comparison:
                 }
                 for title, difference, tally in self._in_order()
             ],
-            "undecidable": [{"rule": name, "reason": why} for name, why in self._rerun.undecidable.items()],
+            "undecidable": with_reasons(self._rerun.undecidable),
             "damaged": self._jobs.damaged,
             "problems": self._jobs.problems,
         }
@@ -121,10 +115,8 @@ def _follows(difference: Difference, keys: set[str | None], ad: Ad) -> bool:
 
 def _in_general(difference: Difference) -> tuple[Difference, str]:
     """A job's own value is no part of an effect."""
-    own = next(
-        (side for side in (difference.before, difference.after) if side and not side.rules and side.text),
-        None,
-    )
+    sides = filter(None, (difference.before, difference.after))
+    own = next((side for side in sides if side.text and not side.rules), None)
     example = f"its own {own.key} is {own.text}" if own and own.key != "requirements" else ""
     return Difference(_general(difference.before), _general(difference.after)), example
 

@@ -45,11 +45,8 @@ class Compliance:
         self._every_rule = every_rule
         self._observed = {stamp.label(rule.name): rule.name for rule in policy.rules if rule.observes}
         rules = policy.rules if self._held_to or self._observed else []
-        requires = any(
-            not {"require", "run_on", "append"}.isdisjoint(action.name for action in rule.actions)
-            for rule in rules
-            if rule.name in self._held_to
-        )
+        actions = {action.name for action in policy.actions if action.location.name in self._held_to}
+        requires = not actions.isdisjoint(("require", "run_on", "append"))
         self._rerun = Rerun(host, policy.with_rules(rules), also=("requirements",) * requires)
         self._feeding = _feeding_on_their_results(policy)
         self.attributes = self._rerun.attributes
@@ -64,16 +61,9 @@ class Compliance:
         try:
             now = self._rerun.values.in_ad(ad)
             given = self._rerun.values.as_submitted(now, record, keeps_edits=True)
-            whole = (
-                self._edits(ad, given, only_mandatory=False)
-                if self._rerun.policies[0].rules
-                else JobEdits({})
-            )
-            binding = (
-                whole
-                if self._every_rule or not self._held_to
-                else self._edits(ad, given, only_mandatory=True)
-            )
+            whole = binding = self._edits(ad, given, only_mandatory=False)
+            if self._held_to and not self._every_rule:
+                binding = self._edits(ad, given, only_mandatory=True)
         except (Damaged, Unreadable):
             return None
         for rule, problem in self._amiss(ad, now, binding, whole, record):
@@ -86,11 +76,12 @@ class Compliance:
         return standing
 
     def _edits(self, ad: Ad, given: dict[str, Given], only_mandatory: bool) -> JobEdits:
+        (policy,) = self._rerun.policies
+        if not policy.rules:
+            return JobEdits({})
         submission = self._rerun.submission(ad, given)
         submission.read()
-        return Applier(self._rerun.policies[0], submission, only_mandatory, {}, None).decide(
-            Job(submission, JobId(0))
-        )
+        return Applier(policy, submission, only_mandatory, {}, None).decide(Job(submission, JobId(0)))
 
     def _amiss(
         self, ad: Ad, now: dict[str, Given], edits: JobEdits, whole: JobEdits, record: Record
@@ -106,18 +97,13 @@ class Compliance:
             present = now.get(key)
             if name == SUBMITTER.lower():  # the pool charges this one, whatever its two halves say
                 present = Given(SUBMITTER, ad["accountinggroup"]) if "accountinggroup" in ad else None
-            if key == "requirements" or any(
-                has(present, Given(candidate.key, marks.with_references(candidate.value)))
-                for candidate in (change, later)
-            ):
+            wanted = [Given(each.key, marks.with_references(each.value)) for each in (change, later)]
+            if key == "requirements" or any(has(present, value) for value in wanted):
                 continue
             is_done = present and (record.way == SHIM or record.policy) and not _is_recorded(record, key)
-            for place in (
-                location
-                for location in change.locations
-                if not (is_done and (location.name, key) in self._feeding)
-            ):
-                yield place.name, _shortfall(change, present)
+            for place in change.locations:
+                if not (is_done and (place.name, key) in self._feeding):
+                    yield place.name, _shortfall(change, present)
 
     def _would(self, record: Record, edits: JobEdits) -> Iterator[tuple[str, str]]:
         """A stamp of this policy knows more than an ad can tell."""
@@ -151,10 +137,9 @@ def _is_recorded(record: Record, key: str) -> bool:
 def _feeding_on_their_results(policy: Policy) -> set[tuple[str, str]]:
     """Rules and keys for which a second pass gives more than the first, and so proves nothing."""
     found = set()
-    for rule in policy.rules:
-        for action in rule.actions:
-            keys = written_by(action) if action.name == "rewrite" else written_by(action) & read_by(action)
-            if action.name == "append":
-                keys |= {identity(key) for key, (kind, _) in action.setting.items() if kind in ("or", "and")}
-            found |= {(rule.name, key) for key in keys}
+    for action in policy.actions:
+        keys = written_by(action) if action.name == "rewrite" else written_by(action) & read_by(action)
+        if action.name == "append":
+            keys |= {identity(key) for key, (kind, _) in action.setting.items() if kind in ("or", "and")}
+        found |= {(action.location.name, key) for key in keys}
     return found

@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...classad.expression import tokenize
+from ...classad.expression import tokens_of
 from ...job.accounting import HALVES
 from ...language.commands import command_for, is_htcondors_own, shown
 from ...policy.findings import Problem
@@ -38,20 +38,16 @@ class _Fit:
     def __init__(self, policy: Policy, machines: Machines) -> None:
         self._policy, self._machines = policy, machines
         self._advertised = machines.attributes()
-        self._actions = [action for rule in policy.rules for action in rule.actions]
-        self._set_by_rules = {key for action in self._actions for key in written_by(action)}
+        self._set_by_rules = {key for action in policy.actions for key in written_by(action)}
 
     def problems(self) -> Iterator[Problem]:
         where = self._policy.location("platforms")
         for platform in self._policy.platforms.values():
-            yield from (
-                Problem(where.file, where.line or 1, message) for message in self._of_platform(platform)
-            )
-        for action in self._actions:
-            yield from (
-                Problem(action.location.file, action.location.line, message)
-                for message in self._of_action(action)
-            )
+            for message in self._of_platform(platform):
+                yield Problem(where.file, where.line or 1, message)
+        for action in self._policy.actions:
+            for message in self._of_action(action):
+                yield Problem(action.location.file, action.location.line, message)
 
     def _of_platform(self, platform: Platform) -> Iterator[str]:
         pairs = [(opsys.lower(), arch.lower()) for opsys, arch in self._machines.platforms]
@@ -62,9 +58,8 @@ class _Fit:
                 f"the pool has {known}"
             )
         elif platform.require:
-            yield from self._of_clause(
-                is_platform(platform, "\0".join).split("\0"), f"the platform {platform.name}"
-            )
+            template = is_platform(platform, "\0".join).split("\0")
+            yield from self._of_clause(template, f"the platform {platform.name}")
 
     def _of_action(self, action: RuleAction) -> Iterator[str]:
         rule = f"the rule {action.location.name}"
@@ -72,9 +67,8 @@ class _Fit:
             yield from self._of_clause(action.setting[0], rule)
         elif action.name == "accounting" and len(action.setting[0]) == 1:
             yield from _of_group(action.setting[0][0])
-        for key, (kind, template) in (
-            action.setting.items() if action.name in ("set", "default", "append") else ()
-        ):
+        values = action.setting if action.name in ("set", "default", "append") else {}
+        for key, (kind, template) in values.items():
             name = identity(key)
             if name == "requirements" and kind != "or":
                 yield from self._of_clause(template, rule)
@@ -87,7 +81,7 @@ class _Fit:
 
     def _of_clause(self, template: Template, owner: str) -> Iterator[str]:
         text, is_about_the_job, unknown = fill(template, lambda _: "0"), len(template) > 1, []
-        tokens = [token for _, token in tokenize(text)]
+        tokens = tokens_of(text)
         for token, following in zip(tokens, [*tokens[1:], ""]):
             scope, _, name = token.rpartition(".")
             if not name.isidentifier() or following == "(" or name.lower() in (*_KEYWORDS, *self._advertised):
@@ -100,20 +94,16 @@ class _Fit:
         is_met = is_about_the_job or self._machines.meeting(text) != 0
         for name in dict.fromkeys(unknown):
             near = difflib.get_close_matches(name.lower(), self._advertised, n=1, cutoff=0.75)
-            way_out = (
-                f"did you mean {self._machines.spelled(near[0])}?"
-                if near
-                else f"if it is the job's, write MY.{name}"
-            )
+            way_out = f"if it is the job's, write MY.{name}"
+            if near:
+                way_out = f"did you mean {self._machines.spelled(near[0])}?"
             yield f"no machine advertises {name}, which {owner} names; {way_out}"
         if not (unknown or is_met):
             yield f"no machine meets {text}, which {owner} demands, {_IDLE}"
 
     def _of_image(self, key: str, image: str, rule: str) -> Iterator[str]:
-        needs = (
-            "HasDocker" if key == "docker_image" else "HasSIF" if image.endswith(".sif") else "HasContainer"
-        )
-        needs = "HasDockerURL" if needs == "HasContainer" and image.startswith("docker://") else needs
+        needs = "HasDockerURL" if image.startswith("docker://") else "HasContainer"
+        needs = "HasDocker" if key == "docker_image" else "HasSIF" if image.endswith(".sif") else needs
         if not self._machines.meeting(f"TARGET.{needs}"):
             yield f"no machine can run the {key} of {rule} (none has {needs}), {_IDLE}"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ...classad import bindings
-from ...classad.expression import names_in, without_lookups
+from ...classad.expression import attributes_in, without_lookups
 from . import tools
 from .ads import Ad
 
@@ -25,9 +25,9 @@ class Machines:
     def attributes(self) -> set[str]:
         """All that some machine advertises, in lower case."""
         for ad in tools.machines(self._pool):
-            self._spellings.update(
-                {name.lower(): name for name in ad.spellings if ad[name.lower()] != "undefined"}
-            )
+            self._spellings |= {
+                name.lower(): name for name in ad.spellings if ad[name.lower()] != "undefined"
+            }
         return set(self._spellings)
 
     def spelled(self, name: str) -> str:
@@ -41,9 +41,7 @@ class Machines:
             return None
         own = Ad(job or {}) | {"requirements": clause}
         names = _reached_from(clause, own)
-        ours = Ad(
-            {name: text for name, text in own.items() if name in names or name == "requirements"}
-        ).parsed()
+        ours = Ad({name: own[name] for name in own.keys() & {*names, "requirements"}}).parsed()
         kinds = self._kinds(names)
         return sum(count for texts, count in kinds.items() if Ad(texts).parsed().matches(ours))
 
@@ -61,8 +59,8 @@ class Machines:
 def _reached_from(expression: str, ad: dict[str, str]) -> set[str]:
     found, pending = set[str](), [expression]
     while pending:
-        for name, is_call in names_in(without_lookups(pending.pop())):
-            if not is_call and (name := name.rpartition(".")[2]) not in found:
+        for name in attributes_in(without_lookups(pending.pop())):
+            if (name := name.rpartition(".")[2]) not in found:
                 found.add(name)
                 pending.append(ad.get(name, ""))
     return found

@@ -29,6 +29,10 @@ class Entry:
     after: str = ""  # or the clause, or the message
     is_observed: bool = False
 
+    @property
+    def says_something(self) -> bool:
+        return self.kind != "change" or self.before != self.after or self.after == stamp.UNKNOWN
+
 
 @dataclass
 class Record:
@@ -39,6 +43,9 @@ class Record:
     is_cut_short: bool = False
     forged: str = ""  # why its mark or its stamp is not believed
 
+    def enforced(self, kind: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == kind and not entry.is_observed]
+
 
 def record_of(ad: Ad) -> Record:
     mark, method = ad.string(MARK), ad.number("JobSubmitMethod")
@@ -47,9 +54,8 @@ def record_of(ad: Ad) -> Record:
         if mark not in ("applied", "opted-out"):
             return Record(way, forged=f"its {MARK} is nothing that the shim writes")
         if way == BINDINGS:
-            return Record(
-                way, forged="it has the shim's mark, and came from the bindings, which never run the shim"
-            )
+            why = "it has the shim's mark, and came from the bindings, which never run the shim"
+            return Record(way, forged=why)
         way = SHIM if mark == "applied" else OPTED_OUT
     if all(ad.get(name.lower(), "undefined") == "undefined" for name in stamp.ATTRIBUTES):
         return Record(way)
@@ -68,21 +74,15 @@ def _stamp_of(ad: Ad, way: str) -> Record:
         for text in _parts(ad, attribute, stamp.BETWEEN):
             if text == stamp.UNKNOWN:
                 record.is_cut_short = True
-            elif (entry := _entry(attribute, text)) not in record.entries:
+            elif (entry := _entry(attribute, text)).says_something and entry not in record.entries:
                 record.entries.append(entry)
-    record.entries = [
-        entry
-        for entry in record.entries
-        if entry.kind != "change" or entry.before != entry.after or entry.after == "?"
-    ]
     return record
 
 
 def _parts(ad: Ad, attribute: str, between: str) -> list[str]:
     text = ad.string(attribute)
-    if len(text) > 20 * stamp.ATTRIBUTE_CHARS or (
-        not text and ad.get(attribute.lower(), '""') not in ('""', "undefined")
-    ):
+    is_no_string = not text and ad.get(attribute.lower(), '""') not in ('""', "undefined")
+    if is_no_string or len(text) > 20 * stamp.ATTRIBUTE_CHARS:
         raise ValueError(attribute)
     return text.split(between) if text else []
 
@@ -94,12 +94,10 @@ def _entry(attribute: str, text: str) -> Entry:
             return Entry(found[1], "clause", "requirements", "", found[2], is_observed)
         if found := _CHANGE.fullmatch(text):
             return Entry(found[1], "change", found[2], found[3], found[4], is_observed)
-    if attribute != stamp.CHANGES and (found := _MESSAGE.fullmatch(text)) and (found[2] or not is_observed):
-        kind = found[2] if is_observed else "warning" if attribute == stamp.WARNINGS else "undecided"
-        return Entry(
-            found[1],
-            kind,
-            after=found[3] if is_observed else text.partition(": ")[2],
-            is_observed=is_observed,
-        )
+    found = _MESSAGE.fullmatch(text)
+    if found and is_observed and found[2]:
+        return Entry(found[1], found[2], after=found[3], is_observed=True)
+    if found and attribute in (stamp.WARNINGS, stamp.UNDECIDED):
+        kind = "warning" if attribute == stamp.WARNINGS else "undecided"
+        return Entry(found[1], kind, after=text.partition(": ")[2])
     raise ValueError(attribute)

@@ -11,14 +11,13 @@ from ...base.host import Host
 from ...classad.tree import FALSE
 from ...handover.escaping import literal
 from ...job.universe import numbers
-from ...language.commands import command_for, shown
+from ...language.commands import columns_of, shown
 from ...policy.model import Policy, Rule
 from ...policy.placeholders import evaluated_by
 from ...rules import parts
 from ...rules.accounting.at_schedd import nice_group
 from ...rules.checks import CHECKS
 from ...rules.dependencies import identity, placeholders_of, read_by, tested_by, written_by
-from ...submission.arguments import parse_arguments
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
 from . import record
@@ -45,14 +44,10 @@ class Rerun:
         rules = [rule for policy in self.policies for rule in policy.rules]
         keys = {key for rule in rules for key in (*_looked_at(rule), *_written(rule))}
         self._mentions = "requirements" in keys
-        self._has_paths = any((command := command_for(key)) and "path" in command.columns for key in keys)
+        self._has_paths = any("path" in columns_of(key) for key in keys)
         self.values = Values(keys - {"universe", "requirements"}, host)
         self.attributes = {*self.values.attributes, *_PLACE, *record.ATTRIBUTES, *also}
-        self.attributes |= {
-            name
-            for name, is_needed in (("iwd", self._has_paths), ("requirements", self._mentions))
-            if is_needed
-        }
+        self.attributes.update(["iwd"] * self._has_paths, ["requirements"] * self._mentions)
 
     def once_for_each_kind(self, work: Callable[[Ad], T]) -> Callable[[Ad], T]:
         """Most jobs are like many others in all that the rules look at."""
@@ -77,10 +72,8 @@ class Rerun:
             lines.append("nice_user = true")
         if self._mentions:
             lines.append(f"requirements = {own_mentions(ad, record.record_of(ad))}")
-        submitter = submitter_of(ad.string("owner"))
-        submission = Submission(parse_arguments([*words, "job"]), submitter, self._host, {})
-        submission.text, submission.given_directory = "\n".join([*lines, "queue\n"]), ad.string("iwd") or "/"
-        return submission
+        text, submitter = "\n".join([*lines, "queue\n"]), submitter_of(ad.string("owner"))
+        return Submission.of_text(text, submitter, self._host, [*words, "job"], ad.string("iwd") or "/")
 
     def _for_ads(self, whole: Policy) -> Policy:
         policy = whole.with_rules([part for rule in whole.rules if (part := self._decidable_part(rule))])
@@ -99,7 +92,7 @@ class Rerun:
 
     def _obstacles(self, rule: Rule) -> Iterator[str]:
         placeholders, asked_if_given = list[str](), list[str]()
-        for name, setting in (item for entry in (*rule.match, *rule.unless) for item in entry.items()):
+        for name, setting in rule.conditions:
             part = parts.condition(name)
             yield from [f"an ad does not show `{name}`"] if isinstance(part.export, str) else ()
             placeholders += placeholders_of(part, setting)
@@ -151,8 +144,7 @@ def _universe(ad: Ad) -> str:
 
 def _as_a_line(text: str) -> str:
     """A job's id stays a macro, and all else is text."""
-    return (
-        literal(text)
-        .replace(literal("$(Cluster)"), "$(Cluster)")
-        .replace(literal("$(Process)"), "$(Process)")
-    )
+    text = literal(text)
+    for macro in ("$(Cluster)", "$(Process)"):
+        text = text.replace(literal(macro), macro)
+    return text

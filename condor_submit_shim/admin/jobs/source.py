@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterator
 from datetime import datetime
 
 from .. import Failure
-from ..terminal import Progress, counted, one_line
+from ..terminal import Progress, counted, one_line, warn
 from .ads import Ad, ads_in
 from .tools import Schedd
 
@@ -69,7 +68,7 @@ class Jobs:
         if self.damaged:
             self.problems.append(f"{counted(self.damaged, 'damaged ad')} in {self} could not be counted")
         for problem in self.problems:
-            print(f"condor-submit-shim: warning: {one_line(problem)}", file=sys.stderr)
+            warn(problem)
 
     def _ads(self, names: set[str], since: int) -> Iterator[Ad]:
         constraint, file = f"EnteredCurrentStatus >= {since}" if since else "true", self._options.ads

@@ -8,7 +8,13 @@ from ...base.host import Host
 from ...classad.quoting import unquote
 from ...job import stamp
 from ...job.accounting import SUBMITTER
-from ...language.commands import canonical, command_for, is_attribute, is_private, size_in_bytes
+from ...language.commands import (
+    canonical,
+    command_named,
+    is_attribute,
+    is_private,
+    size_in_bytes,
+)
 from ...policy.model import Policy
 from ...rules.checks import CHECKS
 from ...rules.dependencies import identity
@@ -16,6 +22,7 @@ from .. import Failure
 from ..answer import Json
 from . import record
 from .ads import Ad
+from .census import with_reasons
 from .compliance import Compliance
 from .machines import Machines
 from .record import Entry, Record
@@ -41,25 +48,22 @@ def find(schedd: Schedd, job_id: str) -> tuple[Ad, str]:
             silence = silence or problem
     if silence:
         raise silence
-    way_out = (
-        schedd.history_limit()
-        or "it may have been rotated out, or be at another schedd, which --name chooses"
-    )
+    way_out = schedd.history_limit()
+    way_out = way_out or "it may have been rotated out, or be at another schedd, which --name chooses"
     raise Failure(f"there is no job {job_id} in the queue or the history of {schedd}; {way_out}")
 
 
 def story_of(ad: Ad, where: str, policy: Policy | None, host: Host, pool: str | None) -> Json:
     found = record.record_of(ad)
-    compliance = (
-        Compliance(policy, host, every_rule=not found.policy and found.way != record.OPTED_OUT)
-        if policy
-        else None
-    )
-    standing = compliance.standing_of(Ad(ad)) if compliance else None
-    if not ad.is_a_job or (compliance and not standing):
-        raise Failure(
-            f"the job's ad in the {where} is damaged; condor_q -long or condor_history -long shows it"
-        )
+    unmet, undecidable, is_damaged = dict[str, str](), dict[str, str](), not ad.is_a_job
+    if policy:
+        compliance = Compliance(policy, host, every_rule=not found.policy and found.way != record.OPTED_OUT)
+        if standing := compliance.standing_of(Ad(ad)):
+            unmet, undecidable = standing.unmet, compliance.undecidable | standing.undecided
+        is_damaged |= not standing
+    if is_damaged:
+        way_out = "condor_q -long or condor_history -long shows it"
+        raise Failure(f"the job's ad in the {where} is damaged; {way_out}")
     current = policy if policy and policy.digest == found.policy else None
     found = _believed(found, current)
     return {
@@ -73,16 +77,8 @@ def story_of(ad: Ad, where: str, policy: Policy | None, host: Host, pool: str | 
         "forged": found.forged or None,
         "cut_short": found.is_cut_short,
         "rules": _rules(ad, found, current, host),
-        "unmet": [
-            {"rule": name, "reason": why} for name, why in (standing.unmet if standing else {}).items()
-        ],
-        "undecidable": [
-            {"rule": name, "reason": why}
-            for name, why in (
-                compliance.undecidable | standing.undecided if compliance and standing else {}
-            ).items()
-            if not found.policy
-        ],
+        "unmet": with_reasons(unmet),
+        "undecidable": [] if found.policy else with_reasons(undecidable),
         "idle": _why_idle(ad, found, pool) if where == "queue" and ad.number("jobstatus") == _IDLE else None,
     }
 
@@ -92,9 +88,8 @@ def _believed(found: Record, policy: Policy | None) -> Record:
     if policy:
         known = {stamp.label(rule.name) for rule in policy.rules} | {stamp.UNKNOWN}
         if strangers := [name for name in found.rules if name not in known]:
-            return Record(
-                found.way, forged=f"its stamp names the rule {strangers[0]}, which that policy lacks"
-            )
+            why = f"its stamp names the rule {strangers[0]}, which that policy lacks"
+            return Record(found.way, forged=why)
     return found
 
 
@@ -127,21 +122,14 @@ def _rules(ad: Ad, found: Record, policy: Policy | None, host: Host) -> list[Jso
 def _is_news(change: Json, ad: Ad) -> bool:
     """Without an accounting_group_user, the owner is charged anyway."""
     unspoken = ad.string("owner") if change["key"] == "accounting_group_user" else None
-    return (
-        bool(change["now"])
-        or change["after"] == stamp.UNKNOWN
-        or change["after"] != (change["before"] or unspoken)
-    )
+    is_the_same = change["after"] == (change["before"] or unspoken) != stamp.UNKNOWN
+    return bool(change["now"]) or not is_the_same
 
 
 def _change(entry: Entry, found: Record, now: dict[str, Given]) -> Json:
     after, edited, key = entry.after, None, canonical(entry.key)
     if entry.kind == "change" and not entry.is_observed:
-        alike = [
-            other
-            for other in found.entries
-            if other.kind == "change" and other.key == entry.key and not other.is_observed
-        ]
+        alike = [other for other in found.enforced("change") if other.key == entry.key]
         later, present = alike[alike.index(entry) + 1 :], now.get(identity(key))
         if key == SUBMITTER:
             present = None  # an ad shows only its halves
@@ -163,11 +151,10 @@ def _change(entry: Entry, found: Record, now: dict[str, Given]) -> Json:
 
 def _as_a_size(key: str, text: str) -> str:
     """A schedd knows a size only as a number."""
-    command = command_for(key)
-    unit = command.unit if command and not is_attribute(key) else 0
-    size = (
-        (int(text) * unit if text.isdecimal() else size_in_bytes(text)) if unit and len(text) < 19 else None
-    )
+    command = command_named(key)
+    if not (command and command.unit) or len(text) >= 19:
+        return text
+    size = int(text) * command.unit if text.isdecimal() else size_in_bytes(text)
     for letter, step in (("T", 1 << 40), ("G", 1 << 30), ("M", 1 << 20), ("K", 1 << 10)):
         if size and not size % step and "." not in text:
             return f"{int(size // step)}{letter}B"
@@ -175,11 +162,7 @@ def _as_a_size(key: str, text: str) -> str:
 
 
 def _why_idle(ad: Ad, found: Record, pool: str | None) -> Json | None:
-    clauses = [
-        entry
-        for entry in found.entries
-        if entry.kind == "clause" and not entry.is_observed and entry.after != stamp.UNKNOWN
-    ]
+    clauses = [entry for entry in found.enforced("clause") if entry.after != stamp.UNKNOWN]
     if not clauses:
         return None
     try:

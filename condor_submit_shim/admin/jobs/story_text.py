@@ -33,11 +33,10 @@ def _lines(story: Json) -> Iterator[str]:
     )
     if not story["policy"]:
         yield f"{opening}."
-        yield (
-            f"Its record is forged, and is not shown: {story['forged']}."
-            if story["forged"]
-            else "It carries no record of what the policy did."
-        )
+        if story["forged"]:
+            yield f"Its record is forged, and is not shown: {story['forged']}."
+        else:
+            yield "It carries no record of what the policy did."
     elif story["way"] in (record.SHIM, record.OPTED_OUT):
         yield f"{opening}, under {policy}."
     else:
@@ -68,18 +67,14 @@ def _effects(rule: Json) -> Iterator[str]:
     for change in rule["changes"]:
         text = f"{shown(change['before'])} -> {shown(change['after'])}"
         text = f"adds {shown(change['after'])}" if change["added"] else text
-        remark = (
-            " (observed only)"
-            if change["observed"]
-            else f"; since edited to {change['now']}"
-            if change["now"]
-            else ""
-        )
-        yield f"{change['key']}: {text}{remark}"
+        if change["observed"]:
+            text += " (observed only)"
+        elif change["now"]:
+            text += f"; since edited to {change['now']}"
+        yield f"{change['key']}: {text}"
     for name, word in (("warnings", "warning"), ("refusals", "refusal"), ("undecided", "undecided")):
-        yield from (
-            f"{word}: {note['message']}" + " (observed only)" * note["observed"] for note in rule[name]
-        )
+        for note in rule[name]:
+            yield f"{word}: {note['message']}" + " (observed only)" * note["observed"]
 
 
 def _idle_lines(idle: Json) -> Iterator[str]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from ...base.errors import NotExportable
 from ...base.host import Host
 from ...classad import bindings
-from ...classad.expression import names_in, without_lookups
+from ...classad.expression import attributes_in, names_in, without_lookups
 from ...classad.quoting import quote, unquote
 from ...classad.tree import Expr
 from ...job import stamp
@@ -52,11 +52,10 @@ class Values:
             own = tuple((name, ad[name]) for name in self._reads[key] if name in ad)
             if not own or _evaluated(found.is_given, own) is not True:
                 continue
+            spellings = [name for name in _attributes_of(key) if ad.get(name[3:].lower(), '""') != '""']
             if key in _MOVED:
                 given[key] = Given(key, str(_evaluated(found.text, own)))
-            elif spellings := [
-                spelling for spelling in _attributes_of(key) if ad.get(spelling[3:].lower(), '""') != '""'
-            ]:
+            elif spellings:
                 text, command = ad[spellings[0][3:].lower()], command_for(key)
                 is_the_same = command and command.is_plain and command.as_expression(text) == text
                 given[key] = Given(key if is_the_same else spellings[0], text)
@@ -64,20 +63,14 @@ class Values:
 
     def as_submitted(self, now: dict[str, Given], record: Record, keeps_edits: bool) -> dict[str, Given]:
         """With `keeps_edits`, what its owner has changed in the queue stays changed."""
-        given, changes = (
-            dict(now),
-            [entry for entry in record.entries if entry.kind == "change" and not entry.is_observed],
-        )
+        given, changes = dict(now), record.enforced("change")
         last = {identity(canonical(entry.key)): entry.after for entry in changes}
         for entry in reversed(changes):
             spelling = canonical(entry.key)
             if (key := identity(spelling)) not in self._found or entry.before == stamp.UNKNOWN:
                 continue
-            if (
-                keeps_edits
-                and last[key] != stamp.UNKNOWN
-                and not has(now.get(key), Given(spelling, last[key]))
-            ):
+            is_known = last[key] != stamp.UNKNOWN
+            if keeps_edits and is_known and not has(now.get(key), Given(spelling, last[key])):
                 continue
             given.pop(key, None)
             given |= {key: Given(spelling, entry.before)} if entry.before else {}
@@ -101,9 +94,10 @@ def shown_by_an_ad(key: str, host: Host) -> JobValue | None:
 def own_mentions(ad: Ad, record: Record) -> str:
     """An expression that names what the job's requirements named before any rule added to them."""
     names = _names(ad.get("requirements", ""))
-    for entry in record.entries:
-        for name in _names(entry.after) if entry.kind == "clause" and not entry.is_observed else ():
-            names.remove(name) if name in names else None
+    for entry in record.enforced("clause"):
+        for name in _names(entry.after):
+            if name in names:
+                names.remove(name)
     return f"isList({{{', '.join(dict.fromkeys(names))}}})"
 
 
@@ -146,14 +140,12 @@ def _with_wildcards(text: str) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return {
-        word for word in re.split(r"[\s,;]+", re.sub("[\"']", "", text).lower()) if word and "$(" not in word
-    }
+    words = re.split(r"[\s,;]+", re.sub("[\"']", "", text).lower())
+    return {word for word in words if word and "$(" not in word}
 
 
 def _names(expression: str) -> list[str]:
-    names = names_in(without_lookups(expression))
-    return [f"TARGET.{name.rpartition('.')[2]}" for name, is_call in names if not is_call]
+    return [f"TARGET.{name.rpartition('.')[2]}" for name in attributes_in(without_lookups(expression))]
 
 
 def _attributes_of(key: str) -> list[str]:

@@ -16,7 +16,8 @@ from ...job.expansion import JobId
 from ...job.job import Job
 from ...job.marks import with_references
 from ...language.commands import shown
-from ...policy.model import Policy, fill
+from ...policy.model import Policy
+from ...policy.placeholders import as_typed
 from ...rules.notes import MARK, OPTION, Note
 from ...submission.submission import Submission
 from ..terminal import one_line
@@ -80,9 +81,8 @@ def compare(file: SubmitFile, old: Policy, new: Policy) -> Comparison:
 
 def between(submission: Submission, before: Plan, after: Plan) -> list[Difference]:
     if before.refusals or after.refusals:  # then nothing else happens
-        return list(_paired(_notes("refusal", before.refusals), _notes("refusal", after.refusals)))[
-            :_PER_FILE
-        ]
+        refusals = _paired(_notes("refusal", before.refusals), _notes("refusal", after.refusals))
+        return list(refusals)[:_PER_FILE]
     found: dict[Difference, None] = {}
     for job, old_edits, new_edits in _jobs(submission, before, after):
         found |= dict.fromkeys(_values(job, old_edits, new_edits))
@@ -104,9 +104,7 @@ def _others(plan: Plan) -> list[list[Effect]]:
         for note in edits.enforced_notes(OPTION)
     ]
     programs = [
-        Effect(
-            "program", None, " ".join(fill(item, "{{{}}}".format) for item in action.setting[0]), (rule.name,)
-        )
+        Effect("program", None, " ".join(map(as_typed, action.setting[0])), (rule.name,))
         for rule in plan.matched
         for action in rule.actions
         if action.name == "run" and not rule.observes
@@ -131,7 +129,7 @@ def _jobs(submission: Submission, before: Plan, after: Plan) -> Iterator[tuple[J
     for statement in submission.description.statements:
         # Where a policy could not read the jobs, its one decision is for them all.
         old, new = (plan.queues[0 if plan.unread else statement.index] for plan in (before, after))
-        if not (old.edits and new.edits):
+        if not (old.edits and new.edits) or statement.is_empty():
             continue
         rows = statement.selected() if old.choices or new.choices else range(1)
         seen = set()
@@ -168,6 +166,5 @@ def title_of(difference: Difference) -> str:
 def signed_lines(difference: Difference) -> Iterator[str]:
     for sign, effect in (("-", difference.before), ("+", difference.after)):
         if effect and effect.text:
-            yield one_line(
-                f"  {sign} {effect.key} = {effect.text}" if effect.key else f"  {sign} {effect.text}"
-            )
+            text = f"{effect.key} = {effect.text}" if effect.key else effect.text
+            yield one_line(f"  {sign} {text}")

@@ -13,22 +13,12 @@ Sample = tuple[dict[str, str], int]
 
 def of_records(summary: Summary) -> Iterator[str]:
     rules = summary.rules()
-    yield from _gauge(
-        "submissions",
-        "Submissions, by event.",
-        [({"event": event}, n) for event, n in summary.events.items()],
-    )
+    by_event = [({"event": event}, count) for event, count in summary.events.items()]
+    yield from _gauge("submissions", "Submissions, by event.", by_event)
     yield from _gauge("submitted_jobs", "Jobs in those submissions.", [({}, summary.jobs)])
     yield from _gauge("users", "Users who made them.", [({}, len(summary.users))])
-    yield from _gauge(
-        "rule_submissions",
-        "Submissions, by rule and by what it did.",
-        [
-            ({"rule": name, "outcome": column}, row[column])
-            for name, row in rules.items()
-            for column in COLUMNS
-        ],
-    )
+    by_rule = [({"rule": name, "outcome": key}, row[key]) for name, row in rules.items() for key in COLUMNS]
+    yield from _gauge("rule_submissions", "Submissions, by rule and by what it did.", by_rule)
     yield from _gauge("damaged_records", "Lines that could not be read.", [({}, summary.unreadable)])
 
 
@@ -39,28 +29,18 @@ def of_jobs(census: Census, damaged: int, source: str) -> Iterator[str]:
         return _gauge(name, meaning, [({"source": source, **labels}, count) for labels, count in samples])
 
     judged = [name for name in census.mandatory if name not in census.undecidable or name in census.unmet]
-    yield from gauge(
-        "jobs", "Jobs, by the way that they came in.", [({"way": way}, n) for way, n in census.ways.items()]
-    )
+    by_way = [({"way": way}, count) for way, count in census.ways.items()]
+    yield from gauge("jobs", "Jobs, by the way that they came in.", by_way)
     for name, meaning, tallies in (
         ("unmet_jobs", "Jobs that do not meet a mandatory rule.", census.unmet),
         ("undecided_jobs", "Jobs for which a mandatory rule cannot be decided.", census.undecided),
     ):
-        yield from gauge(
-            name,
-            meaning,
-            [
-                ({"rule": rule_name}, tallies[rule_name].jobs if rule_name in tallies else 0)
-                for rule_name in judged
-            ],
-        )
+        by_rule = [({"rule": rule}, tallies[rule].jobs if rule in tallies else 0) for rule in judged]
+        yield from gauge(name, meaning, by_rule)
+    observed = sorted(census.observed.items())
+    by_effect = [({"rule": rule, "would": effect}, tally.jobs) for (rule, effect), tally in observed]
     yield from gauge(
-        "observed_jobs",
-        "Jobs that a rule in observe mode would change, refuse or warn.",
-        [
-            ({"rule": name, "would": effect}, tally.jobs)
-            for (name, effect), tally in sorted(census.observed.items())
-        ],
+        "observed_jobs", "Jobs that a rule in observe mode would change, refuse or warn.", by_effect
     )
     yield from gauge("forged_jobs", "Jobs whose mark or stamp is forged.", [({}, census.forged.jobs)])
     yield from gauge("damaged_ads", "Ads that could not be read.", [({}, damaged)])
@@ -72,9 +52,8 @@ def _gauge(name: str, meaning: str, samples: list[Sample]) -> Iterator[str]:
         text = ",".join(f'{label}="{_escaped(value)}"' for label, value in labels.items())
         series[text] = series.get(text, 0) + count
     yield from [f"# HELP {name} {meaning}", f"# TYPE {name} gauge"] if series else []
-    yield from (
-        f"{name}{{{labels}}} {count}" if labels else f"{name} {count}" for labels, count in series.items()
-    )
+    for text, count in series.items():
+        yield f"{name}{{{text}}} {count}" if text else f"{name} {count}"
 
 
 def _escaped(text: str) -> str:

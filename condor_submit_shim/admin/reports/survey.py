@@ -58,10 +58,7 @@ def _effects(plan: Plan) -> Iterator[tuple[str, str, str]]:
     """A rule's or a check's name, a column, and a message."""
     for edits in plan.edits:
         yield from ((name, "matches", "") for name in edits.rules)
-        yield from (
-            (at.name, "changes", "")
-            for change in edits.intended_changes().values()
-            for at in change.locations
-        )
+        for change in edits.intended_changes().values():
+            yield from ((at.name, "changes", "") for at in change.locations)
         for column, kind in _NOTES.items():
             yield from ((note.location.name, column, note.message) for note in edits.intended_notes(kind))

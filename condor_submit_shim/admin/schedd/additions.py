@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
-from ...classad.tree import FALSE, STRING, TRUE, Expr, any_of, constant, fn, holds, joined, name, parsed
-from ...language.commands import command_for, shown
+from ...classad.tree import FALSE, STRING, TRUE, Expr, any_of, constant, fn, holds, joined, name
+from ...language.commands import columns_of, command_for, shown
+from ...policy.model import stands_alone
 from ...policy.placeholders import as_written, evaluated_by
 from . import requirements
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
     attribute_of,
-    columns_of,
+    cannot_tell_if_given,
     is_filled_in,
     is_plain_string,
     resource_of,
@@ -22,7 +24,7 @@ from .attributes import (
 from .edits import Draft, Step, assign, delete, store
 from .job_values import job_value
 from .patterns import replacing_function
-from .placeholders import Placeholders
+from .placeholders import Placeholders, mentioned_in
 from .settings import Change
 from .strings import as_limits, as_unparsed, by_characters, escaped, is_absent, replaced, text_of
 
@@ -46,7 +48,7 @@ class Additions:
         """Also whether a job may have had it."""
         settable(key, self._draft.host)
         if is_filled_in(key) or resource_of(key):
-            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
+            raise NotExportable(cannot_tell_if_given(key))
         attribute, operator = attribute_of(key), "||" if kind == "or" else "&&"
         ours, obstacle = self._placeholders.stored(template)
         has_one = job_value(key, self._draft.host, as_written=False).is_given
@@ -63,7 +65,7 @@ class Additions:
         ]
         if columns_of(key).get("absent") != ("true" if kind == "or" else "false"):  # else it adds nothing
             steps.append(Step(~has_one, [store(attribute, ours)]))
-        mentions = parsed(" ".join(template[::2])).reads
+        mentions = mentioned_in(template)
         looks_made = fn.regexp(pattern, joined("(", theirs, ")")) if len(template) == 1 else has_one
         return Change(steps, self._placeholders.can_store(template), obstacle, mentions=mentions), looks_made
 
@@ -88,9 +90,8 @@ class Additions:
         words = [_word(self._placeholders.stored_string(template)) for template in templates]
         ours = joined(*(piece for word in words for piece in (" ", word)))
         given = name("Arguments").otherwise("")
-        theirs = (fn.isString(name("Args")) & given.same("")).then(
-            replaced(name("Args"), ("'", "''" * 2)), given
-        )
+        is_old = fn.isString(name("Args")) & given.same("")
+        theirs = is_old.then(replaced(name("Args"), ("'", "''" * 2)), given)
         # Compared without quotes, which condor_submit moves about.
         whole, end = (replaced(text, ("'", "")) for text in (joined(" ", theirs), ours))
         is_there = fn.substr(whole, constant(0).op("-", fn.size(end))).same(end)
@@ -102,11 +103,12 @@ class Additions:
     def items(self, key: str, templates: list[Template]) -> Change:
         _check_macros(*templates)
         for template in templates:
-            if len(template) == 3 and not template[0] + template[2] and self._may_be_a_list(template[1]):
+            if stands_alone(template) and self._may_be_a_list(template[1]):
                 raise NotExportable(f"a schedd cannot add the items of {as_written(template[1])} one by one")
         attribute = attribute_of(key)
+        is_cut = self._placeholders.cut_an_item(key, templates)
         if attribute == "TransferInput":
-            return self._input_files(templates)
+            return replace(self._input_files(templates), obstacle=is_cut)
         settable(key, self._draft.host)
         theirs, steps = name(attribute).otherwise(""), []
         is_a_list = is_absent(attribute) | fn.regexp('^"', text_of(attribute))  # and no expression
@@ -114,10 +116,8 @@ class Additions:
             item = self._placeholders.stored_string(template)
             item = as_limits(item) if attribute == "ConcurrencyLimits" else item
             is_new = self._placeholders.are_set(template) & ~fn.stringListIMember(item, theirs)
-            steps.append(
-                Step(is_new, [assign(attribute, theirs.same("").then(item, joined(theirs, ",", item)))])
-            )
-        return Change(steps, any_of(map(self._placeholders.are_set, templates)), ~is_a_list)
+            steps.append(Step(is_new, [assign(attribute, _with_item(theirs, item))]))
+        return Change(steps, any_of(map(self._placeholders.are_set, templates)), ~is_a_list | is_cut)
 
     def rewrite(self, key: str, steps: list[tuple[str, Template]]) -> Change:
         command, attribute = command_for(key), attribute_of(key)
@@ -139,39 +139,27 @@ class Additions:
         text = name(attribute)
         for pattern, to in steps:
             function = getattr(fn, replacing_function(pattern, "".join(to[::2])))
-            text = function(
-                by_characters(constant(pattern), name(attribute)), text, self._placeholders.string(to)
-            )
+            regex = by_characters(constant(pattern), name(attribute))
+            text = function(regex, text, self._placeholders.string(to))
         return text
 
     def _input_files(self, templates: list[Template]) -> Change:
-        theirs = replaced(
-            name("TransferInput").otherwise(""), ('"', "")
-        )  # old versions leave a list's quotes
+        theirs = replaced(name("TransferInput").otherwise(""), ('"', ""))  # old versions leave the quotes
         program = (~name("TransferExecutable").same(False)).then(name("Cmd"), "")
         in_sandbox = joined(",", theirs, ",", name("In").otherwise(""), ",", program, ",")
         steps, obstacles = [], []
         for template in templates:
             item = self._placeholders.stored_string(template)
-            base = (
-                constant(item.head.rpartition("/")[2] or item.head)
-                if item.kind == STRING
-                else replaced(item, ("^.*/(?=.)", ""))
-            )
-            # In the sandbox, it would replace a file with the same base name.
-            is_new = self._placeholders.are_set(template) & ~fn.regexp(
-                joined(r"[,/] *\Q", base, r"\E *,"), in_sandbox
-            )
+            base = replaced(item, ("^.*/(?=.)", ""))
+            if item.kind == STRING:
+                base = constant(item.head.rpartition("/")[2] or item.head)
+            replaces_a_file = fn.regexp(joined(r"[,/] *\Q", base, r"\E *,"), in_sandbox)
+            is_new = self._placeholders.are_set(template) & ~replaces_a_file
             scheme, is_url, _ = template[0].partition("://")
             obstacle = name("ShouldTransferFiles").same("NO") | (FALSE if is_url else _IS_SPOOLED)
             obstacles.append(is_new & obstacle)
             steps += self._plugin(scheme.rpartition("+")[2].lower(), is_new & ~obstacle) if is_url else []
-            steps.append(
-                Step(
-                    is_new & ~obstacle,
-                    [assign("TransferInput", theirs.same("").then(item, joined(theirs, ",", item)))],
-                )
-            )
+            steps.append(Step(is_new & ~obstacle, [assign("TransferInput", _with_item(theirs, item))]))
         return Change(steps, any_of(map(self._placeholders.are_set, templates)), doubt=any_of(obstacles))
 
     def _plugin(self, scheme: str, when: Expr) -> list[Step]:
@@ -200,6 +188,10 @@ class Additions:
 def _check_macros(*templates: Template) -> None:
     if any("$" in "".join(template[::2]) for template in templates):
         raise NotExportable(NEEDS_CONDOR_SUBMIT)
+
+
+def _with_item(items: Expr, item: Expr) -> Expr:
+    return items.same("").then(item, joined(items, ",", item))
 
 
 def _word(text: Expr) -> Expr:

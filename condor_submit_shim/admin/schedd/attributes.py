@@ -10,6 +10,7 @@ from ...language.commands import (
     STRING,
     TEXT,
     Command,
+    columns_of,
     command_for,
     is_attribute,
     is_htcondors_own,
@@ -21,26 +22,31 @@ NEEDS_CONDOR_SUBMIT = "only condor_submit can turn this command into attributes"
 
 def attribute_of(key: str) -> str:
     """Its name in the ad; empty for a command that has none."""
-    command = None if is_attribute(key) else command_for(key)
-    return (key if is_attribute(key) else "".join(command.attributes[:1] if command else []))[3:]
+    if is_attribute(key):
+        return key[3:]
+    command = command_for(key)
+    return command.attributes[0][3:] if command and command.attributes else ""
 
 
 def attributes_behind(*keys: str) -> set[str]:
     """All that a change to these keys may show in, in lower case."""
-    names = set()
+    names: set[str] = set()
     for key in keys:
         command = command_for(key)
-        names |= {
-            name[3:] for name in ([key] if is_attribute(key) else command.attributes if command else [])
-        }
-        names |= {"AccountingGroup"} if command and command.name in HALVES else set()
-        names |= {"WantContainer"} if key.endswith("_image") else set()
-    return {name.lower() for name in names}
+        names.update([key[3:].lower()] if is_attribute(key) else command.in_ad if command else ())
+        if command and command.name in HALVES:
+            names.add("accountinggroup")
+        if key.endswith("_image"):
+            names.add("wantcontainer")
+    return names
 
 
-def columns_of(key: str) -> dict[str, str]:
-    command = command_for(key)
-    return command.columns if command else {}
+def cannot_tell_if_given(key: str) -> str:
+    return f"a job's ad does not show whether its author set {shown(key)}"
+
+
+def cannot_tell_the_text(key: str) -> str:
+    return f"a job's ad does not show what its author wrote for {shown(key)}"
 
 
 def is_filled_in(key: str) -> bool:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
+from ...classad.logic import is_monotonic, judged
 from ...classad.tree import (
     FALSE,
     NAME,
@@ -22,17 +24,19 @@ from ...classad.tree import (
     name,
     sequence,
 )
-from ...job.evaluation import UNLIMITED
+from ...job import marks
+from ...job.evaluation import ALWAYS_THERE, UNLIMITED
 from ...job.values import Value
-from ...language.commands import shown
+from ...language.commands import command_for, shown
+from ...policy.model import fill
 from ...rules import caps
 from ...rules.accounting.at_schedd import nice_group
 from ...rules.back_ends import Verdict
-from .attributes import attribute_of, resource_of
+from .attributes import attribute_of, cannot_tell_if_given, resource_of
 from .edits import Draft, ExportedRule
 from .job_values import JobValue, job_value
 from .placeholders import Placeholders
-from .strings import by_characters, is_absent, regex_for
+from .strings import by_characters, is_absent, regex_for, text_of
 from .value_tests import ValueTests
 
 if TYPE_CHECKING:
@@ -73,9 +77,8 @@ class Conditions:
 
     def matches(self, text: Expr, globs: list[str], wildcard: str = ".", before: str = "^") -> Expr:
         if before == "^" and not any(map(is_pattern, globs)):
-            return (
-                any_of(map(text.same, globs)) if len(globs) < 3 else fn.identicalMember(text, list_of(globs))
-            )
+            are_few = len(globs) < 3
+            return any_of(map(text.same, globs)) if are_few else fn.identicalMember(text, list_of(globs))
         choices = "|".join(regex_for(glob, wildcard) for glob in globs)
         pattern = constant(f"{before}({choices})$" if len(globs) > 1 else f"{before}{choices}$")
         is_by_characters = any(char in glob for glob in globs for char in "?[")
@@ -83,12 +86,11 @@ class Conditions:
 
     def has(self, key: str) -> Expr:
         if is_pattern(key):
-            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
-        found = job_value(
-            "accounting_group" if key.lower() == "my.accountinggroup" else key, self.host, False
-        )
+            raise NotExportable(cannot_tell_if_given(key))
+        is_whole_name = key.lower() == "my.accountinggroup"
+        found = job_value("accounting_group" if is_whole_name else key, self.host, as_written=False)
         if found.may_be_default != FALSE and self.is_in_unless:  # every job would be an exception
-            raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}")
+            raise NotExportable(cannot_tell_if_given(key))
         return self._unless_default(key, found) | self.has_a_stray_group(key)
 
     def has_a_stray_group(self, key: str) -> Expr:
@@ -98,36 +100,69 @@ class Conditions:
         return holds(name("AcctGroup").op("!=", nice_group(self.host)))
 
     def passes(self, key: str, test: Test) -> Verdict:
-        verdict = ValueTests(self._draft, key, self._is_strict).passes(
-            test, lambda found_value: self._unless_default(key, found_value)
-        )
+        tests = ValueTests(self._draft, key, self._is_strict)
+        verdict = tests.passes(test, lambda found: self._unless_default(key, found))
         if not self.is_in_unless and self.cap_on(key):  # it need not know how large an expression will be
             is_open = TRUE if resource_of(key) else verdict.surely | job_value(key, self.host).is_open
             return Verdict(verdict.maybe & is_open, verdict.maybe)
         return verdict
 
     def is_true(self, template: Template) -> Verdict:
-        """As in the shim, it is decided if it comes out the same at both ends of what a request may be."""
+        """As rules/conditions/expr.py decides it, where an attribute may be an open expression."""
         expression = self.placeholders.evaluated(template)
-
-        def test(at_end: Callable[[JobValue], Expr] | None) -> Expr:
-            def request(node: Expr) -> Expr | None:
-                key = "MY." + node.head.rpartition(".")[2]
-                if at_end and node.kind == NAME and resource_of(key):
-                    with suppress(NotExportable):
-                        found = job_value(key, self.host)
-                        return sequence("(", (found.is_open & found.is_given).then(at_end(found), node), ")")
-                return None
-
-            value = expression.replacing(request)
-            if expression.kind == SEQUENCE and 0 < int(expression.head) < 5:  # a comparison, or several
-                return holds(value)
-            return ~fn.isString(value) & holds(fn.ifThenElse(value, True, False))
-
-        low = test(lambda found: found.value.otherwise(0))
-        high = test(lambda found: fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED))
         is_set = Verdict(self.placeholders.can_store(template))
-        return is_set & Verdict(low & high, low | high)
+        are_open = [*self._open_requests(expression), *self._open_attributes(expression)]
+        if not are_open:
+            return is_set & Verdict(_is_true(expression))
+        text = fill(template, marks.mark)
+        verdict: Verdict = judged(text, self._judge)
+        if "||" in text or "!" in text.replace("!=", ""):  # an error in one test can spoil the others
+            verdict &= Verdict(any_of(are_open) | _is_true(expression))
+        return is_set & verdict
+
+    def _judge(self, text: str) -> Verdict:
+        """`text` is one test, with a mark for each placeholder."""
+        test = self.placeholders.evaluated(marks.replaced(text, "\1{}\1".format).split("\1"))
+
+        def at_end(end: Callable[[JobValue], Expr]) -> Expr:
+            def request(node: Expr) -> Expr | None:
+                found = self._request(node)
+                return sequence("(", _is_open(found).then(end(found), node), ")") if found else None
+
+            return _is_true(test.replacing(request))
+
+        low = at_end(lambda found: found.today.otherwise(0))
+        high = at_end(lambda found: fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED))
+        requests, doubt = self._open_requests(test), any_of(self._open_attributes(test))
+        if not is_monotonic(text):
+            low = high = _is_true(test)
+            doubt |= any_of(requests)
+        else:
+            doubt |= any_of(one & other for one, other in combinations(requests, 2))
+        return Verdict(low & high & ~doubt, low | high | doubt)
+
+    def _open_requests(self, expression: Expr) -> list[Expr]:
+        """For each request that it names, whether that is an open expression."""
+        return [_is_open(found) for found in map(self._request, expression.walk()) if found]
+
+    def _open_attributes(self, expression: Expr) -> list[Expr]:
+        """The same for +Attributes, where a doubt is not as good as a no. A bare word is just undefined."""
+        names = dict.fromkeys(
+            node.head.removeprefix("MY.") for node in expression.walk() if node.kind == NAME
+        )
+        return [
+            fn.member(fn.unresolved(name(own)), list_of(["", text_of(own)])).same(False)
+            for own in names
+            if (self._is_strict or self.is_in_unless) and _is_custom(own)
+        ]
+
+    def _request(self, node: Expr) -> JobValue | None:
+        """The request that this node names, if any."""
+        key = "MY." + node.head.rpartition(".")[2]
+        if node.kind == NAME and resource_of(key):
+            with suppress(NotExportable):
+                return job_value(key, self.host)
+        return None
 
     def is_given(self, key: str, found: JobValue) -> Expr:
         """Either kind of image counts for the other."""
@@ -149,10 +184,23 @@ class Conditions:
         if found.may_be_default == FALSE:
             return is_given
         value = found.may_be_default.operands[1]
-        reason = (
-            f"a job's ad does not show whether its author set {shown(key)}, so the rule passes such a job by"
-        )
-        self._exported.gaps.append(
-            (f"jobs whose {shown(key)} is {'their owner' if value.reads else value}", reason)
-        )
+        reason = f"{cannot_tell_if_given(key)}, so the rule passes such a job by"
+        what = f"jobs whose {shown(key)} is {'their owner' if value.reads else value}"
+        self._exported.gaps.append((what, reason))
         return is_given if self.is_in_unless else is_given & ~found.may_be_default
+
+
+def _is_custom(attribute: str) -> bool:
+    key = f"MY.{attribute}"
+    return not ("." in attribute or attribute.lower() in ALWAYS_THERE or command_for(key) or resource_of(key))
+
+
+def _is_open(request: JobValue) -> Expr:
+    return request.is_open & request.is_given
+
+
+def _is_true(expression: Expr) -> Expr:
+    """A number other than 0 is true as well."""
+    if expression.kind == SEQUENCE and 0 < int(expression.head) < 5:  # a comparison, or several
+        return holds(expression)
+    return ~fn.isString(expression) & holds(fn.ifThenElse(expression, True, False))

@@ -11,7 +11,7 @@ from ...policy.findings import Problem
 from ...policy.model import Policy
 from ..answer import Answer
 from .attributes import resource_of
-from .edits import LOOKING, STAMPING, Draft, ExportedRule
+from .edits import LOOKING, STAMPING, Draft, Edit, ExportedRule
 from .maps import UserMap
 from .rules import WHOLE_RULE, draft_of
 
@@ -84,24 +84,17 @@ class Coverage:
     def _share(self, exported: ExportedRule) -> str:
         if not exported.gaps:
             return WHOLE
-        return (
-            PART
-            if any(
-                edit.steps and edit.what not in (LOOKING, STAMPING)
-                for edit in self._draft.edits
-                if edit.rule is exported
-            )
-            else NONE
-        )
+        has_an_effect = any(edit.what not in (LOOKING, STAMPING) for edit in self._edits_of(exported))
+        return PART if has_an_effect else NONE
+
+    def _edits_of(self, exported: ExportedRule) -> list[Edit]:
+        return [edit for edit in self._draft.edits if edit.rule is exported and edit.steps]
 
     def _editable(self, exported: ExportedRule) -> list[str]:
         """The requests that a mandatory rule is about. None is protected: users raise them after a hold."""
-        edits = [edit for edit in self._draft.edits if edit.rule is exported and edit.steps]
-        names = (
-            exported.reads.union(*(edit.writes for edit in edits))
-            if edits and exported.rule.mandatory
-            else ()
+        if not (exported.rule.mandatory and (edits := self._edits_of(exported))):
+            return []
+        resources = (
+            resource_of(f"MY.{name}") for name in exported.reads.union(*(edit.writes for edit in edits))
         )
-        return sorted(
-            f"request_{resource}" for name in names if (resource := resource_of(f"MY.{name}").lower())
-        )
+        return sorted(f"request_{resource.lower()}" for resource in resources if resource)

@@ -21,16 +21,17 @@ from ...classad.tree import (
     parsed,
     word,
 )
-from ...language.commands import command_for, shown
+from ...language.commands import columns_of, command_for, shown
 from ...language.default_clauses import PLATFORM_TIES, hidden, keeping_ties
 from ...policy.placeholders import as_written
 from ...rules import dagman_job
+from ...rules.accounting.at_schedd import CHARGES_ITS_OWNER, has_nice_user
 from ...rules.narrowing import WATCHED
 from ...rules.placement import any_of as any_platform
 from ...rules.placement import is_platform
 from . import requirements, stamp
 from .additions import SPOOLED, Additions
-from .attributes import attribute_of, attributes_behind, columns_of, resource_of
+from .attributes import attribute_of, attributes_behind, cannot_tell_if_given, resource_of
 from .conditions import Conditions
 from .edits import (
     PLATFORMS,
@@ -45,11 +46,11 @@ from .edits import (
     arrived,
     arrived_text,
     assign,
-    is_flag,
+    has_flag,
 )
 from .images import TAKES_AN_IMAGE, setting_image
 from .job_values import job_value
-from .placeholders import as_it_is, needs_groups
+from .placeholders import as_it_is, mentioned_in, needs_groups
 from .requirements import MATCHES_MACHINES, REQUIREMENTS
 from .settings import Change, Settings
 from .strings import is_absent
@@ -92,13 +93,16 @@ class ScheddEditor(Conditions):
                     return  # HTCondor gives the same
                 setting = f"JOB_DEFAULT_{attribute_of(key).upper()}"
                 way_out = f"; set {setting} in HTCondor's configuration" if resource_of(key) else ""
-                raise NotExportable(f"a job's ad does not show whether its author set {shown(key)}{way_out}")
+                raise NotExportable(f"{cannot_tell_if_given(key)}{way_out}")
             lacks_it = ~self.is_given(key, found) & ~self.has_a_stray_group(key)
             if "blank" in columns_of(key):  # in a job from the shim, that value is the user's
                 lacks_it &= self._draft.is_fresh
             if self.rule.sees_edits:
                 lacks_it = self._draft.so_far(self._exported, lacks_it)
-            self._set(key, value, lacks_it | self.was_unset(key))
+            lacks_it |= self.was_unset(key)
+            if attribute_of(key) == "AcctGroup":
+                lacks_it &= ~has_nice_user(self.host)
+            self._set(key, value, lacks_it)
 
     def unset(self, key: str) -> None:
         attribute = attribute_of(key)
@@ -109,21 +113,18 @@ class ScheddEditor(Conditions):
             self._make(key, change, looks_made=is_gone)
             applies = self._exported.matched & (TRUE if self.rule.mandatory else self._draft.is_fresh)
             self._draft.taken_away[attribute.lower()] = self.was_unset(key) | applies
+            if key == "accounting_group":
+                self._note_overridden_user(applies)
 
     def append(self, key: str, kind: str, setting: Any) -> None:
         with self._editing(key):
             looks_made, command = TRUE, command_for(key)
-            templates = (
-                [setting]
-                if kind in ("or", "and")
-                else [*setting.values()]
-                if kind == "variables"
-                else setting
-            )
+            templates = setting
             if kind in ("or", "and"):
                 change, looks_made = self._additions.operand(key, kind, setting)
+                templates = [setting]
             elif kind == "variables":
-                change = self._additions.variables(setting)
+                change, templates = self._additions.variables(setting), setting.values()
             elif command and command.name == "arguments":
                 change = self._additions.arguments(setting)
             else:
@@ -161,7 +162,7 @@ class ScheddEditor(Conditions):
         self._untie(PLATFORM_TIES, MATCHES_MACHINES | from_windows)
         # `builds` may have narrowed it to some of these platforms.
         edit = self._require(any_platform(tests).split("\1"), joined(r"\((?:", one, r"(?: \|\| )?)+\)|", one))
-        if all(platform.opsys.upper() != "WINDOWS" for platform in chosen):
+        if not any(platform.is_windows for platform in chosen):
             login = requirements.WINDOWS_LOGIN
             edit.steps.append(requirements.without(login, requirements.mention("HasWindowsRunAsOwner")))
         edit.phase = PLATFORMS
@@ -194,13 +195,11 @@ class ScheddEditor(Conditions):
         return edit
 
     def step(self, when: Expr, values: Mapping[str, Expr | None]) -> Step:
-        return Step(
-            when,
-            [
-                assign(attribute, value) if value else Statement("DEFAULT", attribute, UNDEFINED)
-                for attribute, value in values.items()
-            ],
-        )
+        statements = [
+            assign(attribute, value) if value else Statement("DEFAULT", attribute, UNDEFINED)
+            for attribute, value in values.items()
+        ]
+        return Step(when, statements)
 
     def arrived_text(self, text: Expr) -> Expr:
         return arrived_text(text)
@@ -236,11 +235,8 @@ class ScheddEditor(Conditions):
             )
 
     def needs_account(self, *templates: Template, when: Expr = TRUE) -> None:
-        if (
-            self._is_strict
-            and self.rule.mandatory
-            and any(needs_groups(*template[1::2]) for template in templates)
-        ):
+        is_needed = any(needs_groups(*template[1::2]) for template in templates)
+        if is_needed and self._is_strict and self.rule.mandatory:
             self._refuse_before(self._draft.is_fresh & ~self.account_is_known & when, TRUE, _NEW_ACCOUNT)
 
     def leave_out(self, what: str, reason: str) -> None:
@@ -268,18 +264,17 @@ class ScheddEditor(Conditions):
         if dagman_job.is_spared(key, self.rule):
             when &= ~parsed(dagman_job.IN_AD)
         if key == "container_image":
-            change, when = (
-                setting_image(value[1], self.host),
-                when & (TAKES_AN_IMAGE if is_default else name("JobUniverse").same(5)),
-            )
+            change = setting_image(value[1], self.host)
+            when &= TAKES_AN_IMAGE if is_default else name("JobUniverse").same(5)
             self._untie(["OpSys"], when & TAKES_AN_IMAGE)
         else:
             change = self._settings.assign(key, value)
-        if not is_default and (limit := self.cap_on(key)):
+        if limit := None if is_default else self.cap_on(key):
             change = self._settings.capped(key, change, limit)
             looks_made |= self._settings.looks_capped(key, change)
-        else:  # a job that is above a limit has the clause, and so has one with HTCondor's default size
-            self._follow_request(key, change, may_grow=not (is_default and "blank" in columns_of(key)))
+        # A job that is above a limit has the clause, and so has one with HTCondor's default size.
+        has_the_clause = bool(limit) or (is_default and "blank" in columns_of(key))
+        self._follow_request(key, change, may_grow=not has_the_clause)
         edit = self._make(key, change, value[1], when=when, looks_made=looks_made)
         # The user is set beside the group that the job asks for. And a job that inherits a
         # default would be spared it, and so what has to be derived from it.
@@ -318,10 +313,7 @@ class ScheddEditor(Conditions):
         may_grow, may_shrink = may_grow and not is_small, is_small or not is_number
         if may_grow or may_shrink:
             requests = self._draft.requests
-            resource = next(
-                (known_resource for known_resource in requests if known_resource.lower() == resource.lower()),
-                resource,
-            )
+            resource = next((known for known in requests if known.lower() == resource.lower()), resource)
             grows, shrinks = requests.get(resource, (False, False))
             requests[resource] = (grows or may_grow, shrinks or may_shrink)
             for step in change.steps:
@@ -335,13 +327,13 @@ class ScheddEditor(Conditions):
         if not is_repeated:
             is_new = self._draft.is_fresh | is_new if self._exported.is_for_marked_jobs else TRUE
         change = Change([Step(is_new, [adding])], self.placeholders.can_store(template), obstacle)
-        change.mentions = parsed(" ".join(template[::2])).reads
+        change.mentions = mentioned_in(template)
         says = stamp.clause_of(template, self.placeholders)
         return self._make("MY.Requirements", change, template, when=MATCHES_MACHINES, adds="and", says=says)
 
     def _untie(self, ties: Iterable[str], when: Expr) -> None:
         if steps := requirements.untying(ties):
-            if any(map(is_flag, (self._exported.matched & when).walk())):
+            if has_flag(self._exported.matched & when):
                 raise NotExportable("a job's platform is freed before any rule's edits can be seen")
             self.write(steps, "MY.Requirements", when=when, adds="and", phase=UNTYING)
 
@@ -356,6 +348,12 @@ class ScheddEditor(Conditions):
     def _is_replaced(self, key: str) -> Expr:
         earlier = [edit for edit in self._draft.edits if edit.writes & attributes_behind(key)]
         return arrived(any_of(self._draft.has_applied(edit.rule) & edit.when for edit in earlier))
+
+    def _note_overridden_user(self, is_group_unset: Expr) -> None:
+        """For `was_unset`. A user that `accounting` has overridden goes with the group, and stays away."""
+        if any("acctgroupuser" in edit.writes for edit in self._draft.edits):
+            is_unset = is_group_unset & self._draft.so_far(self._exported, CHARGES_ITS_OWNER)
+            self._draft.taken_away["acctgroupuser"] = self.was_unset("accounting_group_user") | is_unset
 
     def _note_value(self, key: str, when: Expr) -> None:
         """For `was_unset`."""
@@ -372,7 +370,7 @@ def _spellings(template: Template, unties: Sequence[str] = ()) -> list[Template]
         for names in (WATCHED - {"cpus", "gpus"}, WATCHED)
         for text in (clause, keeping_ties(clause, unties))
     ]
-    return [
-        [piece for pair in zip(text.split("\1"), [*template[1::2], ""]) for piece in pair][:-1]
-        for text in texts
-    ]
+    spellings = [list(template) for _ in texts]
+    for spelling, text in zip(spellings, texts):
+        spelling[::2] = text.split("\1")
+    return spellings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -24,19 +25,29 @@ LOOKING, STAMPING = "sees", "stamp"
 
 def arrived(test: Expr) -> Expr:
     """Whether the job met `test` as it arrived, whatever earlier edits have done to it."""
-    if test.is_operator("&&", "||", "!") and any(map(is_flag, test.walk())):  # that is set only later
+    if test.is_operator("&&", "||", "!") and has_flag(test):
         return Expr(test.kind, test.head, tuple(map(arrived, test.operands)))
-    return Expr(ARRIVED, "", (test,)) if test.reads else test
-
-
-def is_flag(node: Expr) -> bool:
-    """Whether it is one that `Draft.so_far` has made."""
-    return node.kind == WORD and node.head.startswith("$(Shim_sees_")
+    return _by_cases(test, arrived) or (Expr(ARRIVED, "", (test,)) if test.reads else test)
 
 
 def arrived_text(text: Expr) -> Expr:
     """The same for a string."""
-    return Expr(ARRIVED_TEXT, "", (text,))
+    return _by_cases(text, arrived_text) or Expr(ARRIVED_TEXT, "", (text,))
+
+
+def has_flag(tree: Expr) -> bool:
+    """Whether it holds one that `Draft.so_far` has made. None of them is set yet when a job arrives."""
+    return any(node.kind == WORD and node.head.startswith("$(Shim_sees_") for node in tree.walk())
+
+
+def _by_cases(tree: Expr, read: Callable[[Expr], Expr]) -> Expr | None:
+    """If a choice in it depends on a flag: read the job for either answer, and choose later."""
+    choices = (node for node in tree.walk() if node.is_operator("?") and has_flag(node.operands[0]))
+    if (choice := next(choices, None)) is None:
+        return None
+    question, *answers = choice.operands
+    yes, no = (read(tree.replacing({choice: answer}.get)) for answer in answers)
+    return arrived(question).then(yes, no)
 
 
 def inserted_string(text: Expr) -> Expr:
@@ -61,9 +72,14 @@ class Statement:
     value: Expr | None = None
 
     @property
+    def attribute(self) -> str:
+        """The one that it changes."""
+        return self.value.head if self.verb == "COPY" and self.value else self.target
+
+    @property
     def changes(self) -> str:
-        """The attribute, in lower case."""
-        return (self.value.head if self.verb == "COPY" and self.value else self.target).lower()
+        """The same, in lower case."""
+        return self.attribute.lower()
 
 
 def assign(attribute: str, value: Expr) -> Statement:

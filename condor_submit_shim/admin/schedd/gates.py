@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...classad.tree import TRUE, Expr, any_of, fn, name
-from .edits import LOOKING, Draft, Edit, arrived, is_flag
+from .edits import LOOKING, Draft, Edit, arrived, has_flag
 
 # The schedd shows a factory's cluster as a job with a JobFactoryId. The macro IsClusterAd stays 0 in 23.9.
 _IS_A_JOB = fn.isUndefined(name("JobFactoryId"))
@@ -24,6 +24,7 @@ def gated(draft: Draft) -> Iterator[tuple[Edit, Expr]]:
     is_made_twice = draft.host.config.get("TRANSFORM_FACTORY_AND_JOB_ADS", "true").lower() != "false"
     exported = [edit for edit in draft.edits if edit.steps]
     left_to_jobs: set[str] = set()  # later edits to these must wait too, to keep their place
+    waiting: list[Edit] = []  # the edits to them
     for_everyone = _despite_an_opt_out(draft.edits)
     for edit in sorted(exported, key=lambda edit: edit.phase):
         if edit.what == LOOKING:  # a cluster that lacks an edit would be judged without it
@@ -33,7 +34,19 @@ def gated(draft: Draft) -> Iterator[tuple[Edit, Expr]]:
         if is_made_twice and (edit.writes & left_to_jobs or not _suits_a_cluster(edit, exported)):
             gate &= IS_SURELY_A_JOB if edit.rule.rule.mandatory else _IS_A_JOB
             left_to_jobs |= edit.writes
+            waiting.append(edit)
+        elif edit.what == "refuse":
+            gate &= _unless_mended_later(edit, waiting)
         yield edit, gate
+
+
+def _unless_mended_later(refusal: Edit, waiting: list[Edit]) -> Expr:
+    """A cluster is not refused for a value that its jobs are yet to be given."""
+    if waiting and has_flag(refusal.when):  # which may be set only for them
+        return IS_SURELY_A_JOB
+    reads = {name for step in refusal.steps for name in step.when.reads}
+    mending = [edit for edit in waiting if edit.writes & reads]
+    return IS_SURELY_A_JOB | arrived(~any_of(edit.rule.matched & edit.when for edit in mending))
 
 
 def _despite_an_opt_out(edits: list[Edit]) -> set[Edit]:
@@ -78,7 +91,7 @@ def _bearing_on(edit: Edit, edits: list[Edit]) -> Iterator[Edit]:
 def _looks_made(draft: Draft, edit: Edit) -> Expr:
     """Its rule's conditions count only if the shim cannot have changed what they look at."""
     is_blurred = any(other.writes & edit.rule.reads for other in draft.edits)
-    is_blurred |= any(map(is_flag, edit.rule.matched.walk()))
+    is_blurred |= has_flag(edit.rule.matched)
     return (TRUE if is_blurred else edit.rule.matched) & edit.looks_made
 
 
@@ -95,13 +108,8 @@ def _suits_a_cluster(edit: Edit, edits: list[Edit]) -> bool:
 
 def _minded_by(edit: Edit) -> set[str]:
     """The attributes that it must find as the job's author left them."""
-    return (
-        edit.rule.reads
-        | edit.reads
-        | edit.when.reads
-        | edit.reads_as_arrived
-        | (edit.writes if edit.adds else set())
-    )
+    reads = edit.rule.reads | edit.reads | edit.when.reads | edit.reads_as_arrived
+    return reads | edit.writes if edit.adds else reads
 
 
 def _varies(attributes: set[str]) -> bool:

@@ -15,6 +15,7 @@ from ...policy.compiled import Compiled
 from ...policy.model import Policy
 from .. import Failure
 from ..installation import facts, files
+from ..terminal import warn
 from . import running
 from .configuration import ACCOUNTS_FROM, DIGESTS, TRANSFORM_FILE, USERS_FILE, Export, export_of
 from .running import is_ours
@@ -81,7 +82,7 @@ def catch_up(policy: Policy, real: Path, is_quiet: bool) -> bool:
     paths = [Path(policy.export["to"], name) for name in DIGESTS]
     if (is_behind or not is_quiet) and DIGESTS[TRANSFORM_FILE] in in_files:
         for cause, remedy in running.overrides(real, in_files, paths):
-            running.warn(f"{cause}; {remedy}")
+            warn(f"{cause}; {remedy}")
     return is_behind
 
 
@@ -111,10 +112,8 @@ def problems(in_force: Compiled, real: Path, reload: str, notes: list[str]) -> I
     elif not (in_schedd := running.in_schedd(real)):
         notes.append("no schedd answers on this host, so only the export's files were checked")
     elif running.is_behind(in_schedd, in_files):
-        yield (
-            "the running schedd has not read the export as it is now",
-            reload if policy.export else "run condor_reconfig",
-        )
+        remedy = reload if policy.export else "run condor_reconfig"
+        yield "the running schedd has not read the export as it is now", remedy
 
 
 def _staleness(policy: Policy, host: Host, path: Path) -> Iterator[str]:
@@ -127,9 +126,7 @@ def _staleness(policy: Policy, host: Host, path: Path) -> Iterator[str]:
     except (Failure, OSError) as error:
         yield f"the export cannot be checked: {error}"
         return
-    maps = [
-        path.with_name(name) for name in re.findall(r"(?m)^CLASSAD_USER_MAPFILE.*/(.*)$", os.fsdecode(users))
-    ]
+    maps = map(path.with_name, re.findall(r"(?m)^CLASSAD_USER_MAPFILE.*/(.*)$", os.fsdecode(users)))
     entries = b"".join([users, *(map_file.read_bytes() for map_file in maps if map_file.exists())])
     exported = set(re.findall(r'(?m)^ *account "(.*)" "yes"$', os.fsdecode(entries)))
     if export.files[TRANSFORM_FILE] != path.read_bytes():
@@ -147,14 +144,12 @@ def _validate(export: Export, real: Path) -> None:
         return
     with tempfile.TemporaryDirectory() as folder:
         # Each body is run whatever its REQUIREMENTS say, and these are parsed as the schedd parses them.
-        lines = [
-            line
-            for transform in export.transforms
-            for line in (
+        lines = []
+        for transform in export.transforms:
+            lines += [
                 f"SET Test {' && '.join(map(literal, transform.requirements)) or 'true'}",
                 *transform.body,
-            )
-        ]
+            ]
         # The sample job lacks the values that a body takes from a job which meets its REQUIREMENTS.
         text = re.sub(r"\$\((shim_value\d+|MY\.\w+)\)", "1", "\n".join([*lines, ""]))
         Path(folder, "rules").write_bytes(os.fsencode(text))

@@ -8,9 +8,9 @@ from ...base.errors import NotExportable
 from ...base.host import Host
 from ...classad.tree import FALSE, TRUE, Expr, Operand, fn, holds, joined, list_of, name, parsed, sequence
 from ...language.command_table import DEFAULT_REQUESTS
-from ...language.commands import OTHER, QUOTED, STRING, TEXT, Command, command_for, shown
+from ...language.commands import OTHER, TEXT, Command, command_for
 from ...rules.accounting.at_schedd import asked_group, nice_group
-from .attributes import attribute_of, resource_of
+from .attributes import attribute_of, cannot_tell_the_text, resource_of
 from .strings import as_unparsed, decimal, is_absent, line_of, text_of
 
 # HTCondor updates these as a job runs. Unlike MemoryUsage, they are in its ad from the start.
@@ -28,6 +28,7 @@ class JobValue:
     may_be_default: Expr = FALSE  # whether it has a value that HTCondor also gives a job without one
     is_blank: Expr = FALSE  # the same, for a value that counts as not given
     has_default: bool = False  # so `value` is not undefined where it is not given
+    min_is_strict: bool = False  # in an old schedd, min() is an error if one of its items is undefined
 
     @property
     def is_open(self) -> Expr:
@@ -37,6 +38,13 @@ class JobValue:
         is_updated = fn.regexp(_UPDATED, text_of(self.attribute), "i")
         is_updated &= TRUE if resource_of(f"MY.{self.attribute}") else ~fn.isString(self.value)
         return ~fn.unresolved(self.value).same("") | is_updated
+
+    @property
+    def today(self) -> Expr:
+        """What it comes to now, as the shim works that out."""
+        if self.min_is_strict:
+            return (fn.isError(self.value) & fn.isInteger(self.ceiling)).then(self.ceiling, self.value)
+        return self.value
 
     @property
     def ceiling(self) -> Expr:
@@ -55,19 +63,20 @@ def job_value(key: str, host: Host, as_written: bool = True) -> JobValue:
     is_coded = {"codes", "alone"} <= columns.keys()
     is_worked_over = command and command.kind in (TEXT, OTHER) and not (is_coded or "as-written" in columns)
     if not attribute or columns.get("filled") == "" or (is_worked_over and as_written):
-        raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
+        raise NotExportable(cannot_tell_the_text(key))
 
     value = name(attribute)
     found = JobValue(
         ~is_absent(attribute), value, fn.isReal(value).then(decimal(value), fn.string(value)), attribute
     )
+    found.min_is_strict = bool(resource_of(key)) and host.is_before(23)
     if command and "formula" in columns:
         found.text, found.attribute = line_of(attribute), ""
     elif command and is_coded:
-        words = [code.partition(":")[2] for code in command.listed("codes")]
+        words = list(command.codes.values())
         found.value = found.text = sequence(list_of(words), "[", value, "]")
         found.attribute = ""
-    elif command and command.kind in (STRING, QUOTED, TEXT):
+    elif command and command.is_text:
         found.text, found.attribute = value, ""
     if command:
         _mind_defaults(found, command, attribute, host)

@@ -104,11 +104,8 @@ class _Layout:
         self._names: set[str] = set()
         self._macros: dict[tuple[Expr, Expr], Expr] = {}  # by the node that each stands for, and its jobs
         self._quotable: set[str] = set()
-        self._last: tuple[Title | None, Expr, int] = (
-            None,
-            FALSE,
-            0,
-        )  # a transform's rule, gate and open `if`s
+        # Of the last transform: its rule, its gate, and how many `if`s it has.
+        self._last: tuple[Title | None, Expr, int] = None, FALSE, 0
         self._last_writes: set[str] = set()
 
     def add(self, title: Title, gate: Expr, steps: list[Step]) -> None:
@@ -138,20 +135,17 @@ class _Layout:
         policy = self._draft.policy
         level = "off" if policy.observes else policy.checks.get(UNQUOTED_STRING)
         for attribute in (key[3:] for key in policy.strings if level in ("fix", "refuse")):
-            text, message = (
-                text_of(attribute),
-                f"+{attribute} is no string; put double quotes around its value",
-            )
+            text = text_of(attribute)
             is_a_word = fn.regexp(rf"^(?!{'|'.join(UPDATED.split())})[a-z_]\w*$", text, "i")
+            gate = self._draft.is_fresh & holds(fn.unresolved(name(attribute)).op("==", text)) & is_a_word
+            statement = assign(attribute, text)
+            if level == "refuse":
+                message = f"+{attribute} is no string; put double quotes around its value [{UNQUOTED_STRING}]"
+                statement = assign(REFUSAL, constant(message))
+                self.written.add(REFUSAL.lower())
             self._plain(
-                f"quote_{attribute}",
-                f"The check {UNQUOTED_STRING}, for +{attribute}",
-                self._draft.is_fresh & holds(fn.unresolved(name(attribute)).op("==", text)) & is_a_word,
-                assign(attribute, text)
-                if level == "fix"
-                else assign(REFUSAL, constant(f"{message} [{UNQUOTED_STRING}]")),
+                f"quote_{attribute}", f"The check {UNQUOTED_STRING}, for +{attribute}", gate, statement
             )
-            self.written |= {REFUSAL.lower()} if level == "refuse" else set()
         self.ahead, self.transforms = self.transforms, []
 
     def add_holding(self) -> None:
@@ -209,26 +203,24 @@ class _Layout:
     def _make_quotable(self, step: Step) -> None:
         for statement in step.statements:
             attribute = statement.target
-            if (
-                statement.value
-                and quoted(attribute) in statement.value.walk()
-                and attribute.lower() not in self._quotable
-            ):
-                spare = f"{attribute}Before{len(self.transforms)}"
-                is_for_all = any(
-                    edit.rule.is_for_marked_jobs
-                    and any(written.startswith((attribute.lower(), "request")) for written in edit.writes)
-                    for edit in self._draft.edits
-                )
-                self._plain(
-                    attribute,
-                    f"An expression that $(MY.{attribute}) would garble goes into an attribute of its own.",
-                    (TRUE if is_for_all else self._draft.is_fresh)
-                    & fn.regexp(_CANNOT_BE_QUOTED, text_of(attribute)),
-                    Statement("COPY", attribute, name(spare)),
-                    store(attribute, name(spare)),
-                )
-                self._quotable.add(attribute.lower())
+            quotes_itself = statement.value and quoted(attribute) in statement.value.walk()
+            if not quotes_itself or attribute.lower() in self._quotable:
+                continue
+            edits = (edit for edit in self._draft.edits if edit.rule.is_for_marked_jobs)
+            for_marked_jobs = {written for edit in edits for written in edit.writes}
+            is_for_all = any(
+                written.startswith((attribute.lower(), "request")) for written in for_marked_jobs
+            )
+            reach = TRUE if is_for_all else self._draft.is_fresh
+            spare = name(f"{attribute}Before{len(self.transforms)}")
+            self._plain(
+                attribute,
+                f"An expression that $(MY.{attribute}) would garble goes into an attribute of its own.",
+                reach & fn.regexp(_CANNOT_BE_QUOTED, text_of(attribute)),
+                Statement("COPY", attribute, spare),
+                store(attribute, spare),
+            )
+            self._quotable.add(attribute.lower())
 
     def _plain(self, label: str, comment: str, gate: Expr, *statements: Statement) -> None:
         lines = [line for statement in statements for line in _lines(statement)]
@@ -256,11 +248,11 @@ def _has_macros(expression: Expr) -> bool:
 
 
 def _stays_quotable(statement: Statement) -> bool:
-    nodes = list(statement.value.walk()) if statement.verb == "SET" and statement.value else []
-    return statement.verb == "DELETE" or (
-        bool(nodes)
-        and nodes[0].kind != STRING
-        and not any(node.kind in _INSERTED or (node.kind == STRING and "$" in node.head) for node in nodes)
+    if statement.verb != "SET" or not statement.value:
+        return statement.verb == "DELETE"
+    return statement.value.kind != STRING and not any(
+        node.kind in _INSERTED or (node.kind == STRING and "$" in node.head)
+        for node in statement.value.walk()
     )
 
 
@@ -293,10 +285,10 @@ def _lines(statement: Statement) -> list[str]:
         is_string, text = node.kind == INSERTED_STRING, node.operands[0]
         if node not in macros:
             macros[node] = f"shim_value{len(macros) + 1}"
-            if is_string or not is_modern:
-                text = (
-                    _between_quotes(text, is_modern) if is_string else replaced(text, (r"([\\])[\\]", r"\1"))
-                )
+            if is_string:
+                text = _between_quotes(text, is_modern)
+            elif not is_modern:
+                text = replaced(text, (r"([\\])[\\]", r"\1"))
             lines.extend(_lines(Statement("EVALMACRO", macros[node], _for_macro(text))))
         return word(f'"$({macros[node]})"' if is_string else f"$({macros[node]})")
 

@@ -32,10 +32,10 @@ from ...language.commands import command_for, is_attribute, shown
 from ...policy.model import fill
 from ...policy.placeholders import alternatives, as_written, evaluated_by, split
 from ...rules import placeholders
-from ...submission.arguments import parse_arguments
+from ...rules.separators import separators_of, users_parts
 from ...submission.submission import Submission
 from ...submission.submitter import Submitter
-from .attributes import attribute_of
+from .attributes import attribute_of, cannot_tell_the_text
 from .edits import Draft, inserted_source, inserted_string
 from .job_values import job_value
 from .maps import as_constant, is_a_word
@@ -79,6 +79,7 @@ class Filling:
     is_set: Expr
     value: Expr  # where it is set
     lacks_entry: Expr = FALSE  # whether a table lacks the key that it was asked for, or an `eval` fails
+    is_open: Expr = FALSE  # whether it has no text yet, in which case no alternative may stand in
 
 
 class Placeholders:
@@ -90,10 +91,10 @@ class Placeholders:
             return self._of_eval(expression, view)
         texts = alternatives(placeholder)
         options = [self._one(text, view, following) for text, following in zip(texts, [*texts[1:], ""])]
-        value = options[-1].value
+        is_set, value = options[-1].is_set, options[-1].value
         for option in reversed(options[:-1]):
+            is_set = option.is_set | (is_set & ~option.is_open)
             value = option.is_set.then(option.value, value)
-        is_set = any_of(option.is_set for option in options)
         return Filling(is_set, value, any_of(option.lacks_entry for option in options))
 
     def are_set(self, *templates: Template, view: View = as_text) -> Expr:
@@ -117,6 +118,12 @@ class Placeholders:
         values = [job_value(key, self._draft.host) for key in keys]
         return any_of(value.is_given & fn.isUndefined(value.value) for value in values if value.attribute)
 
+    def cut_an_item(self, key: str, templates: list[Template]) -> Expr:
+        """Whether a user's text would bring a separator into an item of this list."""
+        separator = f"[{separators_of(key)}]".replace("\t", r"\t")
+        texts = (self.filling(placeholder).value for placeholder in users_parts(key, templates))
+        return any_of(holds(fn.regexp(separator, text)) for text in texts)
+
     def reads(self, *templates: Template) -> set[str]:
         """The attributes that their placeholders depend on."""
         fillings = [self.filling(placeholder, as_it_is) for placeholder in _placeholders_in(templates)]
@@ -139,11 +146,9 @@ class Placeholders:
                 filling = self.filling(placeholder, for_people)
             except NotExportable:
                 return constant("(not known)")
-            return (
-                filling.value
-                if placeholder in surely_set
-                else filling.is_set.then(filling.value, "(not set)")
-            )
+            if placeholder in surely_set:
+                return filling.value
+            return filling.is_set.then(filling.value, "(not set)")
 
         return joined(
             *(piece(part) if at % 2 else re.sub(r"\s*\n\s*", " ", part) for at, part in enumerate(template))
@@ -184,8 +189,7 @@ class Placeholders:
     def sample(self, description: str, user: Submitter | None = None) -> Job:
         """A job on which the shim's own code can be tried."""
         submitter = user or Submitter("nobody", ["nobody"])
-        submission = Submission(parse_arguments(["job"]), submitter, self._draft.host, {})
-        submission.text, submission.given_directory = f"{description}\nqueue\n", "/"
+        submission = Submission.of_text(f"{description}\nqueue\n", submitter, self._draft.host)
         submission.read()
         return Job(submission, JobId(0))
 
@@ -219,25 +223,8 @@ class Placeholders:
         if table == "user" and not index:
             return Filling(TRUE, joined('"', name("Owner"), '"') if view is as_source else name("Owner"))
         if key and not (needs_groups(key) and is_per_user(key)):
-            if policy.table(table).patterns:
-                return self._of_patterns(policy.table(table), index, key, view)
-            entries = {
-                item: _at(Value.of(value), index)
-                for item, (_, value) in policy.table(table).entries().items()
-            }
-            values = {item: view(value) for item, value in entries.items() if value is not None}
-            wanted = self.filling(
-                key, as_it_is if all(map(is_a_word, entries)) and "|" not in key else as_text
-            )
-            found = users.per_key(table, (index, view), wanted.value, values)
-            is_given = self.filling(key, as_it_is).is_set
-            has_key = (
-                found.is_found if len(values) == len(entries) else users.has_key(table, wanted.value, entries)
-            )
-            is_set = found.is_found & (
-                wanted.is_set if wanted.is_set.reads != {wanted.value.head.lower()} else TRUE
-            )
-            return Filling(is_set, found.value, wanted.lacks_entry | (is_given & ~has_key))
+            look_up = self._of_patterns if policy.table(table).patterns else self._of_table
+            return look_up(policy.table(table), index, key, view)
         if not needs_groups(text):
             value = self._resolve(text, Submitter("nobody"))
             if view is for_people and table != "host":
@@ -266,6 +253,21 @@ class Placeholders:
         failed = self.lack_an_entry(expression) | (has_operands & fn.isError(value))
         return Filling(is_set, value if view is as_it_is else text, failed)
 
+    def _of_table(self, table: Table, index: int | None, key: str, view: View) -> Filling:
+        users = self._draft.users
+        entries = {word: _at(Value.of(value), index) for word, (_, value) in table.entries().items()}
+        values = {word: view(value) for word, value in entries.items() if value is not None}
+        needs_no_text = all(map(is_a_word, entries)) and "|" not in key
+        wanted = self.filling(key, as_it_is if needs_no_text else as_text)
+        found = users.per_key(table.name, (index, view), wanted.value, values)
+        has_key = is_set = found.is_found
+        if len(values) < len(entries):
+            has_key = users.has_key(table.name, wanted.value, entries)
+        if wanted.is_set.reads != {wanted.value.head.lower()}:  # else finding it says as much
+            is_set &= wanted.is_set
+        lacks_it = self.filling(key, as_it_is).is_set & ~has_key
+        return Filling(is_set, found.value, wanted.lacks_entry | lacks_it)
+
     def _of_patterns(self, table: Table, index: int | None, key: str, view: View) -> Filling:
         def value_for(entry: object) -> Value | None:
             return None if (item := _at(Value.of(entry), index)) is None else view(item)
@@ -286,7 +288,7 @@ class Placeholders:
             return self._for_message(key, command.unit if command and is_size else 0)
         found = job_value(key, self._draft.host)
         if (is_size and view is as_text) or (found.may_be_default != FALSE and following != "user"):
-            raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
+            raise NotExportable(cannot_tell_the_text(key))
         if view is as_source:
             if not found.attribute:
                 return Filling(found.is_given, joined('"', in_modern_string(found.text), '"'))
@@ -296,7 +298,8 @@ class Placeholders:
             return Filling(found.is_given, fn.isString(found.value).then(string, other))
         if view in (as_text, as_members) and found.attribute:
             is_known = ~fn.isUndefined(found.value)
-            return Filling(is_known & (found.is_given if found.has_default else TRUE), found.text)
+            is_set = is_known & (found.is_given if found.has_default else TRUE)
+            return Filling(is_set, found.text, is_open=found.is_given & ~is_known)
         return Filling(found.is_given, found.value if view is as_it_is else found.text)
 
     def _for_message(self, key: str, unit: int) -> Filling:
@@ -311,8 +314,14 @@ class Placeholders:
             size = joined(found.value, "MB" if unit > 1024 else "KB")
             return Filling(found.is_given, fn.isInteger(found.value).then(size, line_of(attribute)))
         if found.attribute:
-            return Filling(found.is_given, fn.isString(found.value).then(found.value, line_of(attribute)))
+            text = found.value.same("").then("(none)", found.value)
+            return Filling(found.is_given, fn.isString(found.value).then(text, line_of(attribute)))
         return Filling(found.is_given, found.text)
+
+
+def mentioned_in(expression: Template) -> set[str]:
+    """The attributes that it names itself, and not by a placeholder."""
+    return parsed(" ".join(expression[::2])).reads
 
 
 def needs_groups(*texts: str) -> bool:

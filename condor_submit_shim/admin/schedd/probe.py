@@ -83,27 +83,20 @@ class _Probe:
                 if not any(f"[{rule}]" in message for rule in refusing):
                     yield f"a job {way} was refused: {message}", "see the schedd's log, and the checks above"
             elif is_past and must_refuse and policy.export:
-                yield (
-                    f"a job {way} got in, which the rule {min(must_refuse)} refuses",
-                    "see the check `export`",
-                )
+                cause = f"a job {way} got in, which the rule {min(must_refuse)} refuses"
+                yield cause, "see the check `export`"
             elif not refusing and (policy.export or not is_past):
                 cluster = _text(result.output).partition(".")[0].strip()
-                queued = _ad(
-                    self.run(
-                        "condor_q", "-long", "-constraint", f"{self.constraint} && ClusterId == {cluster}"
-                    )
-                )
+                constraint = f"{self.constraint} && ClusterId == {cluster}"
+                queued = _ad(self.run("condor_q", "-long", "-constraint", constraint))
                 if not queued:
                     notes.append(f"the job {way} went to another schedd, where it removes itself")
                     continue
                 given = self._given_by_the_policy(launcher, cluster)
                 for name in sorted(given.keys() & exported if is_past else given):
                     if not _agrees(given[name], queued.get(name, ""), name in added_to):
-                        yield (
-                            f"a job {way} lacks {given[name]}",
-                            "see the check `export`, and the site's own transforms",
-                        )
+                        remedy = "see the check `export`, and the site's own transforms"
+                        yield f"a job {way} lacks {given[name]}", remedy
 
     def run(self, program: str, *words: str, dry: bool = False) -> programs.Finished:
         """As the user, with no more environment than a login gives."""
@@ -112,11 +105,8 @@ class _Probe:
         environment |= {name: value for name, value in os.environ.items() if name == "CONDOR_CONFIG"}
         if not os.geteuid():
             gid = self._account.pw_gid
-            options = {
-                "user": self._account.pw_uid,
-                "group": gid,
-                "extra_groups": os.getgrouplist(login, gid),
-            }
+            options |= {"user": self._account.pw_uid, "group": gid}
+            options["extra_groups"] = os.getgrouplist(login, gid)
         command = [program if "/" in program else running.tool(self._real, program) or program, *words]
         try:
             return programs.run(

@@ -110,10 +110,8 @@ def following_request(resource: str, host: Host, may_grow: bool, may_shrink: boo
     lacks_it = is_needed & name("JobUniverse").op("!=", 9) & ~mention(clause)
     lacks_it &= arrived(~mention(rf"\b{own}\b")) & was_changed
 
-    other, is_other = (
-        parsed(f"countMatches(MY.Require{resource}, TARGET.Available{resource}) >= {request}"),
-        None,
-    )
+    other = parsed(f"countMatches(MY.Require{resource}, TARGET.Available{resource}) >= {request}")
+    is_other = None
     if resource.lower() == "gpus":
         is_other = ~is_absent(f"Require{resource}")
     elif resource.lower() == "disk" and not host.is_before(25, 12):

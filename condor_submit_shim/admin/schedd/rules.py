@@ -120,10 +120,8 @@ def _readers_first(edits: list[Edit]) -> list[Edit]:
     """A placeholder sees the job as the earlier rules left it, and not as its own rule does."""
     ordered: list[Edit] = []
     for edit in edits:
-        at = next(
-            (at for at, earlier in enumerate(ordered) if earlier.steps and earlier.writes & edit.reads),
-            len(ordered),
-        )
+        writers = [at for at, earlier in enumerate(ordered) if earlier.steps and earlier.writes & edit.reads]
+        at = writers[0] if writers else len(ordered)
         if edit.steps and any(
             edit.writes & (earlier.writes | earlier.reads) - {"requirements"} for earlier in ordered[at:]
         ):
@@ -154,13 +152,13 @@ def _leave_out_what_is_stranded(draft: Draft) -> bool:
             _leave_out(edit, f"it needs {names}, which is left out")
         elif edit.what == "run_on" and any("cmd" in other.writes for other in own):
             _leave_out(edit, "it would send the job to other platforms without their executables")
-        elif (
-            edit.what == "warn"
-            and own
-            and not any(other.steps and other.writes for other in draft.edits if other.rule is edit.rule)
-        ):
+        elif edit.what == "warn" and own and not _changes_anything(draft, edit.rule):
             _leave_out(edit, "it would tell of a change that is left out")
     return len(missing) < sum(not edit.steps for edit in draft.edits)
+
+
+def _changes_anything(draft: Draft, exported: ExportedRule) -> bool:
+    return any(edit.steps and edit.writes for edit in draft.edits if edit.rule is exported)
 
 
 def _written_by(exported: ExportedRule, edits: list[Edit]) -> set[str]:

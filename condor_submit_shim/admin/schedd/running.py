@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from ...base.unix import head
 from ..installation import facts
+from ..terminal import warn
 from .configuration import HEADER
 
 _OURS = "Shim|_NAMES$|PROTECTED_JOB_ATTRS$"  # of the names of settings
@@ -58,13 +58,12 @@ def is_behind(running: Settings, files: Settings) -> bool:
 
     def ours(settings: Settings) -> dict[str, list[str]]:
         """Of a list, only our entries: a schedd may add some of its own."""
-        lists = {
-            name: [word for word in setting.words if "Shim" in word] for name, setting in settings.items()
-        }
-        own = {
-            name: setting.words for name, setting in settings.items() if "SHIM" in name or "PROTECTED" in name
-        }
-        return {name: words for name, words in (lists | own).items() if words}
+        found = {}
+        for name, setting in settings.items():
+            is_all_ours = "SHIM" in name or "PROTECTED" in name
+            if words := [word for word in setting.words if is_all_ours or "Shim" in word]:
+                found[name] = words
+        return found
 
     return ours(running) != ours(files)
 
@@ -84,10 +83,6 @@ def tell_schedd(real: Path) -> None:
     warn(f"the schedd was not told ({why}); it reads the change when it starts, or on condor_reconfig")
 
 
-def warn(message: str) -> None:
-    print(f"condor-submit-shim: warning: {message}", file=sys.stderr)
-
-
 def is_ours(path: Path) -> bool:
     return head(str(path)).startswith(HEADER.encode())
 
@@ -105,12 +100,11 @@ def _settings(real: Path, *whose: str) -> Settings | None:
         return None
     pattern = r"(?ms)^(SCHEDD\.)?(\w+) (?:= ?|@=)(.*?)^ # at: ([^\n,]*)[^\n]*(?:\n # expanded: ([^\n]+))?"
     found = sorted(re.findall(pattern, result.stdout, re.IGNORECASE))  # the schedd's own come last, and win
-    return {
-        name.upper(): Setting(
-            re.findall(r"[^\s,]+", expanded if name.endswith("NAMES") and expanded else raw), file
-        )
-        for _, name, raw, file, expanded in found
-    }
+    settings = {}
+    for _, name, raw, file, expanded in found:
+        text = expanded if name.endswith("NAMES") and expanded else raw
+        settings[name.upper()] = Setting(re.findall(r"[^\s,]+", text), file)
+    return settings
 
 
 def _file_that_resets(real: Path, name: str) -> str:
@@ -119,6 +113,5 @@ def _file_that_resets(real: Path, name: str) -> str:
     listed = facts.run([program, "-config"]).stdout.split("\n") if program else []
     resetting = re.compile(rf"(?im)^\s*(SCHEDD\.)?{name}\s*=(?!.*\$\({name}\b)")
     paths = [path for path in map(str.strip, listed) if os.path.isfile(path) and os.access(path, os.R_OK)]
-    return next(
-        (path for path in reversed(paths) if resetting.search(Path(path).read_text(errors="replace"))), ""
-    )
+    found = [path for path in paths if resetting.search(Path(path).read_text(errors="replace"))]
+    return found[-1] if found else ""

@@ -14,6 +14,7 @@ from ...classad.tree import (
     WORD,
     Expr,
     all_of,
+    any_of,
     fn,
     holds,
     joined,
@@ -24,10 +25,10 @@ from ...classad.tree import (
 )
 from ...job.accounting import HALVES
 from ...job.values import Value
-from ...language.commands import EXPRESSION, QUOTED, Command, command_for, is_attribute, shown
+from ...language.commands import EXPRESSION, QUOTED, Command, command_for, command_named, is_attribute, shown
 from ...language.lines import list_items
-from ...policy.placeholders import evaluated_by
-from ...rules.accounting.at_schedd import asked_group, has_nice_user, nice_group
+from ...policy.placeholders import alternatives, evaluated_by
+from ...rules.accounting.at_schedd import CHARGES_ITS_OWNER, asked_group, has_nice_user, nice_group
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
     attribute_of,
@@ -36,8 +37,8 @@ from .attributes import (
     settable,
 )
 from .edits import Draft, Statement, Step, arrived, assign, delete, inserted_source, store
-from .job_values import JobValue, job_value
-from .placeholders import Placeholders, as_it_is
+from .job_values import job_value
+from .placeholders import Placeholders, as_it_is, mentioned_in
 from .strings import amount, as_limits, as_unparsed, escaped, inert, is_absent, text_of
 
 if TYPE_CHECKING:
@@ -69,11 +70,12 @@ class Settings:
             if is_quoted or "$" in "".join(template[::2]):
                 raise NotExportable(NEEDS_CONDOR_SUBMIT)
         change = self._setting(attribute_of(key), None if is_attribute(key) else command, setting)
+        if kind == "command" and command and command.is_list:
+            change.obstacle |= self._placeholders.cut_an_item(key, [template])
         if key in HALVES:
             if key == "accounting_group_user":  # the group stays, also if only +AccountingGroup names it
-                change.steps.insert(
-                    0, Step(asked_group().op("!=", ""), [assign("AcctGroup", inert(asked_group()))])
-                )
+                group = asked_group()
+                change.steps.insert(0, Step(group.op("!=", ""), [assign("AcctGroup", inert(group))]))
             change.steps += _accounting_group()
         return change
 
@@ -83,7 +85,7 @@ class Settings:
         if command and command.name in HALVES:
             removing = [Step(TRUE, [delete(attribute)])]
             if command.name == "accounting_group":
-                login = Step(name("AcctGroupUser").same(name("Owner")), [delete("AcctGroupUser")])
+                login = Step(CHARGES_ITS_OWNER, [delete("AcctGroupUser")])
                 was_nice = Step(arrived(has_nice_user(host)), [assign("AcctGroup", nice_group(host))])
                 removing = [Step(TRUE, [delete("AcctGroup")]), login, was_nice]
             return Change([*removing, *_accounting_group()])
@@ -107,12 +109,8 @@ class Settings:
         if ours != limit:
             following = fn.ifThenElse(sequence("(", theirs, ")").op(">", limit), ours, theirs)
         steps = [Step(step.when & ~is_open, step.statements) for step in change.steps]
-        return Change(
-            [*steps, Step(is_open, [store(attribute, following)])],
-            change.is_set,
-            change.obstacle,
-            change.value,
-        )
+        steps.append(Step(is_open, [store(attribute, following)]))
+        return Change(steps, change.is_set, change.obstacle, change.value)
 
     def looks_capped(self, key: str, change: Change) -> Expr:
         if not change.value or change.value.kind != WORD:
@@ -124,7 +122,7 @@ class Settings:
     def looks_made(self, key: str, setting: Setting) -> Expr:
         """Whether the job has the value that this setting gives, as far as that can be told."""
         (kind, template), attribute = setting, attribute_of(key)
-        command = None if is_attribute(key) else command_for(key)
+        command = command_named(key)
         if not attribute or template == [""]:
             return TRUE
         if len(template) > 1 or "$" in template[0]:
@@ -140,11 +138,9 @@ class Settings:
         if not expression:
             return ~is_absent(attribute)
         value = parsed(expression)
-        return (
-            name(attribute).same(value)
-            if value.kind in (WORD, STRING)
-            else text_of(attribute).same(as_unparsed(value))
-        )
+        if value.kind in (WORD, STRING):
+            return name(attribute).same(value)
+        return text_of(attribute).same(as_unparsed(value))
 
     def _looks_made_roughly(self, attribute: str, setting: Setting) -> Expr:
         kind, template = setting
@@ -179,7 +175,7 @@ class Settings:
             raise NotExportable(NEEDS_CONDOR_SUBMIT)
         expression, obstacle = self._placeholders.stored(template)
         is_set = self._placeholders.can_store(template)
-        mentions = parsed(" ".join(template[::2])).reads
+        mentions = mentioned_in(template)
         return Change([Step(TRUE, [store(attribute, expression)])], is_set, obstacle, expression, mentions)
 
     def _copy(self, attribute: str, command: Command | None, placeholder: str) -> Change:
@@ -191,15 +187,17 @@ class Settings:
             return converted
 
         is_eval = bool(evaluated_by(placeholder))
+        sources = [command_for(name[4:]) for name in alternatives(placeholder) if name.startswith("job.")]
+        if command and command.unit and any(each and each.unit not in (0, command.unit) for each in sources):
+            raise NotExportable("a schedd cannot copy a size to a request that has another unit; use `eval`")
         if is_eval and command and not command.is_plain:
             raise NotExportable(NEEDS_CONDOR_SUBMIT)
-        is_converted = (
-            command and command.kind != EXPRESSION and not (placeholder.startswith("job.") or is_eval)
-        )
+        is_from_the_job = placeholder.startswith("job.") or is_eval
+        is_converted = command and command.kind != EXPRESSION and not is_from_the_job
         filling = self._placeholders.filling(
             placeholder, as_the_command_takes_it if is_converted else as_it_is
         )
-        value, is_one_key = filling.value, placeholder.startswith("job.") and "|" not in placeholder
+        value = filling.value
         if is_eval or "job." in re.sub(r"\[.*\]", "", placeholder):
             if is_eval and command and command.unit:
                 value = fn.ceiling(amount(value, command.unit))
@@ -207,17 +205,30 @@ class Settings:
                 value = fn.isString(value).then(fn.int(amount(value, command.unit)), value)
             else:
                 value = fn.isString(value).then(inert(value), value)
-        steps = [Step(TRUE, [assign(attribute, value)])]
-        source: JobValue | None = job_value(placeholder[4:], self._draft.host) if is_one_key else None
-        if source and source.attribute:  # an open expression is copied as it is
-            copying = Statement("COPY", source.attribute, name(attribute))
-            steps = [Step(~source.is_open, steps[0].statements), Step(source.is_open, [copying])]
-        return Change(steps, filling.is_set, value=value)
+        copies = [] if is_eval else self._copies_if_open(attribute, alternatives(placeholder))
+        setting = Step(~any_of(copy.when for copy in copies), [assign(attribute, value)])
+        return Change([setting, *copies], filling.is_set, value=value)
+
+    def _copies_if_open(self, attribute: str, choices: list[str]) -> list[Step]:
+        """If the first of them that has a value is an open expression, that is copied as it is."""
+        steps, is_its_turn = [], TRUE
+        for choice in choices:
+            source = job_value(choice[4:], self._draft.host) if choice.startswith("job.") else None
+            if source and source.attribute:
+                is_open = source.is_open & (source.is_given if len(choices) > 1 else TRUE)
+                steps.append(
+                    Step(is_its_turn & is_open, [Statement("COPY", source.attribute, name(attribute))])
+                )
+            if choice != choices[-1]:
+                is_its_turn &= ~(
+                    source.is_given if source else self._placeholders.filling(choice, as_it_is).is_set
+                )
+        return steps
 
 
 def _converted(command: Command, text: str) -> str:
     """The expression that the command makes of this text."""
-    codes = {word: code for code, word in (pair.split(":") for pair in command.listed("codes"))}
+    codes = {word: code for code, word in command.codes.items()}
     if expression := codes.get(text.lower()) or command.as_expression(text):
         return expression
     raise NotExportable(NEEDS_CONDOR_SUBMIT)

@@ -57,8 +57,12 @@ def recording(draft: Draft, edit: Edit, gate: Expr) -> tuple[Expr, list[Step]]:
 
 def observing(draft: Draft, edits: list[Edit]) -> list[Edit]:
     """For a rule in observe mode: only the record of its edits."""
-    steps = [(edit, list(_entries(draft, edit, stamp.OBSERVED))) for edit in edits]
-    return [Edit(edit.rule, "observe", its, edit.when & draft.is_fresh) for edit, its in steps if its]
+    entries = {edit: list(_entries(draft, edit, stamp.OBSERVED)) for edit in edits}
+    return [
+        Edit(edit.rule, "observe", steps, edit.when & draft.is_fresh)
+        for edit, steps in entries.items()
+        if steps
+    ]
 
 
 def in_public(message: Template) -> Template:
@@ -73,11 +77,8 @@ def in_public(message: Template) -> Template:
 
 def clause_of(template: Template, placeholders: Placeholders) -> Expr:
     is_plain = all("".join(template[:at:2]).count('"') % 2 for at in range(1, len(template), 2))
-    return (
-        placeholders.string(template)
-        if is_plain and in_public(template) == template
-        else constant(stamp.UNKNOWN)
-    )
+    is_shown = is_plain and in_public(template) == template
+    return placeholders.string(template) if is_shown else constant(stamp.UNKNOWN)
 
 
 def _entries(draft: Draft, edit: Edit, attribute: str) -> Iterator[Step]:
@@ -111,15 +112,11 @@ def _extended(attribute: str, between: str, entry: Expr | str) -> Expr:
 def _by_attribute(edit: Edit) -> dict[str, list[tuple[Step, Statement]]]:
     """The statements that make the edit, without those that only serve them."""
     found: dict[str, list[tuple[Step, Statement]]] = {}
+    wanted = edit.writes - {"requirements", "wantcontainer"}
     for step in edit.steps:
         for statement in step.statements:
-            if (
-                statement.changes in edit.writes - {"requirements", "wantcontainer"}
-                and statement.verb != "DEFAULT"
-            ):
-                target = (
-                    statement.value.head if statement.verb == "COPY" and statement.value else statement.target
-                )
+            if statement.changes in wanted and statement.verb != "DEFAULT":
+                target = statement.attribute
                 found.setdefault(_SPELLINGS.get(target, target), []).append((step, statement))
     written = set(map(str.lower, found))
     return {
@@ -145,12 +142,8 @@ def _after(edit: Edit, key: str, statements: list[Statement]) -> Expr:
     (verb, value), *others = dict.fromkeys((statement.verb, statement.value) for statement in statements)
     if not others and value is None:
         return constant("")
-    if (
-        others
-        or value is None
-        or is_private(key)
-        or any(is_private(f"MY.{attribute}") for attribute in edit.reads)
-    ):
+    is_secret = is_private(key) or any(is_private(f"MY.{attribute}") for attribute in edit.reads)
+    if others or value is None or is_secret:
         return constant(stamp.UNKNOWN)
     if value.kind == STRING:
         return constant(stamp.recorded(value.head if command_for(key) else str(value)))
@@ -173,11 +166,9 @@ def _unit(key: str) -> str:
 
 
 def _recorded(text: Expr) -> Expr:
-    return (
-        constant(stamp.recorded(text.head))
-        if text.kind == STRING
-        else fn.replace(_MISREAD, text, stamp.UNKNOWN)
-    )
+    if text.kind == STRING:
+        return constant(stamp.recorded(text.head))
+    return fn.replace(_MISREAD, text, stamp.UNKNOWN)
 
 
 def _as_message(text: Expr) -> Expr:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from ...base.errors import NotExportable, Unsure
@@ -19,16 +20,23 @@ from ...classad.tree import (
     fn,
     holds,
     joined,
-    list_of,
     name,
 )
 from ...job.known import known_value
 from ...job.paths import normalized
-from ...language.commands import EXPRESSION, KIB, MIB, command_for, commands_with, shown, size_in_bytes
+from ...language.commands import (
+    EXPRESSION,
+    KIB,
+    MIB,
+    columns_of,
+    command_for,
+    commands_with,
+    size_in_bytes,
+)
 from ...rules.back_ends import Verdict
-from ...rules.value_tests import TRUTHS, Tester, only_has, templates_in
+from ...rules.value_tests import TRUTHS, Tester, as_meant_for, only_has, templates_in
 from . import requirements
-from .attributes import attribute_of, columns_of
+from .attributes import attribute_of, cannot_tell_the_text
 from .edits import Draft
 from .job_values import JobValue, job_value
 from .maps import is_a_word
@@ -37,6 +45,7 @@ from .placeholders import Placeholders, as_members, needs_groups
 from .strings import amount, by_characters, escaped, is_one_of, names_one_of, regex_for, replaced, text_of
 
 if TYPE_CHECKING:
+    from ...language.commands import Command
     from ...policy.model import Template
     from ...rules.value_tests import Test
 
@@ -73,8 +82,8 @@ class ValueTests:
         value = job_value(key, self._draft.host)
         if command and command.is_list:
             return Verdict(holds(fn.regexp(joined("(^|,) *(?=[^, ])", self._item(test)), value.text, "i")))
-        if command and command.kind in (EXPRESSION, MIB, KIB) and not _is_numeric(test):
-            raise NotExportable(f"a job's ad does not show what its author wrote for {shown(key)}")
+        if command and command.kind in (EXPRESSION, MIB, KIB) and not _is_numeric(test, command):
+            raise NotExportable(cannot_tell_the_text(key))
         verdict = self._scalar(test, value)
         if value.may_be_default != FALSE and self._passes_default(test):
             return verdict & Verdict(is_given(value))
@@ -99,9 +108,8 @@ class ValueTests:
     def _passes_default(self, test: Test) -> bool:
         columns = columns_of(self._key)
         default = self._draft.host.config.get(f"JOB_DEFAULT_{attribute_of(self._key).upper()}")
-        default = (
-            default if default and default[0].isdigit() else columns.get("filled") or columns.get("blank")
-        )
+        if not (default and default[0].isdigit()):
+            default = columns.get("filled") or columns.get("blank")
         if not default or any(len(template) > 1 for template in templates_in(test)):
             return True
         job = self._placeholders.sample(f"{self._key} = {default}")
@@ -135,6 +143,10 @@ class ValueTests:
             has_units = len(setting) > 1 or size_in_bytes(setting[0]) is not None
             compares = self._compares(value, _OPERATORS[entry], self.limit(setting), has_units)
             return Verdict(self._placeholders.are_set(setting)) & compares
+        if entry == "is" and self._command and value.attribute:
+            amounts = [as_meant_for(self._command, choice) for choice in setting]
+            if all(type(number) in (int, float) for number in amounts):
+                return reduce(Verdict.__or__, (self._equals(value, constant(number)) for number in amounts))
         if entry == "is":
             return self._of_text(self._is(setting, value), value)
         if entry == "regex":
@@ -150,11 +162,9 @@ class ValueTests:
         members = self._placeholders.filling(setting, as_members)
         is_member = members.is_set & holds(fn.stringListIMember(value.text, members.value, "|"))
         verdict = self._of_text(is_member, value)
-        return (
-            Verdict(verdict.surely, verdict.maybe | ~self._draft.users.is_known)
-            if needs_groups(setting)
-            else verdict
-        )
+        if needs_groups(setting):
+            verdict.maybe |= ~self._draft.users.is_known
+        return verdict
 
     def _of_text(self, test: Expr, value: JobValue) -> Verdict:
         """A list, or an open expression other than a bare word, has no one text."""
@@ -162,35 +172,36 @@ class ValueTests:
             return Verdict(test)
         source = text_of(value.attribute)
         if not self._is_strict:
-            return Verdict(test, test | (~fn.isString(value.value) & fn.regexp(r"[^\w.+-]", source)))
+            return Verdict(
+                test, test | (~fn.isString(value.value) & fn.regexp(r"[^\w.+-]|[A-Za-z_]\.", source))
+            )
         doubt = (~fn.unresolved(value.value).same("") | fn.isList(value.value)) & fn.regexp(r"\W", source)
         return Verdict(test & ~doubt, test | doubt)
 
     def _compares(self, value: JobValue, operator: str, limit: Expr, has_units: bool) -> Verdict:
         """Today's value of an open expression only proves that it can be so much."""
         is_amount = bool(self._command and value.attribute)
-        number = (
-            value.value
-            if is_amount
-            else amount(value.value, self._unit)
-            if has_units
-            else fn.real(value.value)
-        )
-        today, is_no_number = holds(number.op(operator, limit)), FALSE
-        if not is_amount:
+        if is_amount:
+            today, is_no_number = holds(value.today.op(operator, limit)), FALSE
+        else:
+            number = amount(value.value, self._unit) if has_units else fn.real(value.value)
+            today = holds(number.op(operator, limit)) & ~fn.isBoolean(value.value)
             is_no_number = fn.isBoolean(value.value) | ~fn.isReal(number)
-            today &= ~fn.isBoolean(value.value)
         if not value.attribute:
             return Verdict(today, today | is_no_number)
         if ">" in operator:
             stays_below = holds(value.ceiling.op("<=" if operator == ">" else "<", limit))
             return Verdict(today, today | ((value.is_open | is_no_number) & ~stays_below))
         surely = value.is_open.then(holds(value.ceiling.op(operator, limit)), today)
-        return Verdict(surely, today | is_no_number | fn.isUndefined(value.value))
+        return Verdict(surely, today | is_no_number | fn.isUndefined(value.today))
+
+    def _equals(self, value: JobValue, number: Expr) -> Verdict:
+        """An open expression is known to differ only if all that it may be lies to one side."""
+        at_least, at_most = (self._compares(value, operator, number, False) for operator in (">=", "<="))
+        return at_least & at_most
 
     def _is(self, choices: list[Any], value: JobValue) -> Expr:
-        decode = self._command.decoded if self._command else str
-        choices = [[word] if (word := decode(str(choice))) != str(choice) else choice for choice in choices]
+        choices = [as_meant_for(self._command, choice) for choice in choices]
         globs = [choice for choice in choices if isinstance(choice, list)]
         words = [
             glob[0] for glob in globs if len(glob) == 1 and glob[0].isascii() and not is_pattern(glob[0])
@@ -207,11 +218,8 @@ class ValueTests:
         for wanted in (choice for choice in choices if not isinstance(choice, list)):
             if isinstance(wanted, bool):
                 spelled = is_one_of(value.value, [word for word, truth in TRUTHS.items() if truth == wanted])
-                tests += [
-                    fn.isString(value.value).then(
-                        spelled, fn.ifThenElse(value.value, True, False).same(wanted)
-                    )
-                ]
+                as_boolean = fn.ifThenElse(value.value, True, False)
+                tests.append(fn.isString(value.value).then(spelled, as_boolean.same(wanted)))
             else:
                 number = value.value if self._command and value.attribute else fn.real(value.value)
                 tests.append(holds(number.op("==", wanted)) & ~fn.isBoolean(value.value))
@@ -246,11 +254,10 @@ class ValueTests:
 
         def path_of(key: str) -> Expr:
             is_moved = key in ("output", "error", "container_image")
-            return (job_value(key, self._draft.host).text if is_moved else name(attribute_of(key))).otherwise(
-                ""
-            )
+            path = job_value(key, self._draft.host).text if is_moved else name(attribute_of(key))
+            return path.otherwise("")
 
-        runs_here = ~name("TransferExecutable").same(False) | fn.member(name("JobUniverse"), list_of([7, 12]))
+        runs_here = ~name("TransferExecutable").same(False) | requirements.RUNS_HERE
         remaps = replaced(name("TransferOutputRemaps").otherwise(""), ("(^|;)[^=;]*= *", ","))
         paths = [path_of(key)] if key != "files" else []
         paths = paths or [*map(path_of, _PATHS), runs_here.then(path_of("executable"), ""), remaps]
@@ -265,9 +272,8 @@ class ValueTests:
 
 def _compared(value: JobValue, texts: Iterable[str]) -> Expr:
     """A number or a boolean needs no turning into text if none of these could be that."""
-    return (
-        value.value if all(is_a_word(re.sub(r"(?<=.)[-./:@ ]", "_", text)) for text in texts) else value.text
-    )
+    are_words = all(is_a_word(re.sub(r"(?<=.)[-./:@ ]", "_", text)) for text in texts)
+    return value.value if are_words else value.text
 
 
 def _normalized(paths: Expr) -> Expr:
@@ -280,10 +286,10 @@ def _normalized(paths: Expr) -> Expr:
     )
 
 
-def _is_numeric(test: Test) -> bool:
+def _is_numeric(test: Test, command: Command) -> bool:
     return all(
         entry in (*_OPERATORS, "mentions")
-        or (entry == "not" and _is_numeric(setting))
-        or (entry == "is" and not any(isinstance(one, list) for one in setting))
+        or (entry == "not" and _is_numeric(setting, command))
+        or (entry == "is" and not any(isinstance(as_meant_for(command, one), list) for one in setting))
         for entry, setting in test.items()
     )

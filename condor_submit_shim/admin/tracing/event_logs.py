@@ -33,7 +33,7 @@ def _through_bindings(path: Path, complaint: str, warnings: list[str]) -> Iterat
     damage = (getattr(htcondor, "HTCondorException", OSError), OSError, RuntimeError, ValueError)
     log = htcondor.JobEventLog(str(path)).events(0)
     failures = 0
-    while failures < 100:  # in a row: then it is stuck
+    while failures < 100:  # in a row: then it gets no further
         try:
             event = dict(next(log))
         except StopIteration:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import socket
 from multiprocessing.connection import Connection
 from typing import Any
 
 from ...classad import bindings
+from ..installation.facts import canonical_name
 from ..jobs.tools import Schedd
 from .inquiry import Inquiry
 
@@ -65,7 +65,7 @@ def full_name(name: str, known: list[str]) -> str:
     if name.lower() in by_name:
         return by_name[name.lower()]
     # As condor_q does, let the resolver complete a short name or follow an alias.
-    if (resolved := local + at + _canonical(host).lower()) in by_name:
+    if (resolved := local + at + canonical_name(host).lower()) in by_name:
         return by_name[resolved]
     longer = sorted(item for key, item in by_name.items() if key.startswith(f"{name.lower()}."))
     if len(longer) > 1:
@@ -73,13 +73,6 @@ def full_name(name: str, known: list[str]) -> str:
     if not longer:
         raise LookupError("its collector does not know it")
     return longer[0]
-
-
-def _canonical(host: str) -> str:
-    try:
-        return socket.getaddrinfo(host, None, flags=socket.AI_CANONNAME)[0][3]
-    except (OSError, UnicodeError):
-        return host
 
 
 def _search(pipe: Connection, name: str | None, pool: str | None, constraint: str, only_one: bool) -> None:
@@ -100,10 +93,8 @@ def _search(pipe: Connection, name: str | None, pool: str | None, constraint: st
         elif name:
             past = schedd.history(constraint, _ATTRIBUTES, most)
         else:  # a schedd would stop at its limit
-            past = [
-                ad.parsed()
-                for ad in Schedd().history([attribute.lower() for attribute in _ATTRIBUTES], constraint, most)
-            ]
+            names = [attribute.lower() for attribute in _ATTRIBUTES]
+            past = [ad.parsed() for ad in Schedd().history(names, constraint, most)]
         pipe.send([_plain(ad, "history") for ad in past])
     except Exception as error:
         pipe.send(str(error).strip() or type(error).__name__)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _GROUP, _USER, _WHOLE = (name(attribute.removeprefix("MY.")) for attribute in ATTRIBUTES)
 _OWNER = name("Owner")
+CHARGES_ITS_OWNER = _USER.same(_OWNER)
 _AGREE = _WHOLE.same(joined(_GROUP, ".", _USER))  # also if the job has none of them
 # Over `AcctGroup|AcctGroupUser|Owner|AccountingGroup`. The last is what the pool charges, so it decides.
 # The group is AcctGroup if it begins with that, none if it is only the user, else what precedes the user.
@@ -54,16 +55,12 @@ def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> No
 
     is_honoured, honoured = holds(group.op("!=", "")), group
     if mode == "override":
-        is_honoured, honoured = (
-            group.same(nice) if schedd.is_edited(*ATTRIBUTES) else is_nice(schedd.host),
-            nice,
-        )
+        is_honoured = group.same(nice) if schedd.is_edited(*ATTRIBUTES) else is_nice(schedd.host)
+        honoured = nice
     elif mode == "if-member":
         pattern, choices = _choice(schedd, template, group, subgroups)
-        is_honoured, honoured = (
-            holds(fn.regexp(pattern, choices, "i")),
-            fn.regexps(pattern, choices, r"\1\2", "i"),
-        )
+        is_honoured = holds(fn.regexp(pattern, choices, "i"))
+        honoured = fn.regexps(pattern, choices, r"\1\2", "i")
     ours, is_set = _policys_group(schedd, template)
     # Condor-C would forward our group to a pool that has never heard of it.
     is_forwarded = name("JobUniverse").same(9) & holds(fn.regexp("^ *condor ", name("GridResource"), "i"))

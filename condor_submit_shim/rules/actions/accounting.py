@@ -47,9 +47,9 @@ def apply(editor: JobEditor, setting: Setting) -> None:
 
 def _request(editor: JobEditor, mode: str) -> tuple[str, str]:
     """The part of the user's request that `mode` looks at. What an earlier rule has taken away is none."""
-    changes = filter(None, map(editor.draft.change, accounting.COMMANDS))
+    changes = filter(None, map(editor.draft.change, accounting.HALVES))
     taken_away = {change.key.lower(): change for change in changes if not change.value}
-    job = editor.job.edited(taken_away) if taken_away else editor.job
+    job = editor.routed.edited(taken_away) if taken_away else editor.routed
     nice = accounting.nice_group(job) if job.is_true("nice_user") else ""
     if mode == "override" and not nice:
         return "", ""
@@ -60,7 +60,7 @@ def _request(editor: JobEditor, mode: str) -> tuple[str, str]:
 
 
 def _charge(editor: JobEditor, group: str, user: str) -> None:
-    draft, job = editor.draft, editor.job
+    draft, job = editor.draft, editor.routed
     if (earlier := draft.change("accounting_group_user")) and earlier.value:
         draft.withdraw(earlier.key)  # or it would come back, should a later rule unset the group
     derived = accounting.from_commands(job)
@@ -76,7 +76,7 @@ def _charge(editor: JobEditor, group: str, user: str) -> None:
 
 def _keep_at_home(editor: JobEditor) -> None:
     """Condor-C would forward our group to a pool that has never heard of it."""
-    if grid_resource_of(editor.job)[:1] == ["condor"]:
+    if grid_resource_of(editor.routed)[:1] == ["condor"]:
         for attribute in ATTRIBUTES:
             key = "MY.remote_" + attribute.removeprefix("MY.")
             if not editor.job.text(key):

@@ -14,6 +14,8 @@ from ..windows_paths import fold, map_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ...language.commands import Command
     from ...policy.fields import Field
     from ..back_ends import Schedd
@@ -45,13 +47,13 @@ def keys(_: Prefixes) -> list[str]:
     return [command.name for command in commands_with("mapped")]
 
 
-def apply(editor: JobEditor, prefixes: Prefixes) -> None:
-    for command in commands_with("mapped"):
-        if editor.edited.may_have(command.names):
-            editor.attempt(command.name, lambda: _map(editor, command, prefixes))  # noqa: B023
+def _step_for(command: Command) -> Callable[[JobEditor, Prefixes], None]:
+    return lambda editor, prefixes: _map(editor, command, prefixes)
 
 
 def _map(editor: JobEditor, command: Command, prefixes: Prefixes) -> None:
+    if not editor.edited.may_have(command.names):
+        return
     attribute = editor.edited.winning_attribute(command.name)
     text = editor.edited.text(attribute or command.name)
     if attribute:
@@ -112,4 +114,5 @@ def _pattern(prefix: str) -> str:
 
 
 _OPTION = options.mapping(options.text(_read_prefix), options.POSIX_PATH.checked(_check_target))
-PART = Action(_OPTION.then(_longest_first), apply, export, keys=keys)
+_STEPS = [_step_for(command) for command in commands_with("mapped")]
+PART = Action(_OPTION.then(_longest_first), _STEPS, export, keys=keys)

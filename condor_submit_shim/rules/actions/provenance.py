@@ -24,7 +24,7 @@ HOST, CLUSTER, PROC = "SubmitHost", "SubmitClusterID", "SubmitProcID"
 def apply(editor: JobEditor, _: bool) -> None:
     job = editor.job
     if job.has(f"MY.{HOST}") and job.has(f"MY.{CLUSTER}"):
-        origin = _forwarded_origin(job)
+        origin = _forwarded_origin(editor.routed)
     else:
         origin = {
             HOST: editor.filler.host,
@@ -34,7 +34,7 @@ def apply(editor: JobEditor, _: bool) -> None:
         for name, text in origin.items():
             value = quote(text) if name == HOST else text
             editor.write(f"MY.{name}", value, value)
-    if universe_of(job) == "grid":
+    if universe_of(editor.routed) == "grid":
         from ..grids import carry  # few jobs are grid jobs
 
         carry(editor, origin)

@@ -8,7 +8,7 @@ import re
 
 from ...base import reasons
 from ...base.errors import Unsure
-from ...classad.quoting import guarded, inert, quote, unguarded
+from ...classad.quoting import guarded, inert, quote_guarded, unguarded
 from ...job import accounting
 from ...job.expansion import same_but_for_stand_ins
 from ...job.known import known_value
@@ -18,6 +18,7 @@ from ...policy.model import fill
 from ...policy.options import KEY, REGEX, TEMPLATE_OR_EMPTY, fields, mapping, one_or_more, required
 from ..operands import as_text
 from ..parts import Action
+from ..separators import check_items
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,10 +57,10 @@ def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
     job, command = editor.edited, editor.job.command(key)
     attribute = job.winning_attribute(key)
     value = value_of(job, key)
-    is_computed_string = (
-        attribute and value is not None and value.expression and not (command and command.is_plain)
-    )
-    if (command and command.name in accounting.HALVES) or is_computed_string:
+    is_computed = attribute and value is not None and value.expression
+    if (command and command.name in accounting.HALVES) or (
+        is_computed and not (command and command.is_plain)
+    ):
         value = known_value(job, key)
     if value is None or value.is_a_bare_word:
         return
@@ -68,8 +69,10 @@ def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
     def rewritten() -> str:
         """A line break, which no value holds, if nothing has changed."""
         before = after = [job.exact(as_text(item)) for item in items]
-        for step in steps:
-            after = [_replace(editor, text, *step) for text in after]
+        for pattern, template in steps:
+            old, after = after, [_replace(editor, text, pattern, template) for text in after]
+            if command and command.is_list and after != old:  # a match may lie in the middle of an item
+                check_items(key, [["...", name, "..."] for name in template[1::2]], editor.filler.placeholder)
         if any(_at_match_time(old) != _at_match_time(new) for old, new in zip(before, after) if "$$(" in old):
             raise Unsure(reasons.AT_MATCH_TIME, key=shown(key))
         return "\n" if after == before else ",".join(filter(None, after))
@@ -81,16 +84,11 @@ def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
         attribute = None
     name = attribute or (command.name if command and key.lower() != accounting.SUBMITTER.lower() else key)
     if is_attribute(name):
-        editor.write(name, unguarded(text if value.expression else quote(text)), None)
+        editor.write(name, unguarded(text) if value.expression else quote_guarded(text), None)
     else:
         text = text.replace(guarded("$$("), inert("$$("))
-        editor.write(
-            name,
-            f'"{text}"'
-            if value.is_quoted or (value.items and not text and key.endswith("output_files"))
-            else text,
-            None,
-        )
+        is_an_empty_list = value.items and not text and key.endswith("output_files")  # no value would be all
+        editor.write(name, f'"{text}"' if value.is_quoted or is_an_empty_list else text, None)
 
 
 def _at_match_time(text: str) -> list[str]:
@@ -102,7 +100,12 @@ def _replace(editor: JobEditor, text: str, pattern: str, template: Template) -> 
     def placeholder(name: str) -> str:
         return guarded(editor.job.exact(as_text(editor.filler.placeholder(name))))
 
+    ends: list[int] = []
+
     def replacement(found: re.Match[str]) -> str:
+        if ends[-1:] == [found.end()]:  # as in sed, `(.*)` does not match again at the end
+            return ""
+        ends.append(found.end())
         pieces = [
             found.expand(piece) if at % 2 == 0 and "\\" in piece else piece
             for at, piece in enumerate(template)

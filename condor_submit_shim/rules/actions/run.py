@@ -7,7 +7,7 @@ from ...base.errors import Unsure
 from ...classad.quoting import inert
 from ...job import marks
 from ...job.expansion import STATEMENT
-from ...language.commands import canonical, is_attribute
+from ...language.commands import canonical, is_attribute, shown
 from ...policy import options
 from ...submission.arguments import unfit_as_options
 from ..notes import AUDIT, REFUSAL
@@ -140,11 +140,7 @@ def _is_text(value: Any) -> bool:
 
 def _setting(key: str, value: Any) -> Setting:
     """As the action `set` reads it from YAML. A string is text through and through."""
-    if not (key[3:] if is_attribute(key) else key).isidentifier() or key.lower() in (
-        "queue",
-        "include",
-        "if",
-    ):
+    if not shown(key).removeprefix("+").isidentifier() or key.lower() in ("queue", "include", "if"):
         raise TypeError("a key is neither a submit command nor a +Attribute")
     if isinstance(value, dict) and list(value) == ["expr"] and isinstance(value["expr"], str):
         if not _parses(value["expr"]):
@@ -160,8 +156,10 @@ def _setting(key: str, value: Any) -> Setting:
 def _parses(expression: str) -> bool:
     from ...classad.expression import UNKNOWN, evaluate
 
-    if "\n" in expression or evaluate(expression, lambda _: 1) is not UNKNOWN:
-        return "\n" not in expression
+    if "\n" in expression:
+        return False
+    if evaluate(expression, lambda _: 1) is not UNKNOWN:
+        return True
     from ...classad import bindings
 
     try:

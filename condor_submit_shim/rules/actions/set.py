@@ -5,7 +5,7 @@ command, whose text may use `$(macros)`.
 
 from __future__ import annotations
 
-from ...language.commands import QUOTED, STRING, TEXT, canonical, command_for, is_attribute
+from ...language.commands import canonical, command_for, is_attribute
 from ...policy.options import (
     EVAL,
     EXPRESSION,
@@ -53,7 +53,7 @@ def templates(values: dict[str, Setting]) -> list[Template]:
 def expressions(values: dict[str, Setting]) -> Iterator[Template]:
     for key, (kind, template) in values.items():
         command = command_for(key) if kind == "command" else None
-        if kind == "expression" or (command and command.kind not in (STRING, QUOTED, TEXT)):
+        if kind == "expression" or (command and not command.is_text):
             yield template
 
 

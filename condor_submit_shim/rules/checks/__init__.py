@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ...base.errors import Unsure
 from ...job import marks
-from ...job.universe import universe_of
 from .. import parts
 from ..notes import REFUSAL, WARNING
 
@@ -12,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ...job.job import Job
     from ...policy.model import Policy
     from ...submission.submission import Submission
     from ..job_editor import JobEditor
@@ -37,17 +35,16 @@ def run(editor: JobEditor, name: str, enforce: bool) -> None:
     level = editor.policy.checks.get(name, "warn")
     editor.filler.used_private = False
     try:
-        for mistake in (
-            parts.check(name).find(editor) if level != "off" and _is_for(editor, CHECKS[name]) else ()
-        ):
+        if level == "off" or not _is_for(editor, CHECKS[name]):
+            return
+        for mistake in parts.check(name).find(editor):
             editor.location = editor.policy.location(name)
             if level == "fix" and enforce and mistake.mended is not None:
                 editor.write(mistake.key, mistake.mended, None)
             else:
                 kind = REFUSAL if level == "refuse" and enforce else WARNING
-                editor.note(
-                    kind, f"{editor.job.place(mistake.key)}: {marks.with_references(mistake.problem)}"
-                )
+                problem = marks.with_references(mistake.problem)
+                editor.note(kind, f"{editor.job.place(mistake.key)}: {problem}")
     except Unsure:
         pass  # a check reports only what it is sure of
 
@@ -68,29 +65,26 @@ def has_strings(submission: Submission, policy: Policy) -> bool:
     return not submission.description.names.isdisjoint(map(str.lower, policy.strings))
 
 
-def requirements_of(editor: JobEditor, key: str = "") -> tuple[str, str]:
-    """The key that holds the job's requirements, and their text.
+def requirements_of(editor: JobEditor, key: str) -> str:
+    """Their text, which that key holds.
 
     Rows are read only where a queue variable begins a clause, or the text names a platform.
     """
-    key = key or editor.requirements_key
+
     text = editor.edited.text(key, rows=False)
+    if marks.START not in text:
+        return text
     before_variables = [piece.rstrip("( ") for piece in text.split(marks.START)[:-1]]
     begins_a_clause = any(not piece or piece.endswith(("&&", "||")) for piece in before_variables)
-    if begins_a_clause or (before_variables and ("opsys" in text.lower() or "arch" in text.lower())):
-        text = editor.edited.text(key)
-    return key, text
+    names_a_platform = "opsys" in text.lower() or "arch" in text.lower()
+    return editor.edited.text(key) if begins_a_clause or names_a_platform else text
 
 
 def files_of(editor: JobEditor) -> Iterator[tuple[str, str]]:
     """Each platform that the job may run on, with the file that will be sent there."""
+    from ..fitting import is_in_the_image  # only a job with platforms gets here
+
     job = editor.edited
-    if job.transfers_executable and not _is_in_the_image(job):
+    if job.transfers_executable and not is_in_the_image(job):
         for name, build in editor.draft.placement.platforms.items():
             yield name, build or job.value("executable")
-
-
-def _is_in_the_image(job: Job) -> bool:
-    """An absolute path in a container job names the image's file, unless the user says otherwise."""
-    has_image = universe_of(job) in ("container", "docker") or job.has("container_image")
-    return has_image and not job.value("transfer_executable") and job.value("executable").startswith("/")

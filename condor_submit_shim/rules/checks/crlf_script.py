@@ -18,7 +18,7 @@ def find(editor: JobEditor) -> Iterator[Mistake]:
         return
     for name, file in files_of(editor):
         line = head(file).partition(b"\n")[0]
-        is_unix = editor.policy.platforms[name].opsys.upper() != "WINDOWS"
+        is_unix = not editor.policy.platforms[name].is_windows
         if is_unix and line.startswith(b"#!") and line.endswith(b"\r"):
             yield Mistake(
                 "executable",

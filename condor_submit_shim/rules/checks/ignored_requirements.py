@@ -22,7 +22,7 @@ _INSTEAD = {
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    resource = grid_resource_of(editor.job)
+    resource = grid_resource_of(editor.routed)
     # With $$() in its resource, a grid job is matched to a site, and requirements choose which.
     if not resource or resource[0] not in _INSTEAD or "$$(" in " ".join(resource):
         return

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    key, text = requirements_of(editor)
+    key = editor.requirements_key
+    text = requirements_of(editor, key)
     platforms = [editor.policy.platforms[name] for name in editor.draft.placement.platforms]
     whole = f"({text})"
     is_parked = rules_out(whole, {})  # by a plain `false`, on purpose

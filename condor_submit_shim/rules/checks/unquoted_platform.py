@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def find(editor: JobEditor) -> Iterator[Mistake]:
-    for key, text in (requirements_of(editor), requirements_of(editor, REMOTE_REQUIREMENTS)):
+    remote = [REMOTE_REQUIREMENTS] if editor.edited.may_have([REMOTE_REQUIREMENTS.lower()]) else []
+    for key in (editor.requirements_key, *remote):
+        text = requirements_of(editor, key)
         if "opsys" not in text.lower() and "arch" not in text.lower():
             continue
         from ..platform_names import wrong_comparisons  # most jobs name no platform

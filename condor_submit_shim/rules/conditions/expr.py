@@ -6,12 +6,13 @@ from __future__ import annotations
 
 from ...base import reasons
 from ...base.errors import NotSet, Unsure
-from ...classad.expression import UNDEFINED, tokenize
+from ...classad.expression import UNDEFINED, attributes_in, tokens_of
+from ...classad.logic import is_monotonic, judged
 from ...job.ad import own_attribute
 from ...job.evaluation import Scope, range_of
-from ...language.commands import all_commands, command_for, shown
-from ...policy.model import fill
+from ...language.commands import all_commands, canonical, command_for, shown
 from ...policy.options import EXPRESSION
+from ...policy.placeholders import as_typed
 from ..evaluating import scope_of
 from ..parts import Condition
 from ..placeholders import resolve
@@ -19,16 +20,20 @@ from ..placeholders import resolve
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...job.job import Job
+    from ...job.values import Value
     from ...policy.fields import Field
     from ...policy.model import Policy, Template
     from ..back_ends import Ad, Verdict
+
+
+_NEVER, _MAYBE, _SURELY = 0b00, 0b01, 0b11  # so that & and | combine them
 
 
 def _warn_of_slips(_: Template, field: Field) -> None:
     from difflib import get_close_matches  # only at reload
 
     known = {key[3:].lower(): key[3:] for command in all_commands() for key in command.attributes}
-    for _position, token in tokenize(field.text()):
+    for token in tokens_of(field.text()):
         if (word := token.lower().removeprefix("my.")).isalpha() and word not in known:
             for near in get_close_matches(word, known, n=1, cutoff=0.9):
                 field.warn(f"HTCondor sets no {token} at submit time; did you mean {known[near]}?")
@@ -40,22 +45,42 @@ def _warn_of_slips(_: Template, field: Field) -> None:
 
 def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, str | None]]:
     try:
-        scope = scope_of(template, job, lambda name: resolve(name, job, policy))
+        scope = scope_of(template, job, lambda name: _operand(name, job, policy))
     except NotSet:
         return False, {}
+    names = [token.removeprefix("MY.") for token in tokens_of(scope.expression)]
     ranges = {name: range_of(job, own) for name in scope.attributes if (own := _open_expression(scope, name))}
-    # It is decided if it comes out the same at both ends of what the job's open expressions may be.
-    answers = {
-        _holds(scope.value({name: str(ends[end]) for name, ends in ranges.items()}))
-        for end in ((0, 1) if ranges else (0,))
-    }
-    if len(answers) > 1:
-        command = job.command(key := f"MY.{next(iter(ranges))}")
+
+    if not ranges:
+        holds = _holds(scope.value())
+    elif (answer := judged(scope.expression, lambda part: _judge(scope, part, ranges))) == _MAYBE:
+        key = "MY." + next(name for name in [*names, *ranges] if name.lower() in ranges)
+        command = job.command(key)
         raise Unsure(reasons.NO_VALUE_YET, key=shown(command.name if command else key))
-    names = [token.removeprefix("MY.") for _, token in tokenize(scope.expression)]
-    return answers.pop(), {
-        name: scope.attributes[name.lower()] for name in names if name.lower() in scope.attributes
-    }
+    else:
+        holds = answer == _SURELY
+    return holds, {name: scope.attributes[name.lower()] for name in names if name.lower() in scope.attributes}
+
+
+def _operand(placeholder: str, job: Job, policy: Policy) -> Value:
+    """An open expression is named by its attribute, and not copied in, so that it is known to be open."""
+    value = resolve(placeholder, job, policy)
+    if value.is_open:
+        command = job.command(key := canonical(value.key))
+        value.expression = command.attributes[0] if command and command.attributes else key
+    return value
+
+
+def _judge(scope: Scope, test: str, ranges: dict[str, tuple[float, float]]) -> int:
+    """A test is decided if it comes out the same at both ends of what its open expression may be."""
+
+    mentions = sum(name in ranges for name in attributes_in(test))
+    if mentions > 1 or (mentions and not is_monotonic(test)):
+        return _MAYBE
+    low, high = (
+        _holds(scope.value({name: str(ends[end]) for name, ends in ranges.items()}, test)) for end in (0, 1)
+    )
+    return _MAYBE if low != high else _SURELY if low else _NEVER
 
 
 def _open_expression(scope: Scope, name: str) -> str | None:
@@ -75,13 +100,9 @@ def export(template: Template, ad: Ad) -> Verdict:
     return ad.is_true(template)
 
 
-def show(template: Template) -> str:
-    return fill(template, lambda name: f"{{{name}}}")
-
-
 def why_not(template: Template, found: dict[str, str | None]) -> str:
     values = ", ".join(f"{name} = {text or 'undefined'}" for name, text in found.items())
-    return f"{show(template)} is not true" + (f", with {values}" if values else "")
+    return f"{as_typed(template)} is not true" + (f", with {values}" if values else "")
 
 
 PART = Condition(
@@ -89,6 +110,6 @@ PART = Condition(
     test,
     export,
     expressions=lambda template: [template],
-    show=show,
+    show=as_typed,
     why_not=why_not,
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...base.globs import is_pattern, matches_any
-from ...language.commands import canonical, shown
+from ...language.commands import canonical, command_for, shown
 from ...policy.options import one_or_more, text
 from ..parts import Condition
 
@@ -26,9 +26,15 @@ def _read_key(item: Field) -> str:
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:
     keys = [glob for glob in globs if not is_pattern(glob)]
     if len(keys) < len(globs):
-        keys += [name for name in job.names() if matches_any(name, globs)]
+        keys += [name for name in job.names() if any(matches_any(each, globs) for each in _spellings(name))]
     given = next(filter(job.has, keys), "")
     return bool(given), shown(given)
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    """As the job has it, and as the command that it comes to."""
+    command = command_for(canonical(name))
+    return name, command.name if command else name
 
 
 def show(globs: list[str]) -> str:

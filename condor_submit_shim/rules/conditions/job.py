@@ -10,7 +10,7 @@ from ...job import marks
 from ...job.known import known_value
 from ...job.paths import files_of
 from ...job.values import Value
-from ...language.commands import commands_with
+from ...language.commands import command_for, commands_with
 from ...policy.options import mapping, text
 from .. import value_tests
 from ..parts import Condition
@@ -45,11 +45,9 @@ def test(tests: dict[str, Test], job: Job, policy: Policy) -> tuple[bool, dict[s
                 return False, found
     if doubts:  # a cap can make do with one open expression, but with no further doubt
         first, *others = sorted(doubts, key=lambda doubt: doubt.code is reasons.NO_AMOUNT_YET)
-        raise (
-            Unsure(reasons.NO_VALUE_YET, **first.fields)
-            if others and first.code is reasons.NO_AMOUNT_YET
-            else first
-        )
+        if others and first.code is reasons.NO_AMOUNT_YET:
+            raise Unsure(reasons.NO_VALUE_YET, **first.fields)
+        raise first
     return True, found
 
 
@@ -74,15 +72,13 @@ def keys(tests: dict[str, Test]) -> list[str]:
 
 
 def indexed(tests: dict[str, Test]) -> tuple[str, list[str]] | None:
-    """By the first key, if its test is plain globs."""
+    """By the first key, if its test is plain globs. A size, or a code such as "15" for a signal, is none."""
     key, first = next(iter(tests.items()), (FILES, {}))
-    if (
-        key == FILES
-        or "is" not in first
-        or not all(isinstance(item, list) and len(item) == 1 for item in first["is"])
-    ):
+    command = command_for(key)
+    if key == FILES or "is" not in first or (command and (command.unit or "codes" in command.columns)):
         return None
-    return key, [glob.lower() for (glob,) in first["is"]]
+    are_plain = all(isinstance(item, list) and len(item) == 1 for item in first["is"])
+    return (key, [glob.lower() for (glob,) in first["is"]]) if are_plain else None
 
 
 def texts(key: str, job: Job) -> list[str]:

@@ -23,9 +23,9 @@ def _numbers() -> dict[str, int]:
 
 
 def _read_name(field: Field) -> str:
-    return (
-        field.text().lower() if is_pattern(field.text()) else field.choice(*_numbers(), "container", "docker")
-    )
+    if is_pattern(field.text()):
+        return field.text().lower()
+    return field.choice(*_numbers(), "container", "docker")
 
 
 def test(globs: list[str], job: Job, policy: Policy) -> tuple[bool, str]:

@@ -25,11 +25,8 @@ def texts(_: str, job: Job) -> list[str]:
 def export(wanted: list[str] | str, ad: Ad) -> Expr:
     from ...classad.tree import name
 
-    return (
-        ad.matches(name("Owner"), wanted)
-        if isinstance(wanted, list)
-        else ad.is_in_table(wanted, name("Owner"))
-    )
+    owner = name("Owner")
+    return ad.matches(owner, wanted) if isinstance(wanted, list) else ad.is_in_table(wanted, owner)
 
 
 PART = Condition(names.NAMES, test, export, show=names.show, index=(names.indexed, texts))

@@ -34,7 +34,7 @@ _NO_ROUTE = {
 
 def carry(editor: JobEditor, origin: Origin) -> None:
     origin = {name: text if text in _COUNTERS else plain(text) for name, text in origin.items()}
-    kind, *rest = grid_resource_of(editor.job) or [""]
+    kind, *rest = grid_resource_of(editor.routed) or [""]
     system = rest[0].lower() if kind in ("batch", "blah") and rest else kind
     if kind != "condor" and system in batch.SYSTEMS:
         _extend(editor, "batch_extra_submit_args", lambda text: batch.merge(system, text, origin))

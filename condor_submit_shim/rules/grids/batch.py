@@ -35,9 +35,8 @@ def merge(system: str, text: str, origin: Origin) -> str:
     is_sge = system == "sge"  # blahp adds no directive for it, and it reads those that follow a command
     end = len(lines) if is_sge else _first_command(lines)
     if system == "flux":
-        ours = " ".join(
-            f"--setattr=user.{name}={item}" for name, item in origin.items() if not _sets(text, name)
-        )
+        missing = {name: item for name, item in origin.items() if f"user.{name}=" not in text}
+        ours = " ".join(f"--setattr=user.{name}={item}" for name, item in missing.items())
         if not ours:
             return text
     else:
@@ -45,16 +44,14 @@ def merge(system: str, text: str, origin: Origin) -> str:
             line = lines[number]
             is_read = line.startswith(directive) or not (number or is_sge or line.startswith("#"))
             if is_read and (span := _value_span(line, directive, _LISTS[system][:-1])):
-                lines[number] = (
-                    line[: span[0]] + with_pairs(line[span[0] : span[1]], origin) + line[span[1] :]
-                )
+                first, last = span
+                lines[number] = line[:first] + with_pairs(line[first:last], origin) + line[last:]
                 return _BREAK.join(lines)
         ours = _LISTS[system] + with_pairs("", origin)
     if not is_sge and len(lines) == 1 and "#" not in text:
         return f"{text} {ours}".lstrip()
-    return _BREAK.join(
-        [*lines[:end], f"{directive} {ours}", *lines[end:]] if text else [f"{directive} {ours}"]
-    )
+    line = f"{directive} {ours}"
+    return _BREAK.join([*lines[:end], line, *lines[end:]]) if text else line
 
 
 def with_pairs(text: str, origin: Origin) -> str:
@@ -68,10 +65,6 @@ def _first_command(lines: list[str]) -> int:
     """After a shell command, Slurm and PBS ignore a directive, and Flux rejects the job for it."""
     commands = (number for number, line in enumerate(lines) if number and line.strip()[:1] not in ("", "#"))
     return next(commands, len(lines))
-
-
-def _sets(text: str, name: str) -> bool:
-    return f"user.{name}=" in text
 
 
 def _value_span(line: str, directive: str, option: str) -> tuple[int, int] | None:

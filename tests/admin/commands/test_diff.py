@@ -218,3 +218,10 @@ def test_a_file_that_takes_too_long_is_passed_over(site, monkeypatch):
     answer = json.loads(admin("diff", "--against", "jobs", "--json").out)
     assert answer["passed_over"] == [{"file": "jobs/slow.sub", "reason": "reading it takes more than 3 s"}]
     assert answer["files"] == 1
+
+
+def test_a_statement_without_jobs_makes_no_difference(site):
+    site.install(policy(ONLY % "b"))
+    site.write("jobs/a.sub", "executable = a\nqueue\nexecutable = b\nqueue matching none*\n")
+    site.write_policy(policy(ONLY % "other"))
+    assert not json.loads(admin("diff", "--against", "jobs", "--json").out)["differences"]

@@ -125,7 +125,8 @@ def test_a_policy_stays_in_force_when_a_later_release_rejects_its_source(edited,
 @pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
 @pytest.mark.parametrize("first", [["--refresh"], ["--observe"], []], ids=str)
 def test_a_policy_that_an_earlier_release_put_in_force(site, release, first):
-    job = 'executable = a\n+Class = "day"\n+Tag = "tag209"\nqueue\n'
+    # One build: the size of several is rounded as by the HTCondor of the last reload, and a sample's is older.
+    job = 'executable = a\nrequirements = Arch == "aarch64"\n+Class = "day"\n+Tag = "tag209"\nqueue\n'
     restore(site, release, reloaded=False)
     before = site.submit(job).ad
     site.write_policy("rules: [{name: r, set: {+Draft: 1}}]")

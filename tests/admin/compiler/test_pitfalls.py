@@ -33,9 +33,24 @@ def warnings_of(site, *rules):
         ),
         ([INPUT, "default: {transfer_input_files: x}"], "move it before that rule"),
         ([INPUT, "set: {transfer_input_files: x}"], "move it before that rule"),
+        (["match: {universe: [grid, local]}, require: HasX"], "the rule matches no others"),
+        (["match: {job: {request_memory: {above: 8GB, below: 512MB}}}, warn: W."], "no value passes both"),
         (['match: {job: {output: {under: "{roots}"}}}, warn: W.'], "all the keys of that table"),
         (['match: {job: {output: {not: "{roots}*"}}}, warn: W.'], "all the keys of that table"),
         (['set: {output: "{roots}/out"}'], "all the keys of that table"),
+        (['set: {request_memory: "{times}"}'], "all the keys of that table"),
+        (["require: 'Machine == \"{roots}\"'"], "all the keys of that table"),
+        (["match: {expr: 'Owner == \"{roots}\"'}, warn: W."], "all the keys of that table"),
+        (['match: {user: "{roots}"}, warn: W.'], "use {in: TABLE}"),
+        (['match: {executable: "/home/{user}/*"}, warn: W.'], "test it under `job`"),
+        ([f"match: {{has: +Class}}, {CLASS}"], "its default fills no gap"),
+        (["set: {+RequestMemory: 4GB}"], "use the command request_memory"),
+        (["default: {+PeriodicRemove: NumJobStarts > 3}"], "use the command periodic_remove"),
+        (["set: {+Limit: RequestCpus * 2}"], "write {expr: ...}"),
+        (["set: {+Class: '\"short\"'}"], "leave them out"),
+        (["require: 'Arch == \"ARM64\"'"], 'write `Arch == "aarch64"`'),
+        (["append: {requirements: {and: OpSys == LINUX}}"], 'write `OpSys == "LINUX"`'),
+        (['set: {environment: "N=$$([Cpus * 2])"}'], "write $$([Cpus*2])"),
         (['append: {environment: {N: "$$([Cpus * 2])"}}'], "write $$([Cpus*2])"),
         (['append: {arguments: ["$$([Cpus * 2])"]}'], "write $$([Cpus*2])"),
     ],
@@ -56,8 +71,26 @@ def test_a_warning_has_the_line_and_the_remedy(site, rules, remedy):
         ["default: {transfer_input_files: x}", INPUT],
         ['set: {+Asked: "{job.request_memory}", request_memory: 1GB}'],
         ['warn: "Use one of {roots}."'],
+        ["set: {+Team: Physics - Theory, +PeriodicHoldReason: It ran too long, +RequestLicence: matlab}"],
+        [f"match: {{has: [+Class, +Other]}}, {CLASS}"],
+        [f"match: {{has: +Class}}, unset: [+Class], {CLASS}"],
+        ['set: {arguments: "$$([Cpus * 2])"}'],
+        ['set: {+Asked: "{job.+Class|user}"}', CLASS],
+        ['match: {has: +Class}, set: {+Time: "{times[job.+Class]}"}', CLASS],
+        ["match: {universe: local}, set: {universe: vanilla}, require: HasX"],
+        ["match: {job: {request_memory: {above: 4096, below: 8GB}}}, warn: W."],
         ['append: {environment: {N: "$$([Cpus*2])"}}'],
     ],
 )
 def test_no_false_alarm(site, rules):
     assert warnings_of(site, *rules) == []
+
+
+@pytest.mark.parametrize("rule", ['set: {+Time: "{times[job.+Class]}"}', f"sees: edited, {LIMIT}"])
+def test_a_rule_that_comes_before_the_default_that_it_needs(site, rule):
+    assert warnings_of(site, rule, CLASS) == [
+        (
+            4,
+            "the rule r0 needs +Class, and comes before the `default` of the rule r1; move it after that rule",
+        )
+    ]

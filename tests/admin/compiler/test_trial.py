@@ -14,6 +14,8 @@ RULE = "version: 2\ntables: {{sizes: {{a: 1GB, b: 2GiB}}}}\nrules:\n  - name: r\
         ("set: {notification: sometimes}", "notification = sometimes"),
         ("set: {universe: vanila}", "universe = vanila"),
         ("set: {periodic_remove: 'A >'}", "periodic_remove = A >"),
+        ("set: {periodic_remove: 'A > {job.+N} &&'}", "periodic_remove = A > {job.+N} &&"),
+        ("set: {periodic_remove: 'A > {job.+N}', arguments: $$(Memory), notify_user: '{user}@x'}", None),
         ("set: {request_memory: 1.5 GB, when_to_transfer_output: ON_EXIT_OR_EVICT, universe: docker}", None),
         ("set: {executable: /opt/site/wrapper, output: $(x).out, max_retries: 3, getenv: true}", None),
     ],
@@ -28,6 +30,7 @@ def test_a_value_that_htcondor_rejects_is_an_error(site, monkeypatch, has_htcond
 
 def test_only_the_real_binary_knows_some_values(each_site):
     assert "does not take kill_sig = SIGNONE" in each_site.check(RULE.format("set: {kill_sig: SIGNONE}")).err
+    assert "does not take environment" in each_site.check(RULE.format("set: {environment: 'A={user};B'}")).err
 
 
 @pytest.mark.parametrize("has_htcondor", [True, False])

@@ -99,6 +99,28 @@ def test_the_named_file_stays_the_build_for_its_own_platform(site, content, own)
 
 
 @pytest.mark.parametrize(
+    ("arches", "platforms"), [(["aarch64"], ["arm"]), (["aarch64", "X86_64"], ["linux", "arm"])]
+)
+def test_a_script_stays_the_build_wherever_the_user_has_sent_it(site, arches, platforms):
+    site.install().script("povray", "povray.WINDOWS.X86_64")
+    requirements = " || ".join(f'Arch == "{arch}"' for arch in arches)
+    runs = site.submit(f"executable = povray\nrequirements = {requirements}\nqueue\n").ad.runs()
+    assert [name for name in runs if runs[name] == "povray"] == platforms
+
+
+def test_a_job_for_a_platform_that_the_policy_does_not_know_is_left_alone(site):
+    site.install().script("povray.WINDOWS.X86_64")
+    site.write("povray", ELF + b"\x15\0")
+    site.write("job.sub", 'executable = povray\nrequirements = Arch == "ppc64le"\nqueue\n')
+    assert site.same_as_bare("job.sub").ad.value("Cmd") == str(site.work / "povray")
+
+
+def test_the_named_file_keeps_a_platform_that_the_rule_does_not_list(site):
+    site.install(PLATFORMS, "rules: [{name: r, builds: {windows: '{executable}.exe'}}]").script("a.exe")
+    assert site.submit("executable = a\nqueue\n").ad.runs() == {"linux": "a", "windows": "a.exe"}
+
+
+@pytest.mark.parametrize(
     ("lines", "platforms"),
     [
         ("container_image = x.sif", ["linux"]),
@@ -268,9 +290,19 @@ def test_as_written(each_site):
     assert site.same_as_bare("job.sub", changed=set()).ad.runs() == {"windows": "p.WINDOWS.X86_64"}
 
 
-def test_as_written_does_not_send_a_linux_binary_to_windows(site):
+@pytest.mark.parametrize(
+    "name", ["p.$$(OpSys:LINUX).$$(Arch:X86_64)", 'p.$$([strcat(TARGET.OpSys, ".", TARGET.Arch)])']
+)
+def test_as_written_knows_defaults_and_expressions(site, name):
+    site.install().script("p.LINUX.aarch64", "p.WINDOWS.X86_64")
+    ad = site.submit(f"executable = {name}\nqueue\n").ad
+    assert ad.runs() == {"arm": "p.LINUX.aarch64", "windows": "p.WINDOWS.X86_64"}
+
+
+@pytest.mark.parametrize("content", [ELF + b"\x3e\0", b"#!/bin/sh\n"])
+def test_as_written_does_not_send_a_linux_program_to_windows(site, content):
     site.install(PLATFORMS, "rules: [{name: r, builds: as-written}]")
-    site.write("p.X86_64", b"\x7fELF\2\1".ljust(18, b"\0") + b"\x3e\0")
+    site.write("p.X86_64", content)
     assert site.submit("executable = p.$$(Arch)\nqueue\n").ad.runs() == {"linux": "p.X86_64"}
 
 

@@ -99,9 +99,8 @@ def _accounted(output: str) -> Iterator[Record]:
             record.reason = failure.partition(":")[2].strip() or failure
         elif status.isdecimal():
             record.exit_code = int(status)
-            record.state, record.reason = (
-                ("failed", f"exit status {status}") if record.exit_code else ("completed", None)
-            )
+            record.state = "failed" if record.exit_code else "completed"
+            record.reason = f"exit status {status}" if record.exit_code else None
         with suppress(ValueError):  # a job that could not start has no times
             record.submitted = int(time.mktime(time.strptime(fields.get("qsub_time", ""))))
         yield record
