@@ -58,6 +58,9 @@ class Job:
                 return True
         if command.name == "request_memory":
             return self.uses_vm_memory
+        if command.name == "accounting_group_user" and self.gives("MY.AccountingGroup"):
+            whole_name = unquote(self.text("MY.AccountingGroup"))  # GROUP.USER, unless it is an expression
+            return whole_name is None or "." in self.exact(marks.with_zeros(whole_name))
         return command.name in ("executable", "arguments") and self.uses_shell
 
     def gives(self, key: str) -> bool:

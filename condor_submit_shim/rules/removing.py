@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..classad.quoting import quote
-from ..job.accounting import USER
+from ..job.accounting import GROUP, SUBMITTER, USER, from_commands
+from ..job.known import requested
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,12 +12,21 @@ if TYPE_CHECKING:
 
 
 def unset(editor: Editor, key: str) -> None:
+    command = editor.job.command(key)
+    name = command.name if command else key
+    editor.check_veto(name)  # before an earlier rule's change is withdrawn
+    if name == "accounting_group":
+        _unset_group(editor)
+    elif name == "accounting_group_user":
+        _unset_user(editor)
+    else:
+        _remove(editor, key)
+
+
+def _remove(editor: Editor, key: str) -> None:
     """An empty command is none. Where the job has the attribute, the hand-over asks what it would be."""
     job, command = editor.job, editor.job.command(key)
     names = [command.name, *command.attributes] if command else [key]
-    editor.check_veto(names[0])  # before an earlier rule's change is withdrawn
-    if names[0] == "accounting_group":
-        _unset_login(editor)
     for name in names:
         editor.draft.withdraw(name)
     if any(map(job.gives, names)):
@@ -28,9 +38,27 @@ def unset(editor: Editor, key: str) -> None:
             editor.write(retry, "", "")
 
 
-def _unset_login(editor: Editor) -> None:
-    """An `accounting` rule sets it with the group. A user that it has overridden must not come back."""
-    if not editor.job.has("accounting_group_user"):
+def _unset_group(editor: Editor) -> None:
+    """The user that `accounting` has set beside it goes too. One that it has overridden stays away."""
+    job = editor.job
+    is_login = editor.edited.text(USER) == quote(job.submission.submitter.user)
+    if is_login and (job.gives("accounting_group_user") or job.gives(USER)):
+        _remove(editor, "accounting_group_user")
+    else:
         editor.draft.withdraw(USER)
-    elif editor.edited.text(USER) == quote(editor.job.submission.submitter.user):
-        unset(editor, "accounting_group_user")
+    _remove(editor, "accounting_group")
+
+
+def _unset_user(editor: Editor) -> None:
+    """Where an attribute spells the name out, the login has to take the user's place in it."""
+    job, login = editor.edited, editor.job.submission.submitter.user
+    is_spelled_out = job.gives(SUBMITTER) or (job.gives(GROUP) and from_commands(job)[GROUP])
+    group, user = requested(job) if is_spelled_out else ("", "")
+    _remove(editor, "accounting_group_user")
+    if editor.job.has("accounting_group_user"):
+        editor.write("accounting_group_user", "", "")  # also if only its +AccountingGroup names one
+    if user and group:
+        for attribute, text in {GROUP: group, USER: login, SUBMITTER: f"{group}.{login}"}.items():
+            editor.write(attribute, quote(text), None)
+    elif user:
+        _remove(editor, "accounting_group")

@@ -118,6 +118,10 @@ def _removal(operator, operand):
 
 _NO_CLASS, _NO_GROUP = {"unset": ["+Class"]}, {"unset": ["accounting_group"]}
 _USUAL_CLASS, _FIXED_GROUP = {"default": {"+Class": "usual"}}, {"set": {"accounting_group": "fixed"}}
+_NO_USER, _KEEPING = (
+    {"unset": ["accounting_group_user"]},
+    {"accounting": {"group": "ours", "requested": "keep"}},
+)
 _OWN_REMOVAL = "periodic_remove = NumJobStarts > 3"
 # Rules that have a bearing on each other, in ways that few generated policies hit, and a job's lines.
 SEQUENCES = {
@@ -239,6 +243,17 @@ SEQUENCES = {
         [{"accounting": {"group": "ours", "requested": "keep"}}, _FIXED_GROUP],
         'accounting_group_user = someone\n+AccountingGroup = "blue.x"',
     ),
+    **{
+        f"a whole name, and {name}": (rules, '+AccountingGroup = "blue.x"')
+        for name, rules in {
+            "no user": [_NO_USER],
+            "accounting that keeps it, then no user": [_KEEPING, _NO_USER],
+            "accounting that keeps it, then no group": [_KEEPING, _NO_GROUP],
+            "accounting that overrides it, then no user": [{"accounting": {"group": "ours"}}, _NO_USER],
+            "a user, then none": [{"set": {"accounting_group_user": "pool"}}, _NO_USER],
+            "a group, no user, then accounting that keeps": [_FIXED_GROUP, _NO_USER, _KEEPING],
+        }.items()
+    },
     "a clause on a resource, a request": (
         [{"require": "TARGET.Cpus <= 16"}, {"match": {"executable": "a"}, "set": {"request_cpus": 4}}],
         "",

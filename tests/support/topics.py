@@ -163,6 +163,7 @@ TOPICS = {
             {"default": {"accounting_group": "usual"}},
             {"set": {"+Charged": "{job.accounting_group}"}},
             {"unset": ["accounting_group"]},
+            {"unset": ["accounting_group_user"]},
             {"provenance": True},
             {"refuse": "{job.accounting_group} is no tag."},
         ],

@@ -17,6 +17,7 @@ from ...classad.tree import (
     constant,
     fn,
     joined,
+    list_of,
     name,
     parsed,
     word,
@@ -25,7 +26,7 @@ from ...language.commands import columns_of, command_for, shown
 from ...language.default_clauses import PLATFORM_TIES, hidden, keeping_ties
 from ...policy.placeholders import as_written
 from ...rules import dagman_job
-from ...rules.accounting.at_schedd import CHARGES_ITS_OWNER, has_nice_user
+from ...rules.accounting.at_schedd import CHARGES_ITS_OWNER, asked_user, has_nice_user
 from ...rules.narrowing import WATCHED
 from ...rules.placement import any_of as any_platform
 from ...rules.placement import is_platform
@@ -107,6 +108,8 @@ class ScheddEditor(Conditions):
     def unset(self, key: str) -> None:
         attribute = attribute_of(key)
         is_gone = is_absent(attribute) if attribute and not self.host.default_for(attribute.lower()) else TRUE
+        if key == "accounting_group_user":  # beside a group, the owner stands in for it
+            is_gone = fn.identicalMember(asked_user(), list_of(["", name("Owner")]))
         with self._editing(key, is_gone):
             change = self._settings.remove(key)
             self._follow_request(key, change, may_grow=change.value is not None)

@@ -9,7 +9,7 @@ from ...base.host import Host
 from ...classad.tree import FALSE, TRUE, Expr, Operand, fn, holds, joined, list_of, name, parsed, sequence
 from ...language.command_table import DEFAULT_REQUESTS
 from ...language.commands import OTHER, TEXT, Command, command_for
-from ...rules.accounting.at_schedd import asked_group, nice_group
+from ...rules.accounting.at_schedd import asked_group, asked_user, nice_group
 from .attributes import attribute_of, cannot_tell_the_text, resource_of
 from .strings import as_unparsed, decimal, is_absent, line_of, text_of
 
@@ -119,9 +119,9 @@ def _special(command: Command, host: Host) -> JobValue | None:
         nice = name("MaxJobRetirementTime").same(0).then(nice_group(host), "")  # `nice_user` is no request
         group = asked_group()
         return JobValue(~fn.identicalMember(group, list_of(["", nice])), group, group, has_default=True)
-    if command.name == "accounting_group_user":  # beside a group, HTCondor fills in the owner
-        is_given = holds(own.op("!=", ""))
-        return JobValue(is_given, own, own, may_be_default=own.same(name("Owner")), has_default=True)
+    if command.name == "accounting_group_user":
+        user = asked_user()
+        return JobValue(~user.same(""), user, user, may_be_default=user.same(name("Owner")), has_default=True)
     if command.name == "arguments":
         return _string(holds(own.op("!=", "")).then(own, name("Args")), "")
     if command.name in ("output", "error"):  # a spooled job's file is renamed, and mapped back

@@ -28,7 +28,13 @@ from ...job.values import Value
 from ...language.commands import EXPRESSION, QUOTED, Command, command_for, command_named, is_attribute, shown
 from ...language.lines import list_items
 from ...policy.placeholders import alternatives, evaluated_by
-from ...rules.accounting.at_schedd import CHARGES_ITS_OWNER, asked_group, has_nice_user, nice_group
+from ...rules.accounting.at_schedd import (
+    CHARGES_ITS_OWNER,
+    asked_group,
+    asked_user,
+    has_nice_user,
+    nice_group,
+)
 from .attributes import (
     NEEDS_CONDOR_SUBMIT,
     attribute_of,
@@ -36,7 +42,7 @@ from .attributes import (
     is_plain_string,
     settable,
 )
-from .edits import Draft, Statement, Step, arrived, assign, delete, inserted_source, store
+from .edits import Draft, Statement, Step, arrived, arrived_text, assign, delete, inserted_source, store
 from .job_values import job_value
 from .placeholders import Placeholders, as_it_is, mentioned_in
 from .strings import amount, as_limits, as_unparsed, escaped, inert, is_absent, text_of
@@ -83,12 +89,7 @@ class Settings:
         host, attribute = self._draft.host, attribute_of(key)
         command = settable(key, host)
         if command and command.name in HALVES:
-            removing = [Step(TRUE, [delete(attribute)])]
-            if command.name == "accounting_group":
-                login = Step(CHARGES_ITS_OWNER, [delete("AcctGroupUser")])
-                was_nice = Step(arrived(has_nice_user(host)), [assign("AcctGroup", nice_group(host))])
-                removing = [Step(TRUE, [delete("AcctGroup")]), login, was_nice]
-            return Change([*removing, *_accounting_group()])
+            return Change(self._without_group() if command.name == "accounting_group" else _without_user())
         if default := host.default_for(attribute.lower()):
             return Change([Step(TRUE, [store(attribute, parsed(default))])], value=parsed(default))
         if is_filled_in(key):
@@ -141,6 +142,18 @@ class Settings:
         if value.kind in (WORD, STRING):
             return name(attribute).same(value)
         return text_of(attribute).same(as_unparsed(value))
+
+    def _without_group(self) -> list[Step]:
+        host, user = self._draft.host, name("AcctGroupUser")
+        steps, is_nobody_else = [Step(TRUE, [delete("AcctGroup")])], CHARGES_ITS_OWNER
+        if any(edit.what == "accounting" for edit in self._draft.edits):
+            # It may have taken the user from the job's AccountingGroup, which is going.
+            own = assign("AcctGroupUser", arrived_text(user.otherwise("")))
+            steps.append(Step(user.same(arrived_text(asked_user())), [own]))
+            is_nobody_else |= user.same("")
+        steps.append(Step(is_nobody_else, [delete("AcctGroupUser")]))
+        steps.append(Step(arrived(has_nice_user(host)), [assign("AcctGroup", nice_group(host))]))
+        return [*steps, *_accounting_group()]
 
     def _looks_made_roughly(self, attribute: str, setting: Setting) -> Expr:
         kind, template = setting
@@ -241,4 +254,19 @@ def _accounting_group() -> list[Step]:
     return [
         Step(fn.isString(group) & ~holds(user.op("!=", "")), [assign("AcctGroupUser", name("Owner"))]),
         Step(TRUE, [assign("AccountingGroup", whole)]),
+    ]
+
+
+def _without_user() -> list[Step]:
+    """Beside a group, the owner takes the user's place."""
+    group = asked_group()
+    has_a_group = fn.isString(name("AccountingGroup")) & ~group.same("")
+    charging_the_owner = [
+        assign("AcctGroup", inert(group)),
+        assign("AcctGroupUser", name("Owner")),
+        assign("AccountingGroup", joined(name("AcctGroup"), ".", name("Owner"))),
+    ]
+    return [
+        Step(~has_a_group, [delete("AcctGroupUser"), delete("AccountingGroup")]),
+        Step(has_a_group & ~asked_user().same(""), charging_the_owner),
     ]

@@ -20,14 +20,20 @@ CHARGES_ITS_OWNER = _USER.same(_OWNER)
 _AGREE = _WHOLE.same(joined(_GROUP, ".", _USER))  # also if the job has none of them
 # Over `AcctGroup|AcctGroupUser|Owner|AccountingGroup`. The last is what the pool charges, so it decides.
 # The group is AcctGroup if it begins with that, none if it is only the user, else what precedes the user.
-_ASKED = r"^(.*?)\|(.*?)\|(.*?)\|(?|(\1)\..*|(?<=\|)()\2(?<!\|)|(.*)\.(?:\2|\3)|(.*)\..*|(.*))$"
+_ASKED = r"^(.*?)\|(.*?)\|(.*?)\|(?|(\1)\.(.*)|(?<=\|)()(\2)(?<!\|)|(.*)\.(\2|\3)|(.*)\.(.*)|(.*))$"
+_NAMES = joined(_GROUP.otherwise(""), "|", _USER.otherwise(""), "|", _OWNER, "|", _WHOLE)
 
 
 def asked_group() -> Expr:
     """The group that the job asks for, or an empty string."""
-    group = _GROUP.otherwise("")
-    names = joined(group, "|", _USER.otherwise(""), "|", _OWNER, "|", _WHOLE)
-    return (_AGREE | ~holds(_WHOLE.op("!=", ""))).then(group, fn.regexps(_ASKED, names, r"\4"))
+    is_in_its_own_attribute = _AGREE | ~holds(_WHOLE.op("!=", ""))
+    return is_in_its_own_attribute.then(_GROUP.otherwise(""), fn.regexps(_ASKED, _NAMES, r"\4"))
+
+
+def asked_user() -> Expr:
+    """The same for the user. Beside a group, HTCondor fills in the owner."""
+    is_in_its_own_attribute = _AGREE | ~holds(fn.regexp("[.]", _WHOLE))
+    return is_in_its_own_attribute.then(_USER.otherwise(""), fn.regexps(_ASKED, _NAMES, r"\5"))
 
 
 def nice_group(host: Host) -> Expr:
@@ -84,7 +90,7 @@ def charge(schedd: Schedd, template: Template, mode: str, subgroups: bool) -> No
 
 def _request(schedd: Schedd, asked: Expr, mode: str) -> tuple[list[object], Expr, Expr]:
     """Steps that make the request short to write, the group that it names, and the user to charge."""
-    user = _asked_user(schedd, asked) if mode == "keep" else _OWNER
+    user = _kept_user(schedd) if mode == "keep" else _OWNER
     if schedd.is_edited(*ATTRIBUTES):
         return [], schedd.arrived_text(asked), schedd.arrived_text(user) if mode == "keep" else user
     if mode == "override":
@@ -105,12 +111,10 @@ def _policys_group(schedd: Schedd, template: Template) -> tuple[Expr, Expr]:
     return fn.replaceAll(r"\s", text, "_"), schedd.are_set(template)
 
 
-def _asked_user(schedd: Schedd, asked: Expr) -> Expr:
-    start = joined(asked, ".")
-    after_group = fn.substr(_WHOLE, fn.size(start))
-    has_both = fn.substr(_WHOLE, 0, fn.size(start)).same(start) & ~after_group.same("")
-    user = has_both.then(after_group, holds(_USER.op("!=", "")).then(_USER, _OWNER))
-    return schedd.was_unset("accounting_group_user").then(_OWNER, user)
+def _kept_user(schedd: Schedd) -> Expr:
+    """The user in an AccountingGroup goes with its group."""
+    user = schedd.was_unset("accounting_group").then(_USER.otherwise(""), asked_user())
+    return (schedd.was_unset("accounting_group_user") | user.same("")).then(_OWNER, user)
 
 
 def _allowed(schedd: Schedd, template: Template) -> Expr:

@@ -54,6 +54,8 @@ def _request(editor: JobEditor, mode: str) -> tuple[str, str]:
     if mode == "override" and not nice:
         return "", ""
     group, user = requested(job)
+    if "accounting_group_user" in taken_away:  # the job's +AccountingGroup still has it
+        user = ""
     if nice and group in ("", nice):  # with any other group, HTCondor ignores nice_user
         return nice, user if mode == "keep" else ""
     return {"keep": (group, user), "if-member": (group, ""), "override": ("", "")}[mode]

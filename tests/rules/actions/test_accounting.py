@@ -164,3 +164,20 @@ def test_a_hidden_nice_user_is_charged_for_what_it_says(each_site, mode, hidden,
     )
     result = each_site.submit(f"executable = a\ninclude command : echo {hidden}\nqueue\n")
     assert (result.values("AccountingGroup"), result.err) == ([f"{group}.{ME.user}"], "")
+
+
+def test_the_user_in_a_whole_name_is_given(each_site):
+    each_site.install("""rules:
+      - {name: usual, default: {accounting_group_user: usual}}
+      - {name: seen, match: {has: accounting_group_user}, set: {+Seen: true}}
+    """)
+    result = each_site.submit('executable = a\n+AccountingGroup = "$(name)"\nqueue name in (red.bob blue)\n')
+    assert result.values("AccountingGroup") == ["red.bob", "blue.usual"]
+    assert result.values("Seen") == [True, None]
+
+
+@pytest.mark.parametrize(("name", "left"), [("red.bob", f"red.{U}"), ("red", "red")])
+def test_an_unset_takes_the_user_out_of_a_whole_name(each_site, name, left):
+    each_site.install("rules: [{name: own, unset: [accounting_group_user]}]")
+    result = each_site.submit(f'executable = a\n+AccountingGroup = "{name}"\nqueue\n')
+    assert result.ad.value("AccountingGroup") == left
