@@ -29,7 +29,7 @@ unasked       Our own dry runs leave it out: a factory's prints no jobs, and tok
 as-written    HTCondor works it over, and its attribute still holds what the user wrote.
 spares-dagman It would stop a whole DAG, so a rule gives it to DAGMan's own job only on purpose.
 filled=       HTCondor gives its attribute this value if the job gives none, so an ad cannot tell the two
-              apart. Without a value, it varies.
+              apart. Without a value, it varies, or a value that the job gives may leave no attribute.
 blank=        The same, for a value that hardly anyone writes. In an ad, it counts as not given.
 shapes        Its attribute has a say in the requirements that HTCondor adds.
 private       Its value stays out of the audit record.
@@ -52,7 +52,7 @@ arc_rsl                           text   ArcRSL
 arc_rte                           text   ArcRte
 arguments                         text   Arguments,Args           args
     | mapped rivals=arguments2 usual alone private blank=""
-arguments2                        text   Arguments,Args           - | rivals=arguments private
+arguments2                        text   Arguments,Args           - | rivals=arguments private blank=""
 aws_access_key_id_file            string EC2AccessKeyId           - | derives
 aws_region                        string AWSRegion
 aws_secret_access_key_file        string EC2SecretAccessKey       - | private derives
@@ -73,7 +73,7 @@ buffer_files                      expr   BufferFiles
 buffer_size                       expr   BufferSize                | filled
 checkpoint_destination            string CheckpointDestination     | derives
 checkpoint_exit_code              int    SuccessCheckpointExitCode | derives
-cloud_label_names                 text   CloudLabelNames
+cloud_label_names                 text   CloudLabelNames           | filled
 compress_files                    string CompressFiles
 concurrency_limits                string ConcurrencyLimits        -
     | words rivals=concurrency_limits_expr usual
@@ -83,7 +83,7 @@ container_image                   text   ContainerImage
 container_is_common               bool   ContainerIsCommon         | derives
 container_service_names           text   ContainerServiceNames     | words shapes
 container_target_dir              quoted ContainerTargetDir        | derives
-copy_to_spool                     other  CopyToSpool
+copy_to_spool                     other  CopyToSpool               | filled
 core_size                         int    CoreSize                  | filled
 cron_day_of_month                 text   CronDayOfMonth            | lasting shapes
 cron_day_of_week                  text   CronDayOfWeek             | lasting shapes
@@ -95,9 +95,9 @@ dag_node_name                     string DAGNodeName
 dagman_job_id                     int    DAGManJobId
 dagman_log                        text   DAGManNodesLog            | path
 deferral_prep_time other DeferralPrepTime cron_prep_time,cronpreptime,deferral_prep_time,deferralpreptime
-    | shapes
+    | shapes filled
 deferral_time                     other  DeferralTime              | lasting shapes
-deferral_window other DeferralWindow cron_window,cronwindow,deferral_window,deferralwindow | shapes
+deferral_window other DeferralWindow cron_window,cronwindow,deferral_window,deferralwindow | shapes filled
 delegate_job_gsi_credentials_lifetime other  DelegateJobGSICredentialsLifetime | private
 description                       string JobDescription
 disk_usage                        other  DiskUsage                 | unit=KiB sized filled
@@ -131,13 +131,15 @@ ec2_user_data_file                text   EC2UserDataFile           | private
 ec2_vpc_ip                        text   EC2VpcIp
 ec2_vpc_subnet                    text   EC2VpcSubnet
 email_attributes                  text   EmailAttributes           | words
-encrypt_execute_directory         bool   EncryptExecuteDirectory   | derives
+encrypt_execute_directory         bool   EncryptExecuteDirectory   | derives absent=false
 encrypt_input_files               string EncryptInputFiles         | files derives
 encrypt_output_files              string EncryptOutputFiles        | files derives
-env                               text   Env,Environment          - | rivals=environment,environment2 private
+env                               text   Env,Environment          -
+    | rivals=environment,environment2 private blank=""
 environment                       text   Environment,Env          -
     | rivals=env,environment2 usual alone private blank=""
-environment2                      text   Environment,Env          - | rivals=environment,env private
+environment2                      text   Environment,Env          -
+    | rivals=environment,env private blank=""
 erase_output_and_error_on_restart bool   EraseOutputAndErrorOnRestart
 error                             text   Err                      stderr
     | path mapped also=TransferErr,TransferOutputRemaps,StreamErr as-written blank="/dev/null"
@@ -190,7 +192,7 @@ job_max_vacate_time               expr   JobMaxVacateTime
 jobset                            text   JobSetName
 keep_claim_idle                   expr   KeepClaimIdle
 kill_sig                          text   KillSig
-    | codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
+    | filled codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
 kill_sig_timeout                  other  KillSigTimeout
 leave_in_queue                    other  LeaveJobInQueue           | formula absent=false filled
 load_profile                      bool   LoadProfile
@@ -276,7 +278,7 @@ stack_size                        expr   StackSize
 starter_debug                     quoted JobStarterDebug           | since=23.4
 starter_log                       text   JobStarterLog
 stream_error                      other  StreamErr                 | filled
-stream_input                      other  StreamIn
+stream_input                      other  StreamIn                  | filled
 stream_output                     other  StreamOut                 | filled
 submit_event_notes                string SubmitEventNotes
 submit_event_notes_attrs          string SubmitEventNotesAttrs     | since=25.11
@@ -298,7 +300,7 @@ transfer_common_input             text   CommonInputFiles         commoninputfil
     | files path shapes
 transfer_container                bool   TransferContainer         | derives
 transfer_error                    other  TransferErr               | filled shapes
-transfer_executable               other  TransferExecutable        | shapes
+transfer_executable               other  TransferExecutable        | shapes filled
 transfer_input                    other  TransferIn                | filled shapes
 transfer_input_files              text   TransferInput            transferinputfiles
     | files path mapped needs=transfer also=DiskUsage,TransferInputSizeMB,Requirements as-written shapes
@@ -313,16 +315,16 @@ universe                          other  JobUniverse
 use_oauth_services                text   OAuthServicesNeeded      useoauthservices | words unasked
 use_scitokens                     other  -                        use_scitoken | private
 use_x509userproxy                 other  -
-vm_checkpoint                     other  JobVMCheckpoint           | shapes
+vm_checkpoint                     other  JobVMCheckpoint           | shapes filled
 vm_disk                           text   VMPARAM_vm_Disk          - | shapes
 vm_macaddr                        text   JobVM_MACADDR             | shapes
 vm_memory                         other  JobVMMemory              - | unit=MiB sized shapes
-vm_networking                     other  JobVMNetworking           | shapes
+vm_networking                     other  JobVMNetworking           | shapes filled
 vm_networking_type                text   JobVMNetworkingType       | shapes
 vm_no_output_vm                   other  VMPARAM_No_Output_VM     - | shapes
 vm_type                           text   JobVMType                 | shapes
-vm_vcpus                          other  JobVM_VCPUS              - | shapes
-vm_vnc                            other  JobVMVNCConsole           | shapes
+vm_vcpus                          other  JobVM_VCPUS              - | shapes filled
+vm_vnc                            other  JobVMVNCConsole           | shapes filled
 vmware_dir                        text   VMPARAM_VMware_Dir       -
 vmware_should_transfer_files      other  VMPARAM_VMware_Transfer  -
 vmware_snapshot_disk              other  VMPARAM_VMware_SnapshotDisk -
@@ -330,7 +332,7 @@ want_graceful_removal             expr   WantGracefulRemoval       | formula
 want_io_proxy                     bool   WantIOProxy               | derives
 want_job_networking               bool   WantJobNetworking         | derives
 wantnametag                       other  -
-wantparallelscheduling            other  WantParallelScheduling   -
+wantparallelscheduling            other  WantParallelScheduling   - | filled
 when_to_transfer_output           text   WhenToTransferOutput whentotransferoutput,when_to_transfer_output
     | needs=transfer filled shapes
 x509userproxy                     text   x509userproxy            - | path

@@ -299,6 +299,48 @@ def test_every_command_agrees_or_is_left_out(each_site, third):
     assert len(exported) > 15
 
 
+def _as_far_as_the_ad_shows(site, context, commands, turn):
+    """A job's lines with these commands, less those that make no difference to this HTCondor."""
+
+    def lines_with(chosen):
+        return context + "".join(f"\n{it.name} = {samples.values_of(it)[turn]}" for it in chosen)
+
+    ad = site.alone("a", lines_with(commands))
+    changed = {f"my.{name}" for name, _ in ad.items() - site.alone("a", context).items()}
+    shown = [it for it in commands if changed & set(map(str.lower, it.attributes))]
+    assert shown == commands or site.alone("a", lines_with(shown)) == ad
+    return lines_with(shown)
+
+
+@pytest.mark.slow
+def test_both_ends_know_which_commands_a_job_gives(each_site):
+    ends, tried = BothEnds(each_site), []
+
+    def rules_for(commands):
+        return [
+            {"name": it.name, "match": {"has": it.name}, "set": {f"+Has_{it.name}": 1}} for it in commands
+        ]
+
+    def check(batch):
+        context = samples.context_of(batch[0])
+        exported = [it for it in batch if it.name not in left_out]
+        assert not ends.put_in_force(rules_for(exported))
+        for lines in {context, *(_as_far_as_the_ad_shows(each_site, context, exported, n) for n in range(2))}:
+            description = f"executable = a\n{lines}\nqueue\n"
+            assert not differences(ends.schedd.submit(description), each_site.submit(description).ad), lines
+        tried.extend(exported)
+
+    left_out = re.findall(r"rule (\w+)", " ".join(ends.put_in_force(rules_for(samples.COMMANDS))))
+    check_each(samples.batches(), check)
+    assert len(tried) > 100
+
+
+def test_a_rewrite_of_the_charged_user_is_left_to_the_shim(site):
+    """A schedd cannot tell a user that the job names from the owner that HTCondor fills in."""
+    rules = named({"rewrite": {"accounting_group_user": {"from": "^", "to": "x"}}})
+    assert "does not show what its author wrote" in BothEnds(site).put_in_force(rules)[0]
+
+
 @pytest.mark.parametrize("key", ["request_memory", "request_disk"])
 def test_a_default_request_replaces_htcondors_own(each_site, key):
     """A version that fills in a plain number cannot be told from a job that asks for it."""

@@ -93,7 +93,7 @@ def meaning(ad):
         "environment": sorted(
             _words(ad.value("environment")) or filter(None, (ad.value("env") or "").split(";"))
         ),
-        "concurrencylimits": sorted((ad.value("concurrencylimits") or "").split(",")),
+        "concurrencylimits": sorted(str(ad.value("concurrencylimits") or "").split(",")),
     }
     spelled = {name: _normal_form(text) for name, text in ad.items() if text != "undefined"}
     kept = {name: text for name, text in spelled.items() if name not in ("args", "env", "envdelim")}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import NotExportable
 from ...classad.tree import FALSE, STRING, TRUE, Expr, any_of, constant, fn, holds, joined, name
+from ...job.accounting import HALVES
 from ...language.commands import columns_of, command_for, shown
 from ...policy.model import stands_alone
 from ...policy.placeholders import as_written, evaluated_by
@@ -16,6 +17,7 @@ from .attributes import (
     NEEDS_CONDOR_SUBMIT,
     attribute_of,
     cannot_tell_if_given,
+    cannot_tell_the_text,
     is_filled_in,
     is_plain_string,
     resource_of,
@@ -126,6 +128,8 @@ class Additions:
         )
         if not (command and command.name == "container_image" and stays_in_registries):
             settable(key, self._draft.host)
+            if command and command.name in HALVES:
+                raise NotExportable(cannot_tell_the_text(key))
             if command and (not is_plain_string(command) or command.is_list):
                 raise NotExportable(f"a schedd can rewrite only a plain string, which {shown(key)} is not")
         once = self._rewritten(attribute, steps)

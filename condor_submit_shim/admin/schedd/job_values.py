@@ -102,6 +102,8 @@ def _mind_defaults(found: JobValue, command: Command, attribute: str, host: Host
     if blank != "undefined":
         found.is_blank = value.same(parsed(blank)) & (~_OLD_CLIENT if command.unit else TRUE)
         found.is_given &= ~found.is_blank
+    for other in command.attributes[1:]:  # the same value in another syntax
+        found.is_given |= holds(name(other[3:]).op("!=", ""))
     if filled:
         found.may_be_default = value.same(parsed(filled))
     found.has_default = bool(formulas or filled or blank != "undefined")
