@@ -11,6 +11,7 @@ from . import limits, reasons
 from .errors import Unsure
 
 T = TypeVar("T")
+_ALARM = signal.SIGVTALRM  # its timer leaves the caller's own alarm alone
 
 
 class Patterns:
@@ -29,26 +30,37 @@ class Patterns:
         return self._run(pattern, lambda: re.sub(pattern, replacement, text))
 
     def _run(self, pattern: str, work: Callable[[], T]) -> T:
-        def give_up(*_: object) -> None:
-            self._left[pattern] = 0
-            raise Unsure(reasons.SLOW_REGEX, pattern=pattern)
-
-        allowance = self._left.get(pattern, limits.REGEX_SECONDS)
-        if allowance <= 0:
-            give_up()
-        # `re` looks for signals as it works. This timer leaves the caller's own alarm alone.
-        before = signal.signal(signal.SIGVTALRM, give_up)
-        mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGVTALRM])
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
-            result = work()
-        finally:
-            left = min(signal.setitimer(signal.ITIMER_VIRTUAL, 0)[0], allowance)
-            if signal.SIGVTALRM in mask:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            signal.signal(signal.SIGVTALRM, before)
+            result, left = _within(self._left.get(pattern, limits.REGEX_SECONDS), work)
+        except TimeoutError:
+            self._left[pattern] = 0
+            raise Unsure(reasons.SLOW_REGEX, pattern=pattern) from None
         self._left[pattern] = left + limits.REGEX_SECONDS / 1000
         return result
+
+
+def _give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def _within(seconds: float, work: Callable[[], T]) -> tuple[T, float]:
+    """Its result, and the seconds left. `re` looks for signals as it works."""
+    if seconds <= 0:
+        raise TimeoutError
+    handler, mask = signal.getsignal(_ALARM), ()
+    if handler is not _give_up:
+        signal.signal(_ALARM, _give_up)
+        mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, [_ALARM])
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        result = work()
+    finally:
+        left = signal.setitimer(signal.ITIMER_VIRTUAL, 0)[0]
+        # An exec resets our handler to the default, so it can stay unless the caller had chosen otherwise.
+        if _ALARM in mask or handler not in (_give_up, signal.SIG_DFL):
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            signal.signal(_ALARM, handler)
+    return result, min(left, seconds)
 
 
 def with_groups(value: object, found: re.Match[str]) -> object:

@@ -44,6 +44,7 @@ class Expansion:
         self.reads = reads
         self._stand_ins: dict[str, str] | None = None
         self._has_used_stand_in = False
+        self._plain: dict[str, tuple[str, list[str]]] = {}  # by text: its outline, and the macros in it
 
     def outline(self, text: str, rows: bool = True) -> str:
         """Submit language, expanded. Counters become marks, as does what cannot be known.
@@ -112,7 +113,10 @@ class Expansion:
 
     def _plainly(self, text: str) -> str | None:
         """The usual case of `outline`, done faster: each reference is a name, whose text has no other."""
-        result, *pieces = text.split("$(")
+        if known := self._plain.get(text):  # a condition, an action and the stamp all ask for the same
+            self.reads.update(known[1])
+            return known[0]
+        (result, *pieces), names = text.split("$("), []
         for piece in pieces:
             written, closes, rest = piece.partition(")")
             name = written.lower()
@@ -127,7 +131,11 @@ class Expansion:
             except Unsure:
                 return None
             result += value + rest
-        return None if "$" in result else result
+            names.append(name)
+        if "$" in result:
+            return None
+        self._plain[text] = result, names
+        return result
 
     def _expanded(self, reference: str) -> str:
         value = self._exactly(name) if (name := reference[2:-1].lower()) in DIGITS else None

@@ -106,6 +106,8 @@ def _replace(editor: JobEditor, text: str, pattern: str, template: Template) -> 
         if ends[-1:] == [found.end()]:  # as in sed, `(.*)` does not match again at the end
             return ""
         ends.append(found.end())
+        if len(template) == 1 and "\\" not in template[0]:
+            return template[0]
         pieces = [
             found.expand(piece) if at % 2 == 0 and "\\" in piece else piece
             for at, piece in enumerate(template)
