@@ -354,6 +354,37 @@ def test_a_default_request_replaces_htcondors_own(each_site, key):
         )
 
 
+_OVER = {"job": {"request_memory": {"above": "4GB"}}}
+RULES_ON_RETRIES = {
+    "a cap": {"match": _OVER, "set": {"request_memory": "4GB"}},
+    "a refusal": {"match": _OVER, "refuse": "Too much."},
+    "a small request": {"match": {"job": {"request_memory": {"at_most": "4GB"}}}, "set": {"+Small": 1}},
+    "set": {"set": {"request_memory": "2GB"}},
+    "unset": {"unset": ["request_memory"]},
+}
+RETRIES = [
+    "request_memory = 1GB\nretry_request_memory = 200GB",
+    "request_memory = 1GB\nretry_request_memory = 3GB",
+    "request_memory = 8GB\nretry_request_memory = 9GB",
+    "request_memory = 1GB, 8GB, 9GB",
+    "request_memory = 1GB\nretry_request_memory_increase = 5GB\nretry_request_memory_max = 9GB",
+    "request_memory = 1GB\nretry_request_memory = 9GB\nrequest_disk = 1GB\nretry_request_disk = 2GB",
+    "retry_request_memory = 200GB",
+]
+
+
+@pytest.mark.parametrize("rule", RULES_ON_RETRIES.values(), ids=RULES_ON_RETRIES)
+@pytest.mark.slow
+def test_a_request_counts_with_its_retries(each_site, rule):
+    """Before 25.2 there are none, and a request with commas is an error."""
+    jobs = [lines for lines in RETRIES if each_site.version >= (25, 2) or "," not in lines]
+    ends = BothEnds(each_site)
+    for mandatory in (False, True):
+        rules = named({"mandatory": mandatory, **rule})
+        assert not ends.put_in_force(rules)
+        check_each([Case(rules, lines) for lines in jobs], ends.compare)
+
+
 def test_a_warning_may_quote_an_expression_with_a_list(each_site):
     ends = BothEnds(each_site)
     assert not ends.put_in_force(named({"warn": "Asked for {job.request_memory}."}))

@@ -112,6 +112,7 @@ class ScheddEditor(Conditions):
             is_gone = fn.identicalMember(asked_user(), list_of(["", name("Owner")]))
         with self._editing(key, is_gone):
             change = self._settings.remove(key)
+            self._settings.take_retries_away(key, change)
             self._follow_request(key, change, may_grow=change.value is not None)
             self._make(key, change, looks_made=is_gone)
             applies = self._exported.matched & (TRUE if self.rule.mandatory else self._draft.is_fresh)
@@ -275,6 +276,8 @@ class ScheddEditor(Conditions):
         if limit := None if is_default else self.cap_on(key):
             change = self._settings.capped(key, change, limit)
             looks_made |= self._settings.looks_capped(key, change)
+        elif not is_default:
+            self._settings.take_retries_away(key, change)
         # A job that is above a limit has the clause, and so has one with HTCondor's default size.
         has_the_clause = bool(limit) or (is_default and "blank" in columns_of(key))
         self._follow_request(key, change, may_grow=not has_the_clause)

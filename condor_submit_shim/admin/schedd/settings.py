@@ -45,6 +45,7 @@ from .attributes import (
 from .edits import Draft, Statement, Step, arrived, arrived_text, assign, delete, inserted_source, store
 from .job_values import job_value
 from .placeholders import Placeholders, as_it_is, mentioned_in
+from .retries import retries_of
 from .strings import amount, as_limits, as_unparsed, escaped, inert, is_absent, text_of
 
 if TYPE_CHECKING:
@@ -98,12 +99,14 @@ class Settings:
 
     def capped(self, key: str, change: Change, limit: Expr) -> Change:
         """As rules/caps.py does: an open expression is followed up to the limit."""
-        attribute, ours = attribute_of(key), change.value or limit
+        attribute = attribute_of(key)
+        ours = amount_given = change.value or limit
         if limit.kind != WORD:
             limit = inserted_source(fn.string(fn.int(limit)))
         if change.steps[0].statements[0].verb == "EVALSET":
             ours = inserted_source(fn.string(ours))
-        theirs, is_open = inserted_source(text_of(attribute)), job_value(key, self._draft.host).is_open
+        found = job_value(key, self._draft.host)
+        theirs, is_open = inserted_source(text_of(attribute)), found.is_open
         if attribute.lower() in self._draft.taken_away:
             is_open &= ~is_absent(attribute)
         following = fn.min(list_of([theirs, ours]))
@@ -111,7 +114,14 @@ class Settings:
             following = fn.ifThenElse(sequence("(", theirs, ")").op(">", limit), ours, theirs)
         steps = [Step(step.when & ~is_open, step.statements) for step in change.steps]
         steps.append(Step(is_open, [store(attribute, following)]))
+        if retries := retries_of(key, self._draft.host):
+            steps = retries.capping(amount_given, found.is_given & ~is_open, steps)
         return Change(steps, change.is_set, change.obstacle, change.value)
+
+    def take_retries_away(self, key: str, change: Change) -> None:
+        """Or the job would come to have more than the rule gives."""
+        if retries := retries_of(key, self._draft.host):
+            change.steps.append(retries.removal(TRUE))
 
     def looks_capped(self, key: str, change: Change) -> Expr:
         if not change.value or change.value.kind != WORD:

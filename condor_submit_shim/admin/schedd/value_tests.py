@@ -42,6 +42,7 @@ from .job_values import JobValue, job_value
 from .maps import is_a_word
 from .patterns import portable
 from .placeholders import Placeholders, as_members, needs_groups
+from .retries import retries_of
 from .strings import amount, by_characters, escaped, is_one_of, names_one_of, regex_for, replaced, text_of
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class ValueTests:
         self._draft = draft
         self._key = key
         self._command = command_for(key)
+        self._retries = retries_of(key, draft.host)
         self._is_strict = is_strict
         self._placeholders = Placeholders(draft)
 
@@ -90,6 +92,8 @@ class ValueTests:
         given = value.is_given
         if value.is_blank != FALSE and not self._passes_default(test):
             given = all_of(term for term in given.terms() if term != ~value.is_blank)
+        if self._retries:  # a job may leave its first try to the default
+            given |= self._retries.exist
         is_implied = not value.has_default and "not" not in test  # by a test that passes
         surely = verdict.surely if is_implied else verdict.surely & given
         return Verdict(surely, surely if verdict.maybe == verdict.surely else verdict.maybe & given)
@@ -142,6 +146,8 @@ class ValueTests:
         if entry in _OPERATORS:
             has_units = len(setting) > 1 or size_in_bytes(setting[0]) is not None
             compares = self._compares(value, _OPERATORS[entry], self.limit(setting), has_units)
+            if self._retries:
+                compares = self._retries.with_comparison(compares, _OPERATORS[entry], self.limit(setting))
             return Verdict(self._placeholders.are_set(setting)) & compares
         if entry == "is" and self._command and value.attribute:
             amounts = [as_meant_for(self._command, choice) for choice in setting]
