@@ -53,6 +53,8 @@ class Job:
         command = self.command(key)
         if not command:
             return self.gives(key)
+        if command.name.startswith("request_") and self._is_undefined(command):
+            return False
         for each in (command, *filter(None, map(self.command, command.rivals))):
             if self.gives(each.name) or any(map(self.gives, each.attributes)):
                 return True
@@ -200,6 +202,13 @@ class Job:
     @property
     def transfers_executable(self) -> bool:
         return self.value("transfer_executable")[:1] not in ("f", "F")
+
+    def _is_undefined(self, request: Command) -> bool:
+        """As in `request_memory = undefined`, which leaves the job without that attribute."""
+        name = self.spelling(request.name)
+        if name is None or (name not in self.changes and self._is_plainly_given(name)):
+            return False
+        return self.text(name).lower() == "undefined" and not self.winning_attribute(request.name)
 
     def _is_plainly_given(self, name: str) -> bool:
         """Whether its text begins with a character of its own, or with a queue variable that no row lacks."""

@@ -160,9 +160,26 @@ def _typed(job: Job, command: Command, value: Value, attribute: str | None) -> V
     elif "words" in command.columns:
         value.items = [Value(item) for item in list_items(value)]
     elif command.unit and not value.retries and job.may_have(command.listed("feeds")):
-        texts = [job.exact(job.text(name)) for name in command.listed("feeds") if job.uses(name)]
-        value.retries = [_with_expression(command, amount) for text in texts for amount in _parts_of(text)]
+        feed = next(filter(job.uses, command.listed("feeds")), "")  # HTCondor ignores the others
+        amounts = _parts_of(job.exact(job.text(feed))) if feed else []
+        value.retries = [_retry(command, feed, amount) for amount in amounts]
     return value
+
+
+def _retry(command: Command, feed: str, text: str) -> Value:
+    """`feed` is the command that gives it."""
+    retry, request = _with_expression(command, text), command.attributes[0].removeprefix("MY.")
+    if not retry.expression:
+        return retry
+    if feed.endswith("_increase"):  # without a maximum, there is one retry
+        if retry.expression.isdigit():
+            return _with_expression(command, f"{request} + {retry.expression}")
+    elif request.lower() in retry.expression.lower():
+        import re  # few retries are expressions
+
+        # Each eviction evaluates it anew, on the last result. Naming their number keeps it open.
+        retry.expression = re.sub(rf"(?i)\b(MY\.)?{request}\b", r"(NumVacates ?: \g<0>)", retry.expression)
+    return retry
 
 
 def _all_or_none(getenv: str) -> str:

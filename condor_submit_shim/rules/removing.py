@@ -27,9 +27,11 @@ def _remove(editor: Editor, key: str) -> None:
     """An empty command is none. Where the job has the attribute, the hand-over asks what it would be."""
     job, command = editor.job, editor.job.command(key)
     names = [command.name, *command.attributes] if command else [key]
-    for name in names:
+    rivals = filter(None, map(job.command, command.rivals if command else ()))
+    others = [rival.name for rival in rivals if names[1] in rival.attributes]  # for the same attribute
+    for name in (*names, *others):
         editor.draft.withdraw(name)
-    if any(map(job.gives, names)):
+    if any(map(job.gives, (*names, *others))):
         editor.write(names[0], "", "")
     if names[0] == "requirements" and job.gives(names[1]):
         editor.write(names[1], "", "")  # this one attribute is worked out anew when it is empty

@@ -149,7 +149,15 @@ def test_a_change_that_htcondor_would_reject_is_undecided(each_site, rule, lines
 
 
 @pytest.mark.parametrize(
-    "lines", ["request_memory = 1GB\nretry_request_memory = 200GB", "request_memory = 1GB, 200GB"]
+    "lines",
+    [
+        "request_memory = 1GB, 200GB",
+        *(
+            f"request_memory = 1GB\nretry_request_memory{retry}"
+            for retry in (" = 200GB", "_increase = 3500", "_max = 9GB", " = RequestMemory * 2")
+        ),
+        "request_memory = 1GB\nretry_request_memory = min({MY.RequestMemory * 2, 9000})",
+    ],
 )
 def test_a_cap_holds_for_retries(site, lines):
     ours = whole(under(site, CAP, lines).ad)
@@ -204,3 +212,27 @@ def test_our_dry_runs_start_nothing(each_site, lines):
     report = json.loads(admin("explain", "--json", "--", "-interactive", "job.sub").out)
     assert (report["notes"], admin("doctor", "--bindir", each_site.bin).status) == ([], 0)
     assert not (each_site.work / "produced").exists()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "retry_request_memory_increase = 3GB",
+        "retry_request_memory_increase = RequestMemory * 3",
+        "retry_request_memory_increase = 5GB\nretry_request_memory_max = 4GB",
+        "retry_request_memory = 2GB\nretry_request_memory_max = 9GB",
+        "retry_request_memory = min({RequestMemory * 2, 4096})",
+    ],
+)
+def test_a_cap_leaves_retries_alone_that_stay_within_it(site, lines):
+    lines = f"request_memory = 1GB\n{lines}"
+    assert whole(under(site, CAP, lines).ad) == site.alone("a", lines)
+    assert site.records[-1]["rules"] == []
+
+
+@pytest.mark.parametrize(
+    "lines", ["request_memory = undefined", "request_memory = $(m)\nqueue m in Undefined"]
+)
+def test_an_undefined_request_is_a_gap(each_site, lines):
+    ours = under(each_site, "default: {request_memory: 3GB}", lines).ad
+    assert whole(ours) == each_site.alone("a", "request_memory = 3GB")

@@ -12,6 +12,21 @@ def test_it_takes_every_spelling_away(each_site, spelling):
     assert (whole(result.ad), result.err) == (each_site.alone("a", ""), "")
 
 
+@pytest.mark.parametrize(
+    ("key", "line"),
+    [
+        ("concurrency_limits", 'concurrency_limits_expr = strcat("a", "b")'),
+        ("environment", "env = A=1"),
+        ("env", "environment = A=1"),
+        ("arguments", 'arguments2 = "-v"'),
+    ],
+)
+def test_it_takes_away_another_command_for_the_same_value(each_site, key, line):
+    each_site.install(f"rules: [{{name: r, unset: [{key}]}}]")
+    result = each_site.submit(f"executable = a\n{line}\nqueue\n")
+    assert (whole(result.ad), result.err) == (each_site.alone("a", ""), "")
+
+
 def test_one_that_cannot_be_made_does_not_undo_an_earlier_rule_in_silence(site):
     site.install(
         """
