@@ -200,6 +200,27 @@ def test_a_spooled_job_is_judged_by_its_own_names_and_is_not_held(pool):
     pool.run(f"condor_rm {cluster}", check=False)
 
 
+def test_an_added_input_does_not_replace_a_file_in_the_users_folder(pool):
+    pool.run("mkdir -p data; echo own > data/group", "alice")
+    rule = "{name: extra, mandatory: true, append: {transfer_input_files: [/etc/group, /etc/shells]}}"
+    put_in_force(pool, f"{KEY}rules: [{rule}]")
+    job = "executable = /bin/cat\narguments = group shells\noutput = seen\nshould_transfer_files = YES\n"
+    for program in ("condor_submit", BINDINGS):
+        cluster = pool.submit(job + "transfer_input_files = data/\nqueue\n", program=program)
+        pool.finished(f"ClusterId == {cluster}")
+        assert pool.run("cat seen", "alice").stdout == "own\n" + pool.run("cat /etc/shells").stdout
+
+
+def test_a_cap_holds_for_retries_at_both_ends(pool):
+    cap = "{name: cap, match: {job: {request_memory: {above: 4GB}}}, set: {request_memory: 4GB}}"
+    put_in_force(pool, f"{KEY}rules: [{cap}]")
+    lines = "request_memory = 1GB\nretry_request_memory = 8GB, 200GB"
+    names = "RequestMemory TransformOnEvict TransformBody_RequestMemory RetryRequestMemory"
+    at_the_schedd = values(pool, names, lines, program="condor_submit_real")
+    assert at_the_schedd == values(pool, names, lines)
+    assert at_the_schedd == values(pool, names, lines.replace("8GB, 200GB", "4GB"), words="--no-shim")
+
+
 def test_generated_policies_agree_on_the_real_schedd(pool, seeds):
     pool.run("mkdir -p d1/d1; touch f1 f2 d1/f1 d1/f2 d1/d1/f2; cp /bin/true a", "alice")
     tables = HEAD["tables"] | {"projects": {"alice": ["one", "Two"]}, "homes": {"physics": "home"}}

@@ -151,6 +151,8 @@ class Additions:
         theirs = replaced(name("TransferInput").otherwise(""), ('"', ""))  # old versions leave the quotes
         program = (~name("TransferExecutable").same(False)).then(name("Cmd"), "")
         in_sandbox = joined(",", theirs, ",", name("In").otherwise(""), ",", program, ",")
+        # A schedd cannot see what `folder/` holds. Of two files with one name, the later wins.
+        has_a_folder = fn.regexp("/ *(,|$)", theirs)
         steps, obstacles = [], []
         for template in templates:
             item = self._placeholders.stored_string(template)
@@ -163,7 +165,8 @@ class Additions:
             obstacle = name("ShouldTransferFiles").same("NO") | (FALSE if is_url else _IS_SPOOLED)
             obstacles.append(is_new & obstacle)
             steps += self._plugin(scheme.rpartition("+")[2].lower(), is_new & ~obstacle) if is_url else []
-            steps.append(Step(is_new & ~obstacle, [assign("TransferInput", _with_item(theirs, item))]))
+            files = has_a_folder.then(joined(item, ",", theirs), _with_item(theirs, item))
+            steps.append(Step(is_new & ~obstacle, [assign("TransferInput", files)]))
         return Change(steps, any_of(map(self._placeholders.are_set, templates)), doubt=any_of(obstacles))
 
     def _plugin(self, scheme: str, when: Expr) -> list[Step]:
