@@ -58,9 +58,8 @@ def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
     attribute = job.winning_attribute(key)
     value = value_of(job, key)
     is_computed = attribute and value is not None and value.expression
-    if (command and command.name in accounting.HALVES) or (
-        is_computed and not (command and command.is_plain)
-    ):
+    is_accounting = command and command.name in accounting.HALVES
+    if is_accounting or (is_computed and not (command and command.is_plain)):
         value = known_value(job, key)
     if value is None or value.is_a_bare_word:
         return
@@ -80,9 +79,14 @@ def _rewrite(editor: JobEditor, key: str, steps: list[Step]) -> None:
     text = job.expansion.for_any_cluster(rewritten, same_but_for_stand_ins)
     if text == "\n":
         return
+    if command and is_accounting:
+        from ..accounting.renaming import rename  # few policies rewrite these
+
+        rename(editor, key, command, job.exact(value), text)
+        return
     if command and "codes" in command.columns:  # the rule has seen the command's word, and not its code
         attribute = None
-    name = attribute or (command.name if command and key.lower() != accounting.SUBMITTER.lower() else key)
+    name = attribute or (command.name if command else key)
     if is_attribute(name):
         editor.write(name, unguarded(text) if value.expression else quote_guarded(text), None)
     else:

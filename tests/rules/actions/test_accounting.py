@@ -181,3 +181,61 @@ def test_an_unset_takes_the_user_out_of_a_whole_name(each_site, name, left):
     each_site.install("rules: [{name: own, unset: [accounting_group_user]}]")
     result = each_site.submit(f'executable = a\n+AccountingGroup = "{name}"\nqueue\n')
     assert result.ad.value("AccountingGroup") == left
+
+
+ATTRIBUTES = ("AcctGroup", "AcctGroupUser", "AccountingGroup")
+ONE_TO_TWO = "rewrite: {{{}: {{from: '1', to: '2'}}}}"
+
+
+@pytest.mark.parametrize(
+    ("key", "lines", "names"),
+    [
+        ("accounting_group", "accounting_group = g1\naccounting_group_user = u1", ["g2", "u1", "g2.u1"]),
+        ("accounting_group", '+AccountingGroup = "g1.u1"', [None, None, "g2.u1"]),
+        ("accounting_group", '+AccountingGroup = "g1"', [None, None, "g2"]),
+        ("accounting_group", '+AccountingGroup = strcat("g1", ".u1")', [None, None, "g2.u1"]),
+        ("accounting_group", 'accounting_group = g1\n+AccountingGroup = "g1.u1"', ["g2", U, "g2.u1"]),
+        ("accounting_group", 'accounting_group = g1\n+AcctGroup = "g1"', ["g2", U, f"g2.{U}"]),
+        ("+AcctGroup", '+AccountingGroup = "g1.u1"', [None, None, "g2.u1"]),
+        ("+AcctGroup", '+AcctGroup = "g1"', ["g2", None, None]),
+        ("accounting_group_user", '+AccountingGroup = "g1.u1"', ["g1", "u2", "g1.u2"]),
+        ("+AccountingGroup", '+AccountingGroup = "g1.u1"', [None, None, "g2.u2"]),
+        ("+AccountingGroup", '+AcctGroup = "g1"', ["g1", None, None]),
+    ],
+)
+def test_a_rewrite_of_one_part_of_the_name_keeps_the_other(each_site, key, lines, names):
+    each_site.install(f"rules: [{{name: r, {ONE_TO_TWO.format(key)}}}]")
+    result = each_site.submit(JOB.format(lines))
+    assert ([result.ad.value(name) for name in ATTRIBUTES], result.err) == (names, "")
+
+
+@pytest.mark.parametrize("lines", ["", "accounting_group = g1", '+AccountingGroup = "own.x"'])
+@pytest.mark.parametrize("earlier", ["accounting: {group: g1}", "set: {accounting_group: g1}"])
+def test_a_rewrite_of_an_earlier_rules_group_changes_who_is_charged(each_site, earlier, lines):
+    each_site.install(
+        f"rules: [{{name: a, {earlier}}}, {{name: b, {ONE_TO_TWO.format('accounting_group')}}}]"
+    )
+    ad = each_site.submit(JOB.format(lines)).ad
+    assert [ad.value(name) for name in ATTRIBUTES] == ["g2", U, f"g2.{U}"]
+
+
+def test_a_rewrite_of_an_earlier_rules_user_changes_who_is_charged(each_site):
+    rewrite = ONE_TO_TWO.format("accounting_group_user")
+    each_site.install(f"rules: [{{name: a, set: {{accounting_group_user: u1}}}}, {{name: b, {rewrite}}}]")
+    ad = each_site.submit(JOB.format('accounting_group = g\n+AcctGroupUser = "own"')).ad
+    assert [ad.value(name) for name in ATTRIBUTES] == ["g", "u2", "g.u2"]
+
+
+@pytest.mark.parametrize("lines", ["accounting_group = g", f'+AccountingGroup = "g.{U}"'])
+def test_a_group_that_is_rewritten_to_nothing_is_none(each_site, lines):
+    each_site.install("rules: [{name: r, rewrite: {accounting_group: {from: '.+', to: ''}}}]")
+    ad = each_site.submit(JOB.format(lines)).ad
+    assert [ad.value(name) for name in ATTRIBUTES] == [None] * 3
+
+
+def test_each_rows_group_is_rewritten(each_site):
+    each_site.install(f"rules: [{{name: r, {ONE_TO_TWO.format('accounting_group')}}}]")
+    result = each_site.submit(
+        'executable = a\n+AccountingGroup = "$(n)"\nqueue n in (a1.x b.u1 c1 d1.e.u1)\n'
+    )
+    assert (result.values("AccountingGroup"), result.err) == (["a2.x", "b.u1", "c2", "d2.e.u1"], "")
