@@ -8,7 +8,7 @@ rest, isolation.py asks the real binary.
 from __future__ import annotations
 
 from ..base.errors import Unsure
-from ..job import accounting
+from ..job import accounting, marks
 from ..job.expansion import JobId
 from ..job.job import Job
 from ..language.commands import (
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from ..decide.plan import Plan
     from ..job.changes import Change
+    from ..language.commands import Command
     from ..submission.submission import Submission
 
 
@@ -82,10 +83,10 @@ def _is_safe(name: str, changes: set[Change | None], plan: Plan, submission: Sub
     # A job factory gives all jobs the first one's requirements, which many commands have a say in.
     if is_factory and not command.unit and (command.kind != EXPRESSION or name.startswith("request_")):
         return False
-    if any(change and not change.value for change in changes):
+    if not all(_replaces_all(command, change.value) for change in changes if change):
         return False
     unchanged = (queue for queue in plan.queues if any(name not in edits.changes for edits in queue.edits))
-    return all(_is_never_empty(Job(submission, JobId(queue.statement)), name) for queue in unchanged)
+    return all(_always_replaces_all(Job(submission, JobId(queue.statement)), command) for queue in unchanged)
 
 
 def _can_derive_accounting(name: str, plan: Plan, submission: Submission) -> bool:
@@ -101,9 +102,16 @@ def _can_derive_accounting(name: str, plan: Plan, submission: Submission) -> boo
     )
 
 
-def _is_never_empty(job: Job, key: str) -> bool:
+def _replaces_all(command: Command, text: str) -> bool:
+    """Whether a job with this text takes nothing from an earlier one, and leaves nothing to a later one."""
+    return bool(text) and not command.lists_retries(text)
+
+
+def _always_replaces_all(job: Job, command: Command) -> bool:
     """In any row of the job's statement."""
     try:
-        return job.gives(key) and not job.statement.varying(job.expansion.reads)
+        outline = job.text(command.name, rows=False)
+        has_retries = command.lists_retries(marks.replaced(outline, lambda _: "0"))  # as in `$(n)GB, 8GB`
+        return job.gives(command.name) and not has_retries and not job.statement.varying(job.expansion.reads)
     except Unsure:
         return False

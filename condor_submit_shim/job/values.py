@@ -129,9 +129,7 @@ def _with_expression(command: Command, text: str) -> Value:
 
 
 def _amounts(job: Job, command: Command, text: str) -> list[str]:
-    """A request that begins with a size may go on with its retries."""
-    has_retries = command.unit and "feeds" in command.columns and "," in text and text[0].isdigit()
-    if not has_retries or job.submission.host.is_before(*_RETRIES_IN_THE_REQUEST):
+    if not command.lists_retries(text) or job.submission.host.is_before(*_RETRIES_IN_THE_REQUEST):
         return [text]
     return _parts_of(text)
 

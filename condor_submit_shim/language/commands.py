@@ -67,6 +67,10 @@ class Command:
         """Each code, with the word that it stands for."""
         return dict([pair.partition(":")[::2] for pair in self.listed("codes")])
 
+    def lists_retries(self, text: str) -> bool:
+        """A request that begins with a size may go on with its retries, as in `1GB, 4GB`."""
+        return bool(self.unit) and "feeds" in self.columns and "," in text and text[0].isdigit()
+
     def decoded(self, text: str) -> str:
         """The word that `text` is a code for, or else `text`."""
         return self.codes.get(text.lower(), text)

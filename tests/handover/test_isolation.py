@@ -124,3 +124,18 @@ def test_the_sites_credential_producer_is_not_started_for_a_question(site):
     site.configure(f"SEC_CREDENTIAL_PRODUCER = {site.work}/producer")
     assert json.loads(admin("explain", "--json", "--", "job.sub").out)["notes"] == []
     assert not os.path.exists("produced")
+
+
+@pytest.mark.parametrize("program", "ab")
+@pytest.mark.parametrize(
+    ("own", "value"),
+    [("1GB, 2GB", "3GB"), ("$(n)GB, 2GB", "3GB"), ("1GB", "3GB, 4GB"), ("1GB, 2GB", "3GB, 4GB")],
+)
+def test_a_job_gets_no_retries_from_the_other(site, program, own, value):
+    site.configure(CONFIG).install(rules(on(program, f"set: {{request_memory: '{value}'}}")))
+    lines = f"arguments = $(n)\nrequest_memory = {own}"
+    result = site.submit(f"executable = $(e)\n{lines}\nqueue e, n from (\na 1\nb 1\n)\n")
+    expected = [
+        site.alone(it, f"n = 1\n{lines}\n" + f"request_memory = {value}" * (it == program)) for it in "ab"
+    ]
+    assert (list(map(whole, result.ads)), result.err) == (expected, "")
