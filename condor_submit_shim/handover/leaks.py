@@ -104,14 +104,16 @@ def _can_derive_accounting(name: str, plan: Plan, submission: Submission) -> boo
 
 def _replaces_all(command: Command, text: str) -> bool:
     """Whether a job with this text takes nothing from an earlier one, and leaves nothing to a later one."""
-    return bool(text) and not command.lists_retries(text)
+    is_none = not text or (command.name.startswith("request_") and text.lower() == "undefined")
+    return not is_none and not command.lists_retries(text)
 
 
 def _always_replaces_all(job: Job, command: Command) -> bool:
     """In any row of the job's statement."""
     try:
-        outline = job.text(command.name, rows=False)
-        has_retries = command.lists_retries(marks.replaced(outline, lambda _: "0"))  # as in `$(n)GB, 8GB`
-        return job.gives(command.name) and not has_retries and not job.statement.varying(job.expansion.reads)
+        if not job.gives(command.name):
+            return False
+        sample = marks.replaced(job.text(command.name, rows=False), lambda _: "0")  # as in `$(n)GB, 8GB`
+        return _replaces_all(command, sample) and not job.statement.varying(job.expansion.reads)
     except Unsure:
         return False

@@ -139,3 +139,16 @@ def test_a_job_gets_no_retries_from_the_other(site, program, own, value):
         site.alone(it, f"n = 1\n{lines}\n" + f"request_memory = {value}" * (it == program)) for it in "ab"
     ]
     assert (list(map(whole, result.ads)), result.err) == (expected, "")
+
+
+@pytest.mark.parametrize("key", ["request_cpus", "request_gpus", "request_memory", "request_disk"])
+@pytest.mark.parametrize(
+    ("program", "own", "value"), [("a", "undefined", "3"), ("a", "$(n)", "3"), ("b", "3", "undefined")]
+)
+def test_a_request_of_undefined_takes_nothing_from_the_other_job(each_site, key, program, own, value):
+    site = each_site.configure(CONFIG).install(rules(on(program, f"set: {{{key}: {value}}}")))
+    lines = f"arguments = $(n)\n{key} = {own}"
+    result = site.submit(f"executable = $(e)\n{lines}\nqueue e, n from (\na undefined\nb undefined\n)\n")
+    changed = {program: f"{key} = {value}"}
+    expected = [site.alone(it, f"n = undefined\n{lines}\n{changed.get(it, '')}") for it in "ab"]
+    assert (list(map(whole, result.ads)), result.err) == (expected, "")
