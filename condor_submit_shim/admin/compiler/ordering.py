@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.errors import Unreadable, Unsure
 from ...classad.quoting import quote
+from ...job.accounting import HALVES
 from ...language.commands import is_attribute, is_htcondors_own, shown
 from ...policy.findings import Problem
 from ...policy.model import Policy, PolicyLocation, Rule, RuleAction
@@ -54,6 +55,7 @@ def warnings(policy: Policy) -> Iterator[Problem]:
             *_reading_too_early(rule, earlier, last_defaults),
             *_blind_conditions(policy, rule, earlier),
             *_undoing(rule, own, earlier),
+            *_charging_anew(rule, earlier),
         ]
         yield from (Problem(place.file, place.line, message) for place, message in found)
         for write in own:
@@ -206,3 +208,17 @@ def _is_lost(earlier: _Write, later: _Write) -> bool:
     is_for_all = not later.rule.conditions and later.rule.mandatory >= earlier.rule.mandatory
     is_constant = len(later.action.setting[later.key][1]) == 1
     return is_for_all and is_constant and (earlier.gives_a_value or earlier.action.name == "append")
+
+
+def _charging_anew(rule: Rule, earlier: dict[str, list[_Write]]) -> Found:
+    """`accounting` starts from what the user asked for, whatever the rules before it have made of that."""
+    for action in (action for action in rule.actions if action.name == "accounting"):
+        placeholders = set(action.setting[0][1::2])  # others may read the earlier value, or have none
+        if rule.conditions or rule.observes or placeholders - {"group", "user"}:
+            continue
+        for write in (write for key in HALVES for write in earlier.get(identity(key), [])[-_TRIED:]):
+            is_a_value = write.gives_a_value or write.action.name == "rewrite"
+            if is_a_value and rule.mandatory >= write.rule.mandatory:
+                problem = f"for every job, this replaces the {shown(write.key)} that {write} gives"
+                yield action.location, f"{problem}; move it before that rule"
+                break

@@ -8,6 +8,8 @@ HEAD = "version: 2\ntables: {roots: [/a, /b], times: {short: 60, long: 600}}\nru
 CLASS = "default: {+Class: short}"
 LIMIT = "match: {job: {+Class: short}}, set: {+Limit: 1}"
 INPUT = "append: {transfer_input_files: [site.cfg]}"
+RENAME = "rewrite: {accounting_group: {from: ^old, to: new}}"
+KEEP = "accounting: {group: 'group_{group}', requested: keep}"
 
 
 def warnings_of(site, *rules):
@@ -33,6 +35,9 @@ def warnings_of(site, *rules):
         ),
         ([INPUT, "default: {transfer_input_files: x}"], "move it before that rule"),
         ([INPUT, "set: {transfer_input_files: x}"], "move it before that rule"),
+        ([RENAME, KEEP], "move it before that rule"),
+        (["default: {accounting_group: x}", KEEP], "move it before that rule"),
+        (["set: {accounting_group_user: x}", "accounting: {group: g}"], "move it before that rule"),
         (["match: {universe: [grid, local]}, require: HasX"], "the rule matches no others"),
         (["match: {job: {request_memory: {above: 8GB, below: 512MB}}}, warn: W."], "no value passes both"),
         (['match: {job: {output: {under: "{roots}"}}}, warn: W.'], "all the keys of that table"),
@@ -69,6 +74,10 @@ def test_a_warning_has_the_line_and_the_remedy(site, rules, remedy):
         [CLASS, 'set: {+Time: "{times[job.+Class]}"}'],
         [CLASS, "unless: {has: +Class}, warn: Name a class."],
         ["default: {transfer_input_files: x}", INPUT],
+        [KEEP, RENAME],
+        [RENAME, 'accounting: {group: "{job.accounting_group|group}"}'],
+        [RENAME, f"match: {{user: alice}}, {KEEP}"],
+        [f"mandatory: true, {RENAME}", KEEP],
         ['set: {+Asked: "{job.request_memory}", request_memory: 1GB}'],
         ['warn: "Use one of {roots}."'],
         ["set: {+Team: Physics - Theory, +PeriodicHoldReason: It ran too long, +RequestLicence: matlab}"],

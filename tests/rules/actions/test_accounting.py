@@ -239,3 +239,10 @@ def test_each_rows_group_is_rewritten(each_site):
         'executable = a\n+AccountingGroup = "$(n)"\nqueue n in (a1.x b.u1 c1 d1.e.u1)\n'
     )
     assert (result.values("AccountingGroup"), result.err) == (["a2.x", "b.u1", "c2", "d2.e.u1"], "")
+
+
+def test_a_request_that_is_kept_can_be_renamed(each_site):
+    keep = "accounting: {group: usual, requested: keep}"
+    each_site.install(f"rules: [{{name: a, {keep}}}, {{name: b, {ONE_TO_TWO.format('accounting_group')}}}]")
+    result = each_site.submit('executable = a\n+AccountingGroup = "$(n)"\nqueue n in (g1.u1 other.u1)\n')
+    assert result.values("AccountingGroup") == ["g2.u1", "other.u1"]
