@@ -359,6 +359,8 @@ RULES_ON_RETRIES = {
     "a cap": {"match": _OVER, "set": {"request_memory": "4GB"}},
     "a refusal": {"match": _OVER, "refuse": "Too much."},
     "a small request": {"match": {"job": {"request_memory": {"at_most": "4GB"}}}, "set": {"+Small": 1}},
+    "an expression": {"match": {"expr": "RequestMemory > 4096 * RequestCpus"}, "refuse": "Too much."},
+    "an equality": {"match": {"expr": "RequestMemory == 9216 || !(RequestMemory > 4096)"}, "set": {"+A": 1}},
     "set": {"set": {"request_memory": "2GB"}},
     "unset": {"unset": ["request_memory"]},
 }
@@ -383,6 +385,16 @@ def test_a_request_counts_with_its_retries(each_site, rule):
         rules = named({"mandatory": mandatory, **rule})
         assert not ends.put_in_force(rules)
         check_each([Case(rules, lines) for lines in jobs], ends.compare)
+
+
+def test_the_schedd_has_no_placeholder_for_a_request_that_is_only_a_retry(site):
+    ends = BothEnds(site)
+    rules = named({"match": {"expr": "{job.request_memory} > 4096"}, "set": {"+Large": 1}})
+    assert not ends.put_in_force(rules)
+    *with_a_request, only_a_retry = RETRIES
+    check_each([Case(rules, lines) for lines in with_a_request], ends.compare)
+    description = Case(rules, only_a_retry).description()
+    assert "Large" in site.submit(description).ads[-1] and "Large" not in ends.schedd.submit(description)
 
 
 def test_a_warning_may_quote_an_expression_with_a_list(each_site):

@@ -167,6 +167,27 @@ def test_a_cap_holds_for_retries(site, lines):
     )
 
 
+@pytest.mark.parametrize("request_", ["RequestMemory", "{job.request_memory}"])
+@pytest.mark.parametrize(
+    ("lines", "outcome"),
+    [
+        ("request_memory = 1GB, 200GB", "Too much"),
+        ("request_memory = 1GB\nretry_request_memory = 200GB", "Too much"),
+        ("request_memory = 1GB\nretry_request_memory_increase = 4GB", "Too much"),
+        ("request_memory = 8GB\nretry_request_memory = RequestMemory * 2", "Too much"),
+        ("request_memory = 1GB\nretry_request_memory = $(m)\nqueue m in 2GB 200GB", "Too much"),
+        ("request_memory = 1GB\nretry_request_memory = RequestMemory * 2", "cannot know"),
+        ("request_memory = 1GB\nretry_request_memory = 4GB", ""),
+        ("request_memory = 1GB\nretry_request_memory = 8GB\nrequest_cpus = 2", ""),
+        ("request_memory = 1GB\nretry_request_memory = min({RequestMemory * 2, 4096})", ""),
+    ],
+)
+def test_an_expression_counts_a_request_at_its_largest_retry(site, request_, lines, outcome):
+    rule = f"mandatory: true, match: {{expr: '{request_} > 4096 * RequestCpus'}}, refuse: Too much."
+    result = under(site, rule, lines)
+    assert (result.status, outcome in result.err) == (1 if outcome else 0, True), result.err
+
+
 def test_an_operand_takes_in_what_htcondor_adds(each_site):
     ad = under(
         each_site,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ...base.errors import NotExportable
 from ...base.globs import is_pattern
@@ -36,6 +36,7 @@ from .attributes import attribute_of, cannot_tell_if_given, resource_of
 from .edits import Draft, ExportedRule
 from .job_values import JobValue, job_value
 from .placeholders import Placeholders
+from .retries import retries_of
 from .strings import by_characters, is_absent, regex_for, text_of
 from .value_tests import ValueTests
 
@@ -117,33 +118,48 @@ class Conditions:
         text = fill(template, marks.mark)
         verdict: Verdict = judged(text, self._judge)
         if "||" in text or "!" in text.replace("!=", ""):  # an error in one test can spoil the others
-            verdict &= Verdict(any_of(are_open) | _is_true(expression))
+            verdict &= Verdict(any_of(are_open) | _is_true(self._counted(expression)))
         return is_set & verdict
 
     def _judge(self, text: str) -> Verdict:
         """`text` is one test, with a mark for each placeholder."""
         test = self.placeholders.evaluated(marks.replaced(text, "\1{}\1".format).split("\1"))
-
-        def at_end(end: Callable[[JobValue], Expr]) -> Expr:
-            def request(node: Expr) -> Expr | None:
-                found = self._request(node)
-                return sequence("(", _is_open(found).then(end(found), node), ")") if found else None
-
-            return _is_true(test.replacing(request))
-
-        low = at_end(lambda found: found.today.otherwise(0))
-        high = at_end(lambda found: fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED))
         requests, doubt = self._open_requests(test), any_of(self._open_attributes(test))
-        if not is_monotonic(text):
-            low = high = _is_true(test)
-            doubt |= any_of(requests)
-        else:
+        if is_monotonic(text):
+            low, high = (_is_true(self._counted(test, end)) for end in ("low", "high"))
             doubt |= any_of(one & other for one, other in combinations(requests, 2))
+        else:
+            low = high = _is_true(self._counted(test))
+            doubt |= any_of(requests)
         return Verdict(low & high & ~doubt, low | high | doubt)
 
+    def _counted(self, expression: Expr, end: Literal["low", "high"] | None = None) -> Expr:
+        """With each request at its largest retry, and an open one at this end of what it may be."""
+
+        def amount_for(node: Expr) -> Expr | None:
+            if not (found := self._request(node)):
+                return None
+            amount = node
+            if end == "low":
+                amount = _is_open(found).then(found.today.otherwise(0), node)
+            elif end == "high":
+                amount = _is_open(found).then(
+                    fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED), node
+                )
+            if retries := retries_of(_key_of(node), self.host):
+                amount = retries.counted(amount, if_open=UNLIMITED if end == "high" else 0)
+            return None if amount is node else sequence("(", amount, ")")
+
+        return expression.replacing(amount_for)
+
     def _open_requests(self, expression: Expr) -> list[Expr]:
-        """For each request that it names, whether that is an open expression."""
-        return [_is_open(found) for found in map(self._request, expression.walk()) if found]
+        """For each request that it names, whether that or one of its retries is an open expression."""
+        are_open = []
+        for node in expression.walk():
+            if found := self._request(node):
+                retries = retries_of(_key_of(node), self.host)
+                are_open.append(_is_open(found) | (retries.are_open if retries else FALSE))
+        return are_open
 
     def _open_attributes(self, expression: Expr) -> list[Expr]:
         """The same for +Attributes, where a doubt is not as good as a no. A bare word is just undefined."""
@@ -158,10 +174,9 @@ class Conditions:
 
     def _request(self, node: Expr) -> JobValue | None:
         """The request that this node names, if any."""
-        key = "MY." + node.head.rpartition(".")[2]
-        if node.kind == NAME and resource_of(key):
+        if node.kind == NAME and resource_of(_key_of(node)):
             with suppress(NotExportable):
-                return job_value(key, self.host)
+                return job_value(_key_of(node), self.host)
         return None
 
     def is_given(self, key: str, found: JobValue) -> Expr:
@@ -188,6 +203,10 @@ class Conditions:
         what = f"jobs whose {shown(key)} is {'their owner' if value.reads else value}"
         self._exported.gaps.append((what, reason))
         return is_given if self.is_in_unless else is_given & ~found.may_be_default
+
+
+def _key_of(attribute: Expr) -> str:
+    return "MY." + attribute.head.rpartition(".")[2]
 
 
 def _is_custom(attribute: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...base.host import Host
-from ...classad.tree import UNDEFINED, Expr, fn, holds, joined, name
+from ...classad.tree import UNDEFINED, Expr, fn, holds, joined, list_of, name
 from ...language.commands import command_for
 from ...rules.back_ends import Verdict
 from .attributes import attribute_of
@@ -31,12 +31,25 @@ class Retries:
     def exist(self) -> Expr:
         return fn.isString(self._body)
 
-    def with_comparison(self, first: Verdict, operator: str, limit: Expr) -> Verdict:
-        """A request counts at its largest retry. `first` is the verdict on the request itself."""
+    @property
+    def largest(self) -> Expr:
+        """No number if a retry is an expression."""
         amounts = name(f"Retry{self.request}")
         only_one = fn.int(fn.regexps(r"SET \w+ (\d+)$", self._body, r"\1"))
-        largest = fn.isList(amounts).then(fn.max(amounts), name(f"Max{self.request}").otherwise(only_one))
-        answer = largest.op(operator, limit)
+        return fn.isList(amounts).then(fn.max(amounts), name(f"Max{self.request}").otherwise(only_one))
+
+    @property
+    def are_open(self) -> Expr:
+        return self.exist & ~fn.isInteger(self.largest)
+
+    def counted(self, first: Expr, if_open: int) -> Expr:
+        """The larger of the first amount and the largest retry."""
+        largest = fn.isInteger(self.largest).then(self.largest, if_open)
+        return self.exist.then(fn.max(list_of([first, largest])), first)
+
+    def with_comparison(self, first: Verdict, operator: str, limit: Expr) -> Verdict:
+        """A request counts at its largest retry. `first` is the verdict on the request itself."""
+        answer = self.largest.op(operator, limit)
         verdict = Verdict(holds(answer), ~answer.same(False))
         if ">" in operator:
             return first | (Verdict(self.exist) & verdict)

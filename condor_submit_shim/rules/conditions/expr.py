@@ -6,10 +6,11 @@ from __future__ import annotations
 
 from ...base import reasons
 from ...base.errors import NotSet, Unsure
-from ...classad.expression import UNDEFINED, attributes_in, tokens_of
+from ...classad.expression import UNDEFINED, attributes_in, number, tokens_of
 from ...classad.logic import is_monotonic, judged
 from ...job.ad import own_attribute
 from ...job.evaluation import Scope, range_of
+from ...job.known import known_value
 from ...language.commands import all_commands, canonical, command_for, shown
 from ...policy.options import EXPRESSION
 from ...policy.placeholders import as_typed
@@ -50,6 +51,7 @@ def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, 
         return False, {}
     names = [token.removeprefix("MY.") for token in tokens_of(scope.expression)]
     ranges = {name: range_of(job, own) for name in scope.attributes if (own := _open_expression(scope, name))}
+    _count_retries(scope, ranges)
 
     if not ranges:
         holds = _holds(scope.value())
@@ -63,12 +65,39 @@ def test(template: Template, job: Job, policy: Policy) -> tuple[bool, dict[str, 
 
 
 def _operand(placeholder: str, job: Job, policy: Policy) -> Value:
-    """An open expression is named by its attribute, and not copied in, so that it is known to be open."""
+    """A value that may yet change is named by its attribute, and not copied in, so that this is seen."""
     value = resolve(placeholder, job, policy)
-    if value.is_open:
+    if value.is_open or value.retries:
         command = job.command(key := canonical(value.key))
         value.expression = command.attributes[0] if command and command.attributes else key
     return value
+
+
+def _count_retries(scope: Scope, ranges: dict[str, tuple[float, float]]) -> None:
+    """Puts each request at its largest retry, as `job` does: in the scope, or among the open ones."""
+    for name in dict.fromkeys(attributes_in(scope.expression)):
+        if retries := _retries_of(scope.job, name):
+            first = ranges.pop(name, None) or _only(scope.value(part=name))
+            low, high = map(max, first, *retries)
+            if low == high:
+                scope.attributes[name] = str(low)
+            else:
+                ranges[name] = low, high
+
+
+def _retries_of(job: Job, name: str) -> list[tuple[float, float]]:
+    """The range of each, if the attribute is a request."""
+    command = job.command(f"MY.{name}")
+    request = known_value(job, command.name) if command and command.unit and command.listed("feeds") else None
+    return [
+        range_of(job, retry.expression or "") if retry.is_open else _only(number(retry.expression or ""))
+        for retry in (request.retries if request else ())
+    ]
+
+
+def _only(amount: object) -> tuple[float, float]:
+    """The range of a plain value."""
+    return (amount, amount) if isinstance(amount, (int, float)) else (0, 0)
 
 
 def _judge(scope: Scope, test: str, ranges: dict[str, tuple[float, float]]) -> int:
