@@ -53,6 +53,7 @@ def warnings(policy: Policy) -> Iterator[Problem]:
         found = [
             *_reading_its_own(rule, own),
             *_reading_too_early(rule, earlier, last_defaults),
+            *_reading_too_late(rule, earlier),
             *_blind_conditions(policy, rule, earlier),
             *_undoing(rule, own, earlier),
             *_charging_anew(rule, earlier),
@@ -92,6 +93,16 @@ def _reading_too_early(rule: Rule, earlier: dict[str, list[_Write]], defaults: d
             if write.rule is not rule:
                 problem = f"the rule {rule.name} needs {shown(write.key)}, and comes before {write}"
                 yield place, f"{problem}; move it after that rule"
+
+
+def _reading_too_late(rule: Rule, earlier: dict[str, list[_Write]]) -> Found:
+    """An earlier rule has taken the value from every job."""
+    for action, _, placeholder in _reads(rule):
+        for key in map(identity, keys_in(placeholder)):
+            last = earlier[key][-1] if key in earlier else None
+            if last and last.action.name == "unset" and not (last.rule.conditions or last.rule.observes):
+                problem = f"{as_written(placeholder)} never sees the user's {shown(last.key)}, after {last}"
+                yield action.location, f"{problem}; move it before that rule"
 
 
 def _reading_its_own(rule: Rule, own: list[_Write]) -> Found:
@@ -148,7 +159,7 @@ def _single_tests(entries: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
     for name, setting in (item for entry in entries for item in entry.items()):
         if name == "job":
             yield from ((name, {key: test}) for key, test in setting.items())
-        elif name in ("has", "expr"):
+        elif name in ("has", "expr", "universe"):
             yield name, setting
 
 

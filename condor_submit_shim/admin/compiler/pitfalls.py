@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ...job.accounting import HALVES
 from ...job.universe import UNMATCHED
 from ...language.commands import command_for, shown
 from ...policy.findings import Problem
 from ...policy.model import Policy, Rule, RuleAction, stands_alone
-from ...policy.placeholders import NAMES, alternatives, evaluated_by
+from ...policy.placeholders import NAMES, alternatives, evaluated_by, split
 from ...policy.tables import SHOWN_KEYS
 from ...rules import parts
 from ...rules.dependencies import identity, written_by
@@ -56,14 +57,20 @@ def _several_for_one(policy: Policy, rule: Rule) -> Found:
     tests = [test for name, setting in rule.conditions if name in ("job", "env") for test in setting.values()]
     for template in templates_in(*map(_without_in, tests)):
         yield from ((rule.location, problem) for problem in _whole_tables(policy, template, False))
-        if "groups" in _names_in(template):
-            yield rule.location, "{groups} is all of the user's groups as one text; test with `in: groups`"
+        for name in _lists_in(policy, template):
+            way_out = f"test with `in: {name}`, or take one item, as in {_one_of(name)}"
+            yield rule.location, f"{{{name}}} is a whole list as one text; {way_out}"
     for name, setting in rule.conditions:
         for template in parts.condition(name).expressions(setting):
             yield from ((rule.location, problem) for problem in _whole_tables(policy, template, False))
     for action in rule.actions:
         for template, is_a_list in _values_of(action):
             yield from ((action.location, problem) for problem in _whole_tables(policy, template, is_a_list))
+        for name in (name for template in _single_values_of(action) for name in _lists_in(policy, template)):
+            yield (
+                action.location,
+                f"{{{name}}} is a whole list as one text; take one item, as in {_one_of(name)}",
+            )
 
 
 def _values_of(action: RuleAction) -> Iterator[tuple[Template, bool]]:
@@ -78,6 +85,34 @@ def _values_of(action: RuleAction) -> Iterator[tuple[Template, bool]]:
         takes_one = command and not command.is_list and command.name not in ("arguments", "environment")
         for template in (*part.templates({key: value}), *part.expressions({key: value})):
             yield template, stands_alone(template) and not takes_one
+
+
+def _single_values_of(action: RuleAction) -> Iterator[Template]:
+    """Those that give an account, a path or a size. Other text, and an expression, may well hold a list."""
+    part = parts.action(action.name)
+    if action.name == "accounting":
+        yield from part.templates(action.setting)
+    elif action.name in ("set", "default"):
+        for key, value in action.setting.items():
+            command = command_for(key)
+            if not command or command.is_list:
+                continue
+            if command.unit or "path" in command.columns or command.name in HALVES:
+                yield from part.templates({key: value})
+
+
+def _lists_in(policy: Policy, template: Template) -> Iterator[str]:
+    """Its placeholders that can have several items."""
+    for placeholder in _names_in(template):
+        name, key, index = split(placeholder)
+        entries = policy.table(name).values() if key and name in policy.tables else []
+        has_several = name == "groups" or any(isinstance(entry, list) and len(entry) > 1 for entry in entries)
+        if has_several and index is None:
+            yield placeholder
+
+
+def _one_of(placeholder: str) -> str:
+    return "{group}" if placeholder == "groups" else f"{{{placeholder}[0]}}"
 
 
 def _whole_tables(policy: Policy, template: Template, is_a_list: bool) -> Iterator[str]:

@@ -53,6 +53,6 @@ PART = Condition(
     one_or_more(text(_read_name)),
     test,
     export,
-    keys=lambda _: ["universe", "container_image"],
+    keys=lambda _: ["universe", "container_image", "docker_image"],
     index=(indexed, texts),
 )

@@ -4,7 +4,7 @@ import pytest
 
 from support.harness import admin_json
 
-HEAD = "version: 2\ntables: {roots: [/a, /b], times: {short: 60, long: 600}}\nrules:\n"
+HEAD = "version: 2\ntables: {roots: [/a, /b], times: {short: 60, long: 600}, own: {al: [a, b]}}\nrules:\n"
 CLASS = "default: {+Class: short}"
 LIMIT = "match: {job: {+Class: short}}, set: {+Limit: 1}"
 INPUT = "append: {transfer_input_files: [site.cfg]}"
@@ -46,6 +46,19 @@ def warnings_of(site, *rules):
         (['set: {request_memory: "{times}"}'], "all the keys of that table"),
         (["require: 'Machine == \"{roots}\"'"], "all the keys of that table"),
         (["match: {expr: 'Owner == \"{roots}\"'}, warn: W."], "all the keys of that table"),
+        (['match: {job: {output: {under: "/{own[user]}"}}}, warn: W.'], "as in {own[user][0]}"),
+        (['match: {job: {+Project: "{own[user]}"}}, warn: W.'], "test with `in: own[user]`"),
+        (['match: {job: {+Project: "{groups}"}}, warn: W.'], "test with `in: groups`"),
+        (['accounting: {group: "{own[user]}"}'], "as in {own[user][0]}"),
+        (['accounting: {group: "group_{groups}"}'], "as in {group}"),
+        (['default: {initialdir: "/data/{own[user]}"}'], "as in {own[user][0]}"),
+        (["unset: [+Class]", 'set: {+Asked: "{job.+Class}"}'], "never sees the user's +Class"),
+        (
+            ["unset: [request_disk]", "set: {+Asked: {eval: RequestDisk}}"],
+            "never sees the user's request_disk",
+        ),
+        (["default: {docker_image: el9}", "match: {universe: container}, require: X"], "add `sees: edited`"),
+        (["default: {universe: local}", "match: {universe: local}, set: {+A: 1}"], "add `sees: edited`"),
         (['match: {user: "{roots}"}, warn: W.'], "use {in: TABLE}"),
         (['match: {executable: "/home/{user}/*"}, warn: W.'], "test it under `job`"),
         ([f"match: {{has: +Class}}, {CLASS}"], "its default fills no gap"),
@@ -80,6 +93,13 @@ def test_a_warning_has_the_line_and_the_remedy(site, rules, remedy):
         [f"mandatory: true, {RENAME}", KEEP],
         ['set: {+Asked: "{job.request_memory}", request_memory: 1GB}'],
         ['warn: "Use one of {roots}."'],
+        ['accounting: {group: "{own[user][0]}"}, set: {+Own: "{own[user]}", +Groups: "in {groups}"}'],
+        ["require: 'stringListMember(TARGET.Site, \"{own[user]}\")'"],
+        ['set: {transfer_input_files: "{own[user]}", allowed_job_duration: "{times[user]}"}'],
+        ["match: {user: al}, unset: [+Class]", 'set: {+Asked: "{job.+Class}"}'],
+        ["unset: [+Class]", CLASS, 'set: {+Asked: "{job.+Class}"}'],
+        ['unset: [+Class], set: {+Asked: "{job.+Class}"}'],
+        ["default: {docker_image: el9}", "match: {universe: [vanilla, container]}, require: X"],
         ["set: {+Team: Physics - Theory, +PeriodicHoldReason: It ran too long, +RequestLicence: matlab}"],
         [f"match: {{has: [+Class, +Other]}}, {CLASS}"],
         [f"match: {{has: +Class}}, unset: [+Class], {CLASS}"],
