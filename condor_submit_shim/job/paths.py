@@ -18,11 +18,19 @@ def files_of(job: Job) -> list[tuple[str, str]]:
         key, value = command.name, value_of(job, command.name)
         if value is None or (key == "executable" and _runs_elsewhere(job)):
             continue
-        paths: list[str] = [value] if value.items is None else list(value.items)
-        if key == "transfer_output_remaps":
-            paths = [remap.partition("=")[2].strip() for remap in value.split(";")]
+        paths = paths_in(job, key, value) if value.items is None else value.items
         files += [(key, path) for path in paths if path not in ("", "/dev/null") and "://" not in path]
     return files
+
+
+def paths_in(job: Job, key: str, text: str) -> list[str]:
+    """Of a command that names files. Those of remaps are where the files end up."""
+    command, paths = job.command(key), [text]
+    if key == "transfer_output_remaps":
+        paths = [remap.split("=", 1)[-1].strip() for remap in text.split(";")]
+    elif command and command.is_list:
+        paths = [path.strip() for path in text.split(",")]
+    return [path for path in paths if path]
 
 
 def resolved(job: Job, key: str, path: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base import reasons, unix
+from ..base import reasons
 from ..base.errors import Unsure
 from ..classad.quoting import inert, quote
 from ..job import marks
@@ -109,42 +109,23 @@ def _add_items(editor: Editor, key: str, command: Command | None, items: list[st
     present = [item.strip() for item in folded.split(",")] if "files" in columns else list_items(folded)
     new = [item for item in dict.fromkeys(items) if (item if minds_case else item.lower()) not in present]
     if key in ("transfer_input_files", "transfer_output_files"):
-        new = [item for item in new if not _replaces_a_file(editor, key, item, present)]
+        new = _without_clashes(editor, key, new, present)
     if new:
-        text = ",".join([theirs, *new] if theirs else new)
+        # What a `folder/` holds may change. Of two files with one name the later wins, so it goes first.
+        folders = [item for item in new if item.endswith("/") and "files" in columns]
+        text = ",".join(filter(None, [*folders, theirs, *(item for item in new if item not in folders)]))
         if is_attribute(key) or (command and command.kind == QUOTED and '"' in text):
             text = quote(text)
         editor.write(key, text, None if theirs else text)
 
 
-def _replaces_a_file(editor: Editor, key: str, item: str, theirs: list[str]) -> bool:
-    """Where they arrive, the later of two files with one name replaces the earlier."""
-    job, is_input = editor.edited, key == "transfer_input_files"
+def _without_clashes(editor: Editor, key: str, items: list[str], theirs: list[str]) -> list[str]:
+    from .name_clashes import replaces_a_file  # few policies add files
 
-    def name_of(path: str) -> str:
-        keeps_folders = "/" in path[1:] and path[0] != "/" and job.is_true("preserve_relative_paths")
-        return path if keeps_folders and "://" not in path else path.rpartition("/")[2]
-
-    def has_the_name(path: str) -> bool:
-        if path.endswith("/") and is_input:  # a folder's content
-            from ..job.paths import resolved
-
-            return unix.exists(job.exact(resolved(job, key, path + name)))
-        other = name_of(path)
-        if marks.START in other and name.startswith(marks.known_start(other)):
-            return job.expansion.for_any_cluster(lambda: job.exact(other) == name, lambda a, b: a or b)
-        return other == name
-
-    name = name_of(item)
-    others = ["input", "executable"] if job.transfers_executable else ["input"]
-    for other in others if is_input else ():
-        # Rows are read only if their part of the path could make it the same.
-        path = job.text(other, rows=False)
-        theirs = [*theirs, job.text(other) if name.startswith(marks.known_start(name_of(path))) else path]
-    clash = next((path for path in theirs if name and path and has_the_name(path)), None)
-    if clash and clash != item:
+    clashing = [item for item in items if replaces_a_file(editor.edited, key, item, theirs)]
+    for item in clashing:
         editor.note(AUDIT, f"{marks.with_references(item)} is not added: the job has a file of that name")
-    return bool(clash)
+    return [item for item in items if item not in clashing]
 
 
 def _add_arguments(editor: Editor, items: list[str]) -> None:

@@ -211,6 +211,17 @@ def test_an_added_input_does_not_replace_a_file_in_the_users_folder(pool):
         assert pool.run("cat seen", "alice").stdout == "own\n" + pool.run("cat /etc/shells").stdout
 
 
+def test_an_added_folder_does_not_replace_a_file_of_the_users(pool):
+    pool.run("mkdir -p site; echo own > one; echo site > site/one; echo site > site/two", "alice")
+    rule = "{name: extra, mandatory: true, append: {transfer_input_files: [site/]}}"
+    put_in_force(pool, f"{KEY}rules: [{rule}]")
+    job = "executable = /bin/cat\narguments = one two\noutput = seen\nshould_transfer_files = YES\n"
+    for program in ("condor_submit", BINDINGS):
+        cluster = pool.submit(job + "transfer_input_files = one\nqueue\n", program=program)
+        pool.finished(f"ClusterId == {cluster}")
+        assert pool.run("cat seen", "alice").stdout == "own\nsite\n"
+
+
 def test_a_cap_holds_for_retries_at_both_ends(pool):
     cap = "{name: cap, match: {job: {request_memory: {above: 4GB}}}, set: {request_memory: 4GB}}"
     put_in_force(pool, f"{KEY}rules: [{cap}]")

@@ -105,6 +105,30 @@ def test_a_condition_sees_what_htcondor_makes_of_the_text(each_site, condition, 
             "transfer_input_files = other,b",
         ),
         ("append: {transfer_input_files: [/etc/b]}", "transfer_input_files = b", "transfer_input_files = b"),
+        ("append: {transfer_input_files: [/etc/b]}", *["public_input_files = other, b"] * 2),
+        ("append: {transfer_input_files: [./]}", "transfer_input_files = b", "transfer_input_files = ./,b"),
+        *(
+            ("append: {transfer_output_files: [s.log]}", *[f"transfer_output_files = o\n{line}"] * 2)
+            for line in (
+                "output = s.log",
+                "log = ./s.log",
+                '+Err = "s.log"',
+                'transfer_output_remaps = "p = q; o = s.log"',
+                "output = $(name).log\nqueue name in s",
+            )
+        ),
+        (
+            "append: {transfer_output_files: [s.$(Cluster)]}",
+            *["transfer_output_files = o\nerror = s.$(ClusterId)"] * 2,
+        ),
+        *(
+            (
+                "append: {transfer_output_files: [s.log]}",
+                f"transfer_output_files = o\n{line}",
+                f"transfer_output_files = o,s.log\n{line}",
+            )
+            for line in ("output = ../s.log", "log = $(Process).log", 'transfer_output_remaps = "s.log = t"')
+        ),
         ("append: {on_exit_remove: {or: Old}}", "", ""),
         ("append: {on_exit_remove: {and: Old}}", "", "on_exit_remove = Old"),
         ("append: {on_exit_remove: {or: Old}}", "max_retries = 1", "max_retries = 1\non_exit_remove = Old"),

@@ -150,7 +150,10 @@ class Additions:
     def _input_files(self, templates: list[Template]) -> Change:
         theirs = replaced(name("TransferInput").otherwise(""), ('"', ""))  # old versions leave the quotes
         program = (~name("TransferExecutable").same(False)).then(name("Cmd"), "")
-        in_sandbox = joined(",", theirs, ",", name("In").otherwise(""), ",", program, ",")
+        others = (
+            name(attribute).otherwise("") for attribute in ("In", "PublicInputFiles", "CommonInputFiles")
+        )
+        in_sandbox = joined(",", *(part for files in (theirs, *others, program) for part in (files, ",")))
         # A schedd cannot see what `folder/` holds. Of two files with one name, the later wins.
         has_a_folder = fn.regexp("/ *(,|$)", theirs)
         steps, obstacles = [], []
@@ -165,7 +168,8 @@ class Additions:
             obstacle = name("ShouldTransferFiles").same("NO") | (FALSE if is_url else _IS_SPOOLED)
             obstacles.append(is_new & obstacle)
             steps += self._plugin(scheme.rpartition("+")[2].lower(), is_new & ~obstacle) if is_url else []
-            files = has_a_folder.then(joined(item, ",", theirs), _with_item(theirs, item))
+            goes_first = ~theirs.same("") if template[-1].endswith("/") else has_a_folder
+            files = goes_first.then(joined(item, ",", theirs), _with_item(theirs, item))
             steps.append(Step(is_new & ~obstacle, [assign("TransferInput", files)]))
         return Change(steps, any_of(map(self._placeholders.are_set, templates)), doubt=any_of(obstacles))
 
