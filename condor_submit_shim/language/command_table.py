@@ -19,6 +19,7 @@ feeds=        Other commands that HTCondor works into the same value.
 clause=       The GPU property that it limits, unless require_gpus mentions that property.
 rivals=       A job may give only one of it and these. The `usual` one goes with their attribute.
 beats=        HTCondor ignores this flag beside it, so a job with the flag gets no default.
+yields=       It would change what these commands, or `-spool`, say; so a job with one gets no default.
 needs=        `transfer`: it contradicts should_transfer_files = NO.
 alone, also=  It has a say in its own attributes alone, or also in these, and in no others.
 derives       Although its text gives its attribute, HTCondor derives more from it.
@@ -194,7 +195,7 @@ keep_claim_idle                   expr   KeepClaimIdle
 kill_sig                          text   KillSig
     | filled codes=1:sighup,2:sigint,3:sigquit,9:sigkill,10:sigusr1,12:sigusr2,15:sigterm
 kill_sig_timeout                  other  KillSigTimeout
-leave_in_queue                    other  LeaveJobInQueue           | formula absent=false filled
+leave_in_queue                    other  LeaveJobInQueue           | formula absent=false filled yields=-spool
 load_profile                      bool   LoadProfile
 local_files                       string LocalFiles
 log                               text   UserLog                   | path mapped alone
@@ -207,7 +208,7 @@ max_idle                          other  JobMaterializeMaxIdle    jobmaterialize
     | unasked factory
 max_job_retirement_time           expr   MaxJobRetirementTime
 max_materialize                   other  JobMaterializeLimit       | unasked factory
-max_retries                       other  JobMaxRetries             | as-written
+max_retries                       other  JobMaxRetries             | as-written yields=on_exit_remove
 max_transfer_input_mb             expr   MaxTransferInputMB
 max_transfer_output_mb            expr   MaxTransferOutputMB
 mount_under_scratch               quoted MountUnderScratch         | words since=24.3
@@ -226,6 +227,7 @@ on_exit_hold_reason               expr   OnExitHoldReason          | formula
 on_exit_hold_subcode              expr   OnExitHoldSubCode         | formula
 on_exit_remove                    other  OnExitRemove
     | formula absent=true feeds=max_retries,retry_until,success_exit_code filled
+    | yields=max_retries,retry_until,success_exit_code
 output                            text   Out                      stdout
     | path mapped also=TransferOut,TransferOutputRemaps,StreamOut as-written blank="/dev/null"
 output_destination                string OutputDestination         | derives
@@ -260,10 +262,12 @@ require_gpus                      other  RequireGPUs
     | shapes
 requirements                      expr   Requirements             - | formula absent=true derives filled
 retry_request_disk                other  -                         | unit=KiB since=25.10
-retry_request_memory              other  -                         | unit=MiB since=25.2
+retry_request_memory              other  -
+    | unit=MiB since=25.2 yields=retry_request_memory_max,retry_request_memory_increase
 retry_request_memory_increase     other  -                         | unit=MiB since=25.2
 retry_request_memory_max          other  -                         | unit=MiB since=25.2
-retry_until                       other  -                         | formula absent=false
+retry_until                       other  -
+    | formula absent=false yields=on_exit_remove
 rootdir                           text   RootDir                  -
 run_as_owner                      bool   RunAsOwner
 s3_access_key_id_file             string EC2AccessKeyId           - | derives
@@ -283,7 +287,7 @@ stream_output                     other  StreamOut                 | filled
 submit_event_notes                string SubmitEventNotes
 submit_event_notes_attrs          string SubmitEventNotesAttrs     | since=25.11
 submit_event_user_notes           string SubmitEventUserNotes
-success_exit_code                 other  JobSuccessExitCode
+success_exit_code                 other  JobSuccessExitCode        | yields=on_exit_remove
 suspend_job_at_exec               other  SuspendJobAtExec
 tool_daemon_args                  text   ToolDaemonArgs,ToolDaemonArguments -
     | rivals=tool_daemon_arguments,tool_daemon_arguments2 private shapes

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from ..job.job import Job
+    from ..language.commands import Command
     from ..policy.model import Policy, Rule, Template
     from .back_ends import Setting
 
@@ -198,8 +199,16 @@ class JobEditor:
         else:  # an `unset` of this very rule has withdrawn the edit that it saw
             is_taken_away = self.seen is not self.job and not self.edited.has(key)
         has_a_gap = is_taken_away or not self.seen.has(key)
-        if has_a_gap and not (command and any(map(self.routed.is_true, command.listed("beats")))):
+        if has_a_gap and not (command and self._is_settled_otherwise(command)):
             self.write_default(key, *self.filler.setting(key, *setting))
+
+    def _is_settled_otherwise(self, command: Command) -> bool:
+        """The job lacks the command, and has something else that a value for it would undo."""
+        others = command.listed("yields")
+        if "-spool" in others:
+            return self.submission.arguments.spools
+        has_another = any(self.seen.has(other) and self.edited.has(other) for other in others)
+        return has_another or any(map(self.routed.is_true, command.listed("beats")))
 
     def _set(self, key: str, setting: Setting) -> None:
         try:

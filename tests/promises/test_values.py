@@ -132,6 +132,12 @@ def test_a_condition_sees_what_htcondor_makes_of_the_text(each_site, condition, 
         ("append: {on_exit_remove: {or: Old}}", "", ""),
         ("append: {on_exit_remove: {and: Old}}", "", "on_exit_remove = Old"),
         ("append: {on_exit_remove: {or: Old}}", "max_retries = 1", "max_retries = 1\non_exit_remove = Old"),
+        ("default: {on_exit_remove: true}", *["max_retries = 3"] * 2),
+        ("default: {max_retries: 3}", *["on_exit_remove = false"] * 2),
+        ("default: {max_retries: 3}", *["+OnExitRemove = Done"] * 2),
+        ("default: {max_retries: 3}", "retry_until = 5", "retry_until = 5\nmax_retries = 3"),
+        ("unset: [on_exit_remove], default: {max_retries: 3}", "on_exit_remove = false", "max_retries = 3"),
+        ("default: {max_retries: 3, on_exit_remove: Done}", "", "max_retries = 3\non_exit_remove = Done"),
         ("append: {periodic_release: {and: Old}}", "", ""),
         ("append: {getenv: [HOME]}", "getenv = true", "getenv = true"),
         ("append: {getenv: [HOME]}", "getenv = false", "getenv = HOME"),
@@ -224,6 +230,27 @@ def test_an_operand_takes_in_what_htcondor_adds(each_site):
     assert "CompletionDate" in ad["LeaveJobInQueue"] and "Keep" in ad["LeaveJobInQueue"]
     ad = under(each_site, "append: {on_exit_remove: {and: Done}}", "max_retries = 1").ad
     assert "JobMaxRetries" in ad["OnExitRemove"] and ad["OnExitRemove"].endswith("&& (Done)")
+
+
+def test_a_default_leaves_a_job_the_retries_that_it_has(site):
+    lines = "request_memory = 1GB\nretry_request_memory_max = 4GB"
+    assert whole(under(site, "default: {retry_request_memory: 20GB}", lines).ad) == site.alone("a", lines)
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("{name: r, default: {leave_in_queue: Keep}}", ["-spool"]),
+        ("{name: r, default: {+LeaveJobInQueue: {expr: Keep}}}", ["-spool"]),
+        ("{name: s, options: [-spool]}, {name: r, default: {leave_in_queue: Keep}}", []),
+        ("{name: r, default: {leave_in_queue: Keep}}, {name: s, options: [-spool]}", []),
+        ("{name: r, append: {leave_in_queue: {or: Keep}}}, {name: s, options: [-spool]}", []),
+    ],
+)
+def test_a_spooled_job_stays_until_its_output_is_fetched(each_site, rules, words):
+    each_site.install(f"rules: [{rules}]")
+    ad = each_site.submit("executable = a\nqueue\n", *words, "-dry-run:cluster=1", each_site.root / "ads").ad
+    assert "CompletionDate" in ad["LeaveJobInQueue"]
 
 
 def test_gpu_rows_keep_their_limits_beside_cpu_rows(site):
