@@ -59,6 +59,8 @@ def _add_operand(editor: Editor, key: str, command: Command | None, kind: str, o
         theirs = attribute_of(job, command.in_ad[0]) or ""
         if key == "on_exit_remove":  # or its retries would be ORed on again
             key = command.attributes[0]
+    if key == "retry_until" and marks.with_zeros(theirs).removeprefix("-").isdigit():
+        theirs = f"ExitCode =?= {theirs}"  # which is what a bare number means there
     if theirs:
         editor.write(key, f"({theirs}) {'||' if kind == 'or' else '&&'} ({ours})", None)
         return

@@ -39,6 +39,8 @@ def _appended(key, text, value):
     if isinstance(value, dict):
         if not text and key in ("on_exit_remove", "require_gpus"):  # true already
             return {}
+        if key == "retry_until" and text and text.isdigit():  # an exit code, and not a condition
+            text = f"ExitCode =?= {text}"
         return {key: f"({text}) || ({value['or']})" if text else value["or"]}
     if (
         key in ("transfer_output_files", "transfer_checkpoint_files") and not text

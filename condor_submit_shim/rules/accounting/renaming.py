@@ -15,11 +15,16 @@ if TYPE_CHECKING:
 
 def rename(editor: Editor, key: str, command: Command, old: str, new: str) -> None:
     job = editor.edited
+    is_charged = (
+        job.gives(SUBMITTER) or from_commands(job)[SUBMITTER]
+    )  # +AcctGroup and its user charge no one
     if not new:
         unset(editor, key)
     elif key.lower() == SUBMITTER.lower():
-        if job.gives(SUBMITTER) or from_commands(job)[SUBMITTER]:  # +AcctGroup alone charges no one
+        if is_charged:
             editor.write(SUBMITTER, quote_guarded(new), None)
+    elif not is_charged:
+        editor.write(command.attributes[0], quote_guarded(new), None)
     elif command.name == "accounting_group_user":
         editor.write(command.name, new, None)
     elif job.gives(SUBMITTER):

@@ -199,6 +199,8 @@ ONE_TO_TWO = "rewrite: {{{}: {{from: '1', to: '2'}}}}"
         ("+AcctGroup", '+AccountingGroup = "g1.u1"', [None, None, "g2.u1"]),
         ("+AcctGroup", '+AcctGroup = "g1"', ["g2", None, None]),
         ("accounting_group_user", '+AccountingGroup = "g1.u1"', ["g1", "u2", "g1.u2"]),
+        ("accounting_group_user", '+AcctGroupUser = "u1"', [None, "u2", None]),
+        ("accounting_group_user", '+AcctGroup = "g1"\n+AcctGroupUser = "u1"', ["g1", "u2", None]),
         ("+AccountingGroup", '+AccountingGroup = "g1.u1"', [None, None, "g2.u2"]),
         ("+AccountingGroup", '+AcctGroup = "g1"', ["g1", None, None]),
     ],
