@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base import reasons
 from ..base.errors import Unsure
-from ..classad.expression import number, tokens_of
+from ..classad.expression import UNDEFINED, evaluate, number, tokens_of
 from ..classad.quoting import quote, unquote
 from ..language.commands import OTHER, is_attribute
 from ..language.lines import SPACE, list_items
@@ -156,7 +156,9 @@ def _typed(job: Job, command: Command, value: Value, attribute: str | None) -> V
     elif "files" in command.columns:
         value.items = [Value(item.strip(SPACE)) for item in value.split(",") if item.strip(SPACE)]
     elif "words" in command.columns:
-        value.items = [Value(item) for item in list_items(value)]
+        value.items = list(
+            map(Value, _variables_in(value) if command.name == "getenv" else list_items(value))
+        )
     elif command.unit and not value.retries and job.may_have(command.listed("feeds")):
         feed = next(filter(job.uses, command.listed("feeds")), "")  # HTCondor ignores the others
         amounts = _parts_of(job.exact(job.text(feed))) if feed else []
@@ -182,11 +184,15 @@ def _retry(command: Command, feed: str, text: str) -> Value:
 
 def _all_or_none(getenv: str) -> str:
     """Whether it copies the whole environment, or nothing. Any other word, `yes` too, names a variable."""
-    names = list_items(getenv.lower())
-    if names in (["false"], ["0"]):
-        return "none"
+    if isinstance(truth := evaluate(getenv, lambda _: UNDEFINED), (int, float)):
+        return "all" if truth else "none"
+    names = _variables_in(getenv)
     wanted = [name for name in names if not name.startswith("!")]
-    return "all" if names in (["true"], ["1"]) or "*" in wanted or (names and not wanted) else ""
+    return "all" if "*" in wanted or "**" in wanted or (names and not wanted) else ""
+
+
+def _variables_in(getenv: str) -> list[str]:
+    return list_items(getenv.replace(";", ","))
 
 
 def constants_in(expression: str) -> list[Value]:

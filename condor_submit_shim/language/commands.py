@@ -98,7 +98,7 @@ class Command:
 def size_in_bytes(text: str) -> float | None:
     """Of a size with a unit, such as `1.5 GB`."""
     number = text.upper().removesuffix("B").rstrip()
-    if number[-1:] in _UNITS and number[:-1].strip().replace(".", "", 1).isdecimal():
+    if number[-1:] in _UNITS and number[:-1].strip().removeprefix("+").replace(".", "", 1).isdecimal():
         return float(number[:-1]) * _UNITS[number[-1]]
     return None
 

@@ -15,6 +15,16 @@ def in_new_syntax(arguments: str) -> str:
     return arguments.replace("'", "''''").replace('\\"', '""')
 
 
+def with_fewer_quotes(words: str) -> str:
+    """What stands between the double quotes, without the quoting that changes nothing: `A='1'` is `A=1`."""
+    pieces = words.replace('""', '"').split("'")
+    if "''" in words:  # a quote that is meant as one, or an empty word
+        return "'".join(pieces)
+    return "".join(
+        f"'{piece}'" if at % 2 and piece.split() != [piece] else piece for at, piece in enumerate(pieces)
+    )
+
+
 def is_well_quoted(text: str) -> bool:
     """False if HTCondor would reject its quotes."""
     if not text.startswith('"'):

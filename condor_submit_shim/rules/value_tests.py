@@ -12,7 +12,9 @@ from ..base.globs import matches
 from ..classad.expression import attributes_in, evaluate, number, without_lookups
 from ..job import marks
 from ..job.paths import normalized, resolved
+from ..job.values import Value
 from ..language.commands import shown, size_in_bytes
+from ..language.words import with_fewer_quotes
 from ..policy import options
 from ..policy.model import fill, stands_alone
 from ..policy.placeholders import as_typed
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..job.job import Job
-    from ..job.values import Value
     from ..language.commands import Command
     from ..policy.fields import Field
     from ..policy.model import Policy, Template
@@ -171,6 +172,9 @@ class Tester:
 
     def passes(self, test: Test, value: Value | None) -> bool:
         """A value that is absent passes no test, and a list passes if one item does."""
+        has_words = self.command and self.command.name in ("arguments", "environment")
+        if has_words and value is not None and value.is_quoted:
+            value = Value(with_fewer_quotes(value))
         doubt = None
         for item in [] if value is None else value.each:
             try:

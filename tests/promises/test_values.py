@@ -18,7 +18,20 @@ def under(site, rule, lines, *words):
 @pytest.mark.parametrize(
     ("condition", "passing", "failing", "unknown"),
     [
-        ("job: {getenv: true}", ["getenv = *", "getenv = PATH, *"], ["getenv = yes", "getenv = false"], []),
+        (
+            "job: {getenv: true}",
+            [f"getenv = {text}" for text in ("*", "PATH, *", "PATH;*", "2", "1 == 1", "(TRUE)")],
+            [f"getenv = {text}" for text in ("yes", "false", "!true", "true,", "1 > 2", "PATH HOME")],
+            [],
+        ),
+        ("job: {getenv: HOME}", ["getenv = PATH;HOME"], ["getenv = PATH"], []),
+        (
+            "job: {environment: '*LIB=/x*'}",
+            ["environment = \"A='1 2' LIB='/x'\"", "environment = LIB=/x"],
+            ["environment = \"LIB='''/x'''\"", "environment = LIB='/x'"],
+            [],
+        ),
+        ("job: {arguments: '--bad \"x\"'}", ['arguments = "--b\'a\'d ""x"""'], ['arguments = "--bad x"'], []),
         ("job: {notification: always}", ["+JobNotification = 1"], ["+JobNotification = 2"], []),
         (
             "job: {accounting_group_user: bob}",
@@ -42,7 +55,7 @@ def under(site, rule, lines, *words):
         ("job: {arguments: {regex: '^1$'}}", [], ["arguments = $(Process)"], ["arguments = $(Cluster)"]),
         (
             "job: {request_memory: {above: 4GB}}",
-            ["request_memory = max({MemoryUsage ?: 0, 5000})"],
+            ["request_memory = max({MemoryUsage ?: 0, 5000})", "request_memory = +5G"],
             [
                 "request_memory = min({TARGET.Memory, 4096})",
                 "+NumParts = 2\nrequest_memory = NumParts * 1024",
