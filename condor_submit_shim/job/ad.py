@@ -52,6 +52,8 @@ def attribute_of(job: Job, name: str) -> str | None:
             text = accounting.from_commands(job)[attribute]
             return quote(job.exact(text)) if text else None
     if name in ("requestcpus", "requestmemory", "requestdisk") and command and universe_of(job) != "vm":
+        if job.gives(command.name):  # as `undefined`, or it would have been the job's own
+            return None
         configured = host.config.get(f"JOB_DEFAULT_{name.upper()}")
         return (command.as_expression(configured) if configured else None) or host.default_for(name)
     may_be_derived = command or is_htcondors_own(key) or name.startswith("want")

@@ -222,6 +222,14 @@ def test_an_added_folder_does_not_replace_a_file_of_the_users(pool):
         assert pool.run("cat seen", "alice").stdout == "own\nsite\n"
 
 
+def test_a_group_that_a_pattern_has_not_matched_is_empty(pool):
+    patterns = r"patterns: {names: {'/^x(y)?$/': 'v\1w', '/^(a)$|^(b)$/i': 'v\1-\2w'}}"
+    put_in_force(pool, f"{KEY}{patterns}\nrules: [{{name: r, set: {{+Name: '{{names[job.+Key]}}'}}}}]")
+    for key, name in {"x": "vw", "xy": "vyw", "A": "vA-w", "b": "v-bw"}.items():
+        for program in ("condor_submit", "condor_submit_real"):
+            assert values(pool, "Name", f'+Key = "{key}"', program=program) == [name]
+
+
 def test_a_cap_holds_for_retries_at_both_ends(pool):
     cap = "{name: cap, match: {job: {request_memory: {above: 4GB}}}, set: {request_memory: 4GB}}"
     put_in_force(pool, f"{KEY}rules: [{cap}]")

@@ -69,6 +69,7 @@ def under(site, rule, lines, *words):
             ["", "request_memory = min({TARGET.Memory, 4096})"],
             [f"request_memory = {GROWING}"],
         ),
+        ("expr: isUndefined(RequestMemory)", ["request_memory = undefined"], ["", "request_memory ="], []),
         ("expr: WantDockerImage", ["universe = container\ncontainer_image = docker://x"], [""], []),
         ("expr: 'x509userproxysubject == \"x\"'", [], [""], ['+x509userproxy = "/p"']),
         ("expr: A40 > 0", [], [], ["+A0 = 1\n" + "".join(f"+A{n + 1} = A{n} + A{n}\n" for n in range(40))]),

@@ -87,7 +87,7 @@ class UserMap:
         if (table.name, what, key) not in self._columns:
             rows = [*table.entries().values(), *table.patterns]
             values = {
-                _as_map_regex(text, at < table.size): value_for(value)
+                _as_map_regex(text, at < table.size, table.copies_groups): value_for(value)
                 for at, (text, value) in enumerate(rows)
             }
             if None in values.values():
@@ -149,9 +149,11 @@ def _spellings(key: str) -> list[str]:
     return sorted(map("".join, itertools.product(*choices)))
 
 
-def _as_map_regex(key: str, is_plain: bool) -> str:
+def _as_map_regex(key: str, is_plain: bool, copies_groups: bool) -> str:
     regex = "" if is_plain else regex_in(key)
     source = portable(regex) if regex else f"(?is)^{regex_for(key)}$"
+    if regex and copies_groups:  # a map leaves `\2` standing unless that group, or a later one, has matched
+        source = f"(?:{source})()"
     if not key.isascii() or (not regex and ("?" in key or "[" in key)):
         source = "(*UTF)(*UCP)" + source
     if "\n" in source or "\r" in source:
