@@ -97,6 +97,8 @@ def _read_expected(key: Field, value: Field) -> tuple[str, Expected]:
     else:
         text = value.text(may_be_empty=True)
         expression = value.constant() or quote(text)
+    if key.text().islower() and key.text().isidentifier():
+        key.key()  # which warns of a misspelt command: that one would always be `null`
     return key.text(), Expected(key.line, expression, text)
 
 

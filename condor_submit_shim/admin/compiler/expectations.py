@@ -45,20 +45,20 @@ def _holds(name: str, expected: Expected, ad: Attributes, written: Attributes) -
 
 def _command_holds(job: Job, name: str, expected: Expected) -> bool:
     """Whether setting the command so would change nothing."""
-    if not expected.text or not job.has(name):
-        return not expected.text and not job.has(name)
+    if not expected.text:
+        return not job.has(name)
     command = job.command(name)
     other = job.edited({name: Change(name, job.expansion.outline(expected.text))})
     beaten = [attribute.lower() for attribute in command.attributes] if command else []
     other.changes = {key: change for key, change in other.changes.items() if key not in beaten}
     ours, theirs = known_value(job, name), known_value(other, name)
-    if ours is None or theirs is None:
+    if theirs is None:
         return False
-    if (ours.expression or ours.each) == (theirs.expression or theirs.each):
+    if ours is not None and (ours.expression or ours.each) == (theirs.expression or theirs.each):
         return True
     ad, other_ad = real_ad(job), real_ad(other)
     if not (ad and other_ad and command and command.attributes):
-        return bool(command and "codes" in command.columns and ours.lower() == theirs.lower())
+        return bool(command and "codes" in command.columns and ours and ours.lower() == theirs.lower())
     values = list(map(ad.get, command.in_ad))
     return any(values) and values == list(map(other_ad.get, command.in_ad))
 

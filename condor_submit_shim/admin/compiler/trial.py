@@ -23,16 +23,16 @@ from ...policy.findings import GivenValue, Problem
 from ...policy.model import Policy, fill
 from ...policy.placeholders import as_typed, split
 from ...submission.arguments import parse_arguments
-from ...submission.submission import Submission
+from ...submission.submission import Ad, Submission
 from ...submission.submitter import Submitter
 from .judge import HOST, Judge
 
 _DRY_RUNS = 20  # for one command; the table judges any further values
-_JOB = {"executable": "/bin/sh", "transfer_executable": "false"}
+_JOB = {"executable": "/bin/sh"}
 # What some commands need before HTCondor reads them, or takes them.
 _REQUESTS = {"request_gpus": "1", "request_memory": "1", "request_disk": "1", "should_transfer_files": "yes"}
 _OTHERS = dict.fromkeys(("max_retries", "deferral_time", "machine_count"), "1")
-_OTHERS |= {"input": "in", "output": "out", "error": "err"}
+_OTHERS |= {"input": "in", "output": "out", "error": "err", "tool_daemon_cmd": "/bin/sh"}
 _UNIVERSES = ("container", "docker", "globus")
 
 
@@ -89,17 +89,30 @@ class _Trial:
 
     def takes(self, command: Command, text: str) -> bool:
         expression = command.as_expression(text) if command.is_plain else None
-        if expression and (expression.isdigit() or expression in ("true", "false") or expression[0] == '"'):
+        if expression and (expression.isdigit() or expression in ("true", "false")):
             return True
         verdicts = self._verdicts.setdefault(command.name, {})
         may_ask = self._submission.real and not _depends_on_the_job(command)
         if text not in verdicts and may_ask and len(verdicts) < _DRY_RUNS:
-            # With a setting too many, a valid value may fail.
-            settings = [_REQUESTS | _OTHERS, _REQUESTS, _OTHERS, {}]
-            jobs = (_JOB | setting | {command.name: text} for setting in settings)
             with suppress(Unsure):
-                verdicts[text] = any(ads_of(self._submission, [job]) is not None for job in jobs)
+                verdicts[text] = self._ask(command, text)
         return verdicts[text] if text in verdicts else _fits_the_table(command, text)
+
+    def _ask(self, command: Command, text: str) -> bool:
+        """With a setting too many, a valid value may fail. With one too few, HTCondor ignores any value."""
+        line = {command.name: text}
+        if self._ad_of(_REQUESTS | _OTHERS | line) is not None:
+            return True
+        return any(
+            self._ad_of(fewer | line) not in (None, self._ad_of(fewer)) for fewer in (_REQUESTS, _OTHERS, {})
+        )
+
+    def _ad_of(self, lines: dict[str, str]) -> Ad | None:
+        """Without the clock. None if HTCondor rejects the job, and empty for a factory, which prints none."""
+        if (ads := ads_of(self._submission, [_JOB | lines])) is None:
+            return None
+        ad = next(ads, {})
+        return {name: ad[name] for name in ad.keys() - {"qdate", "enteredcurrentstatus"}}
 
 
 def _depends_on_the_job(command: Command) -> bool:

@@ -4,7 +4,7 @@ user set. A list gets the items that it lacks, and `arguments` all. An expressio
 
 from __future__ import annotations
 
-from ...language.commands import EXPRESSION, canonical, command_for, is_attribute
+from ...language.commands import EXPRESSION, canonical, columns_of, command_for, is_attribute
 from ...policy import options
 from ..parts import Action
 
@@ -75,9 +75,16 @@ def _needs_a_list(_: object, field: Field) -> None:
         )
 
 
+def _note_the_words(items: list[Template], field: Field) -> None:
+    """For HTCondor to judge. It takes any argument, and any name of a file."""
+    if "words" in columns_of(canonical(field.name)):
+        for item in items:
+            field.given(item)
+
+
 _VARIABLES = options.mapping(options.VARIABLE, options.TEMPLATE_OR_EMPTY, ignore_case=False)
 _OPERAND = options.some_of({"or": options.EXPRESSION, "and": options.EXPRESSION}).checked(_needs_one_operator)
-_ITEMS = options.one_or_more(options.TEMPLATE).checked(_needs_a_list)
+_ITEMS = options.one_or_more(options.TEMPLATE).checked(_needs_a_list).checked(_note_the_words)
 _ADDITION: options.Option[Addition] = options.either(
     _takes_variables,
     _VARIABLES.then(lambda variables: ("variables", variables)),
