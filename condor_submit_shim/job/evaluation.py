@@ -121,14 +121,24 @@ def evaluated(job: Job, value: Value) -> Value:
     if expression.startswith("{"):
         value.items = constants_in(expression)
         return value
-    if "$$(" not in expression:
-        scope = Scope(job, expression)
-        if not scope.is_open(expression) and (result := scope.value()) is not UNDEFINED:
-            known = Value.of(result)
-            known.arithmetic = "" if value.strip("0123456789.+-*/() ") else value
-            return known
+    if "$$(" not in expression and (result := _constant(job, expression)) is not UNDEFINED:
+        known = Value.of(result)
+        known.arithmetic = "" if value.strip("0123456789.+-*/() ") else value
+        return known
     value.is_open = True
     return value
+
+
+def _constant(job: Job, expression: str) -> Any:
+    """Its value; UNDEFINED if it is open, as `time() - QDate` is. Raises Unsure."""
+    try:
+        scope = Scope(job, expression)
+    except Unsure as reason:
+        # A word alone would pass for one that names nothing.
+        if reason.code in (reasons.FROM_THE_SCHEDD, reasons.EVAL) and not expression.isidentifier():
+            return UNDEFINED
+        raise
+    return UNDEFINED if scope.is_open(expression) else scope.value()
 
 
 def range_of(job: Job, expression: str) -> tuple[float, float]:
@@ -142,14 +152,15 @@ def range_of(job: Job, expression: str) -> tuple[float, float]:
 
 def _ceiling(job: Job, expression: str) -> float:
     """As in `min({..., 4096})`."""
-    function, _, rest = expression.partition("(")
+    function, bracket, rest = expression.partition("(")
     listed = rest.rstrip().removesuffix(")").strip()
-    if function.strip().lower() != "min" or not is_in_brackets(listed, "{") or "$$(" in expression:
+    is_one_call = function.strip().lower() == "min" and is_in_brackets(bracket + rest)
+    if not (is_one_call and is_in_brackets(listed, "{")) or "$$(" in expression:
         return UNLIMITED
     ceilings: list[float] = [UNLIMITED]
     for operand in operands_of(listed[1:-1], ","):
-        scope = Scope(job, operand)
-        value = _ceiling(job, operand) if scope.is_open(operand) else scope.value()
+        if (value := _constant(job, operand)) is UNDEFINED:
+            value = _ceiling(job, operand)
         ceilings += [value] if type(value) in (int, float) else []
     return min(ceilings)
 

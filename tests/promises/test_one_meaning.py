@@ -387,6 +387,15 @@ def test_a_request_counts_with_its_retries(each_site, rule):
         check_each([Case(rules, lines) for lines in jobs], ends.compare)
 
 
+@pytest.mark.parametrize("rule", ["a cap", "a refusal", "an expression"])
+def test_a_bound_may_stand_anywhere_in_min(each_site, rule):
+    ends, rules = BothEnds(each_site), named({"mandatory": True, **RULES_ON_RETRIES[rule]})
+    assert not ends.put_in_force(rules)
+    requests = ["min({4096, Memory})", "min({Memory, 4096, max({Disk, 1})})"]
+    requests += ["min({max({Memory, 1}), Disk})", "min({Memory, 4096}) * 2"] if rule == "a cap" else []
+    check_each([Case(rules, f"request_memory = {request}") for request in requests], ends.compare)
+
+
 def test_the_schedd_has_no_placeholder_for_a_request_that_is_only_a_retry(site):
     ends = BothEnds(site)
     rules = named({"match": {"expr": "{job.request_memory} > 4096"}, "set": {"+Large": 1}})

@@ -90,6 +90,11 @@ def test_a_condition_sees_what_htcondor_makes_of_the_text(each_site, condition, 
     ("rule", "lines", "by_hand"),
     [
         (CAP, "request_memory = TARGET.Memory", "request_memory = min({TARGET.Memory, 4096})"),
+        *(
+            (CAP, f"request_memory = {own}", f"request_memory = min({{{own}, 4096}})")
+            for own in ("min({TARGET.Memory, 4096}) * 2", "time() - QDate > 60 ? 9000 : 1", 'eval("9000")')
+        ),
+        (CAP, *["request_memory = min({time() - QDate, 4096})"] * 2),
         (CAP, f"+RequestMemory = {GROWING}", f"request_memory = min({{{GROWING}, 4096}})"),
         (
             r"rewrite: {output: {from: '[^\w./-]', to: _}}",

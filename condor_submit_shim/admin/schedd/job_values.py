@@ -15,7 +15,8 @@ from .strings import as_unparsed, decimal, is_absent, line_of, text_of
 
 # HTCondor updates these as a job runs. Unlike MemoryUsage, they are in its ad from the start.
 _UPDATED = r"DiskUsage|ImageSize|\bNum|time\("
-_AT_MOST = r"^min\(\s*\{((?:[^(){}\x22]|[({](?1)[)}])*),\s*(\d+)\s*\}\)$"
+# One call of min(), with a whole number among its items. Group 1 is any text whose brackets are balanced.
+_AT_MOST = r"^min\(\s*\{((?:[^(){}\x22]|[({](?1)[)}])*)(?<=[{,])\s*(\d+)\s*(?:,(?1))?\}\)$"
 _OLD_CLIENT = fn.regexp(r": (\d|10|23|24\.0)\.", name("CondorVersion").otherwise(""))
 
 
