@@ -155,10 +155,10 @@ def _typed(job: Job, command: Command, value: Value, attribute: str | None) -> V
             value.words = str(value) if value.is_quoted else in_new_syntax(value)
     elif "files" in command.columns:
         value.items = [Value(item.strip(SPACE)) for item in value.split(",") if item.strip(SPACE)]
+    elif command.name == "getenv":
+        value.items = [Value(name) for name in _variables_in(value)]
     elif "words" in command.columns:
-        value.items = list(
-            map(Value, _variables_in(value) if command.name == "getenv" else list_items(value))
-        )
+        value.items = [Value(item) for item in list_items(value)]
     elif command.unit and not value.retries and job.may_have(command.listed("feeds")):
         feed = next(filter(job.uses, command.listed("feeds")), "")  # HTCondor ignores the others
         amounts = _parts_of(job.exact(job.text(feed))) if feed else []

@@ -67,10 +67,8 @@ def _several_for_one(policy: Policy, rule: Rule) -> Found:
         for template, is_a_list in _values_of(action):
             yield from ((action.location, problem) for problem in _whole_tables(policy, template, is_a_list))
         for name in (name for template in _single_values_of(action) for name in _lists_in(policy, template)):
-            yield (
-                action.location,
-                f"{{{name}}} is a whole list as one text; take one item, as in {_one_of(name)}",
-            )
+            way_out = f"take one item, as in {_one_of(name)}"
+            yield action.location, f"{{{name}}} is a whole list as one text; {way_out}"
 
 
 def _values_of(action: RuleAction) -> Iterator[tuple[Template, bool]]:

@@ -150,9 +150,7 @@ class Additions:
     def _input_files(self, templates: list[Template]) -> Change:
         theirs = replaced(name("TransferInput").otherwise(""), ('"', ""))  # old versions leave the quotes
         program = (~name("TransferExecutable").same(False)).then(name("Cmd"), "")
-        others = (
-            name(attribute).otherwise("") for attribute in ("In", "PublicInputFiles", "CommonInputFiles")
-        )
+        others = [name(other).otherwise("") for other in ("In", "PublicInputFiles", "CommonInputFiles")]
         in_sandbox = joined(",", *(part for files in (theirs, *others, program) for part in (files, ",")))
         # A schedd cannot see what `folder/` holds. Of two files with one name, the later wins.
         has_a_folder = fn.regexp("/ *(,|$)", theirs)

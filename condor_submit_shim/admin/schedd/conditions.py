@@ -143,9 +143,8 @@ class Conditions:
             if end == "low":
                 amount = _is_open(found).then(found.today.otherwise(0), node)
             elif end == "high":
-                amount = _is_open(found).then(
-                    fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED), node
-                )
+                ceiling = fn.isInteger(found.ceiling).then(found.ceiling, UNLIMITED)
+                amount = _is_open(found).then(ceiling, node)
             if retries := retries_of(_key_of(node), self.host):
                 amount = retries.counted(amount, if_open=UNLIMITED if end == "high" else 0)
             return None if amount is node else sequence("(", amount, ")")

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 def rename(editor: Editor, key: str, command: Command, old: str, new: str) -> None:
     job = editor.edited
-    is_charged = (
-        job.gives(SUBMITTER) or from_commands(job)[SUBMITTER]
-    )  # +AcctGroup and its user charge no one
+    # +AcctGroup and +AcctGroupUser alone charge no one.
+    is_charged = job.gives(SUBMITTER) or from_commands(job)[SUBMITTER]
     if not new:
         unset(editor, key)
     elif key.lower() == SUBMITTER.lower():
