@@ -91,7 +91,8 @@ def check(site, case):
     bare = site.submit(case.description, bare=True)
     ours = site.switch_to(case.policy).submit(case.description)
     if bare.status and ours.status:
-        assert (ours.status, ours.out, ours.err) == (bare.status, bare.out, bare.err)
+        # The message may quote the same word as a rule spells it.
+        assert (ours.status, ours.out, ours.err.lower()) == (bare.status, bare.out, bare.err.lower())
         return
     assert ours.status == 0, ours.err
     cluster_wide = {
