@@ -14,10 +14,22 @@ def same_value(key, other):
     return key == other or bool(one and two and two.name in (one.name, *one.rivals))
 
 
+def _says_when_to_leave(key, lines):
+    """Retries and on_exit_remove both do. Whether these lines have the one that `key` is not."""
+    retries = {"max_retries", "retry_until", "success_exit_code"}
+    given = {command.name for it, text in lines.items() if text and (command := command_of(it))}
+    name = (command := command_of(key)) and command.name
+    return (
+        bool(given & retries) if name == "on_exit_remove" else name in retries and "on_exit_remove" in given
+    )
+
+
 def edited(lines, own, action, key, value):
     """`lines` are the job's so far, and `own` those that its user wrote."""
     theirs = [it for it in lines if same_value(key, it)]
     if action == "default" and theirs and any(same_value(key, it) and own[it] for it in own):
+        return lines
+    if action == "default" and _says_when_to_leave(key, own) and _says_when_to_leave(key, lines):
         return lines
     if action in ("set", "default"):  # a rule's +Attribute stands beside the command, and beats it
         replaced = [it for it in theirs if it == key or not key.startswith("+")]
